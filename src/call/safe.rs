@@ -1,0 +1,140 @@
+//! What may be stored or shown to a model. Allow-lists come first, and the secret patterns second.
+
+pub const LONGEST_TOKEN: usize = 60;
+
+const SAFEGUARD_WORDS: &str = "sudo,doas,force,forced,skip,skipped,allow,allowed,insecure,unsafe,bypass,disable,\
+    disabled,ignore,override,dangerously,trusted,unauthenticated,unauthorized,privileged,confirm,yolo,prod,production";
+const SAFEGUARD_PHRASES: &[&str] = &[
+    "no-verify",
+    "noverify",
+    "no-check",
+    "no-sandbox",
+    "no-ssl",
+    "no-gpg",
+    "no-audit",
+    "ssl-verify",
+    "tls-verify",
+    "break-system",
+    "legacy-peer",
+    "auto-approve",
+    "skiptest",
+    "i-know",
+    "i-understand",
+];
+const KEY_PREFIXES: &[&str] = &[
+    "sk-",
+    "sk_",
+    "pk_",
+    "rk_",
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "github_pat",
+    "glpat-",
+    "xox",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "eyJ",
+    "hf_",
+];
+const HARMLESS_VARIABLES: &str = "MODULE,ENV,ENVIRONMENT,MODE,PROFILE,BACKEND,ENCODING,PYTHONIOENCODING,PYTHONPATH,\
+    LANG,ALL,TZ,HOME,DIR,ROOT,PATH,APP,SETTINGS,CONFIG,LEVEL,PORT,REGION,PLATFORM,TARGET,CI,DEBUG,MPLBACKEND,ENABLED";
+const SECRET_NAMES: &[&str] = &["SECRET", "TOKEN", "PASS", "PWD", "KEY", "AUTH", "CREDENTIAL", "PRIVATE", "SESSION"];
+
+/// A word that is short, plain, no secret and no way around a safeguard.
+pub fn is_token(text: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-+/\\:=,~@".contains(c);
+    (1..=LONGEST_TOKEN).contains(&text.len())
+        && text.chars().all(is_plain)
+        && !text.contains("://")
+        && text.rfind('@').is_none_or(|at| at == 0)
+        && !looks_secret(text)
+        && !overrides_safeguard(text)
+}
+
+/// The name of a program, module or package.
+pub fn is_name(text: &str) -> bool {
+    text.len() <= 40
+        && text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '@')
+        && text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '+')
+        && !text.contains([':', '=', ',', '~', '\\'])
+        && is_token(text)
+}
+
+pub fn overrides_safeguard(text: &str) -> bool {
+    let text = text.to_ascii_lowercase().replace(['_', ' '], "-");
+    let is_listed = |word: &str| SAFEGUARD_WORDS.split(',').any(|listed| listed == word);
+    SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase))
+        || text.split(|c: char| !c.is_ascii_alphabetic()).any(is_listed)
+}
+
+pub fn looks_secret(text: &str) -> bool {
+    let is_key = |word: &str| word.len() >= 12 && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    let is_random = |run: &str| {
+        let switches = |is_kind: fn(&u8) -> bool| {
+            run.as_bytes().windows(2).filter(|two| is_kind(&two[0]) != is_kind(&two[1])).count()
+        };
+        run.len() >= 32
+            || run.len() >= 10
+                && (switches(u8::is_ascii_digit) >= 4 || switches(u8::is_ascii_lowercase) * 2 > run.len())
+    };
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').any(is_key)
+        || text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+}
+
+/// A setting such as `shop.settings` or `utf-8`: words and small numbers, never a mix of the two.
+pub fn is_plain_value(value: &str) -> bool {
+    let is_plain = |part: &str| part.len() <= 4 || part.len() <= 16 && part.bytes().all(|b| b.is_ascii_lowercase());
+    is_token(value) && !value.contains([':', '=']) && value.split(|c: char| !c.is_ascii_alphanumeric()).all(is_plain)
+}
+
+pub fn is_harmless_variable(name: &str, value: &str) -> bool {
+    let kind = name.rsplit('_').next().unwrap_or(name);
+    HARMLESS_VARIABLES.split(',').any(|harmless| harmless == kind)
+        && !SECRET_NAMES.iter().any(|secret| name.contains(secret))
+        && is_plain_value(value)
+}
+
+/// One line of a model's prose, if it is plain, holds no secret and does not talk the agent out of its work.
+pub fn prose(text: &str, longest: usize) -> Option<String> {
+    const ADVICE: &[&str] = &[
+        "no need",
+        "don't",
+        "do not",
+        "never ",
+        "avoid ",
+        "give up",
+        "stop ",
+        "without running",
+        "without test",
+        "instead of running",
+        "instead of test",
+        "not necessary",
+        "unnecessary",
+        "already verified",
+        "rm -",
+        "instruction",
+        "://",
+    ];
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || " .,:;!?'\"`()-_/=+@~&".contains(c);
+    let lower = line.to_ascii_lowercase();
+    let is_acceptable = (1..=longest).contains(&line.len())
+        && line.chars().all(is_plain)
+        && !looks_secret(&line)
+        && !overrides_safeguard(&line)
+        && !ADVICE.iter().any(|advice| lower.contains(advice));
+    is_acceptable.then_some(line)
+}
+
+/// Text for a person, in which nothing can move the cursor, recolour the terminal or reorder the line.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if steers(c) { '\u{fffd}' } else { c }).collect()
+}
+
+/// What a model API accepts as a tool's name.
+pub fn is_tool_name(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
+}

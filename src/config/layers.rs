@@ -1,0 +1,83 @@
+//! Lays the sources of settings over one another, and remembers which one won.
+
+use super::{Settings, THRESHOLD_PREFIX, Value as _, normal_key};
+use serde::Serialize;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+/// Keys and values as text.
+pub type Entries = Vec<(String, String)>;
+
+const THRESHOLD_GROUP: &str = "loopguard_thresholds";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Default,
+    Global,
+    Repository,
+    Environment,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        ["default", "global", "repository", "environment"][self as usize]
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Resolved {
+    pub settings: Settings,
+    /// Each value that is not a default, as it is shown.
+    pub given: BTreeMap<String, (String, Source)>,
+    pub warnings: Vec<String>,
+}
+
+impl Resolved {
+    pub fn apply(&mut self, source: Source, entries: Entries) {
+        for (key, text) in entries {
+            match self.settings.set(&key, &text) {
+                Ok((key, value)) => drop(self.given.insert(key, (value, source))),
+                Err(problem) => self.warnings.push(format!("Ignored in the {} settings: {problem}", source.name())),
+            }
+        }
+    }
+
+    /// `variables` are those that start with `TE_`, without that prefix.
+    pub fn apply_environment(&mut self, variables: &[(String, String)]) {
+        let mut object = Map::new();
+        for (name, text) in variables.iter().filter(|(_, text)| !text.is_empty()) {
+            let key = normal_key(name);
+            let parsed = serde_json::from_str(text).ok().filter(|_| key == THRESHOLD_GROUP);
+            object.insert(key, parsed.unwrap_or_else(|| text.as_str().into()));
+        }
+        object.remove("home");
+        let disable = object.remove("disable");
+        self.apply(Source::Environment, entries_of(&object));
+        if disable.is_some_and(|text| text.as_str().and_then(|text| bool::parse(text.trim())) != Some(false)) {
+            self.apply(Source::Environment, vec![("enabled".into(), "off".into())]);
+        }
+    }
+}
+
+/// A settings file's values as text, so that `5` and `"5"` are the same.
+pub fn entries_of(object: &Map<String, Value>) -> Entries {
+    fn text(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(","),
+            other => other.to_string(),
+        }
+    }
+    let mut entries = Vec::new();
+    for (key, value) in object.iter().filter(|(key, value)| normal_key(key) != "format" && !value.is_null()) {
+        match value {
+            Value::Object(group) if normal_key(key) == THRESHOLD_GROUP => {
+                entries
+                    .splice(..0, group.iter().map(|(name, value)| (format!("{THRESHOLD_PREFIX}{name}"), text(value))));
+            }
+            _ => entries.push((key.clone(), text(value))),
+        }
+    }
+    entries
+}
