@@ -1,0 +1,76 @@
+//! Follows TokenEconomizer's admission of a proposed fact, and also holds its words to the safety rules.
+
+use super::Window;
+use super::detector::{Detector, Part, Test};
+use crate::call::safe;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+const FACTS_PER_ANSWER: usize = 4;
+const MAX_EXTRACTORS: usize = 12;
+const CITATIONS: usize = 2;
+const LONGEST_LINE: usize = 160;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub id: String,
+    pub line: String,
+    pub detector: Detector,
+    pub since_ms: i64,
+}
+
+pub fn admit(answer: &Value, window: &Window, proposals: &mut Vec<Proposal>) {
+    let extractors: Vec<_> = items(&answer["extractors"]).take(MAX_EXTRACTORS).filter_map(extractor).collect();
+    for fact in items(&answer["facts"]).take(FACTS_PER_ANSWER) {
+        let test = |field: &str| {
+            fact["detector"][field].as_str().filter(|text| !text.is_empty()).map(|text| Test::named(text, &extractors))
+        };
+        match proposals.iter_mut().find(|known| fact["id"] == known.id.as_str()) {
+            // A model may make its earlier fact easier to refute, and nothing else.
+            Some(known) => {
+                let revised = test("contradict").filter(|test| test.compile().is_some());
+                known.detector.contradict = revised.or(known.detector.contradict.take());
+            }
+            None => {
+                let new =
+                    grounded(fact, test, window).filter(|new| proposals.iter().all(|known| known.line != new.line));
+                proposals.extend(new);
+            }
+        }
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn extractor(spec: &Value) -> Option<(&str, Test)> {
+    let part = match spec["kind"].as_str()? {
+        "cmd_regex" | "cmd_count" => Part::Command,
+        "out_regex" => Part::Outcome,
+        _ => return None,
+    };
+    Some((spec["name"].as_str()?, Test { part, pattern: spec["pattern"].as_str()?.to_owned() }))
+}
+
+fn grounded(fact: &Value, test: impl Fn(&str) -> Option<Test>, window: &Window) -> Option<Proposal> {
+    let id = fact["id"].as_str().filter(|id| safe::is_name(id))?.to_owned();
+    let line = safe::prose(fact["injection"].as_str()?, LONGEST_LINE)?;
+    let detector = Detector {
+        confirm: test("confirm")?,
+        contradict: test("contradict"),
+        scope: test("scope"),
+        fired: test("fired"),
+    };
+    let confirm = detector.compile()?.confirm;
+    let number = |cite: &Value| cite.as_str()?.strip_prefix('s')?.parse::<usize>().ok()?.checked_sub(1);
+    let cited: BTreeSet<usize> = items(&fact["cite"]).filter_map(number).collect();
+    let evidence: Vec<_> =
+        cited.iter().filter_map(|at| window.digests.get(*at)).filter(|lines| confirm.holds(lines)).collect();
+    // Any pattern can be confirmed by something, so the line itself must quote the evidence, and nothing else.
+    let was_seen = |quoted: &str| evidence.iter().copied().flatten().any(|seen| seen.contains(quoted));
+    let quotes: Vec<&str> = line.split('`').skip(1).step_by(2).collect();
+    let is_grounded = evidence.len() >= CITATIONS && !quotes.is_empty() && quotes.into_iter().all(was_seen);
+    is_grounded.then_some(Proposal { id, line, detector, since_ms: window.since_ms })
+}

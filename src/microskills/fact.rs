@@ -1,0 +1,162 @@
+//! What a fact is about, and what repaired it. Every string here has passed `call::safe`.
+
+use crate::call::trouble::Class;
+use crate::call::vocabulary::Ecosystem;
+use crate::call::{Digest, digest};
+use serde::{Deserialize, Serialize};
+
+/// Something that goes wrong in a repository.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
+    Program(String),
+    /// A module run with `-m`, and the form that ran it.
+    Module {
+        form: String,
+        name: String,
+    },
+    /// A module or program that the command needed further in.
+    Dependency {
+        name: String,
+        ecosystem: Ecosystem,
+    },
+    /// A way of typing a command that fails. `name` is what it could not find.
+    Form {
+        form: String,
+        class: Class,
+        name: String,
+    },
+    Host(String),
+    /// A git command that prints nothing.
+    Probe(String),
+    /// Test labels that start with `prefix`, or, with none, that hold `::`.
+    Label {
+        form: String,
+        prefix: Option<String>,
+    },
+    Usage {
+        form: String,
+        error: String,
+    },
+    Variable(String),
+    /// A line of the distiller's.
+    Distilled {
+        id: String,
+        line: String,
+    },
+}
+
+/// What must hold on a machine for a remedy to work there. Paths are absolute, under `~`, or from the root.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Need {
+    Program(String),
+    Path(String),
+    NoPath(String),
+}
+
+/// A command as it can be typed at the repository's root.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Form {
+    pub text: String,
+    pub needs: Vec<Need>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Remedy {
+    Spelling(Form),
+    /// With a `package`, that completes the command and names what was missing.
+    Install {
+        command: Form,
+        package: Option<String>,
+    },
+    Flag {
+        form: String,
+        flag: String,
+    },
+    Relabel {
+        form: String,
+    },
+    /// The value is kept only when it is plainly harmless.
+    Set {
+        name: String,
+        value: Option<String>,
+    },
+}
+
+impl Subject {
+    pub fn key(&self) -> Digest {
+        match self {
+            Self::Program(name) => digest(["program", name]),
+            Self::Module { form, .. } => digest(["module", form]),
+            Self::Dependency { name, .. } => digest(["dependency", name]),
+            Self::Form { form, name, .. } => digest(["form", form, name]),
+            Self::Host(name) => digest(["host", name]),
+            Self::Probe(command) => digest(["probe", command]),
+            Self::Label { form, prefix } => digest(["label", form, prefix.as_deref().unwrap_or("::")]),
+            Self::Usage { form, error } => digest(["usage", form, error]),
+            Self::Variable(name) => digest(["variable", name]),
+            Self::Distilled { id, .. } => digest(["distilled", id]),
+        }
+    }
+
+    /// What the user types to forget it.
+    pub fn id(&self) -> String {
+        format!("{:08x}", self.key() >> 16)
+    }
+
+    /// The success that shows it to be false.
+    pub fn disproof(&self) -> Digest {
+        match self {
+            Self::Module { form, .. } | Self::Form { form, .. } => form_key(form),
+            Self::Dependency { ecosystem, .. } => tests_key(*ecosystem),
+            _ => self.key(),
+        }
+    }
+
+    /// Worth saying even with no remedy.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self, Self::Program(_) | Self::Module { .. } | Self::Host(_) | Self::Probe(_) | Self::Distilled { .. })
+    }
+
+    pub fn family(&self, remedy: Option<&Remedy>) -> &'static str {
+        match (self, remedy) {
+            (_, Some(Remedy::Spelling(_))) | (Self::Form { .. }, _) => "form repair",
+            (_, Some(Remedy::Install { .. })) | (Self::Dependency { .. }, _) => "prerequisite",
+            (Self::Program(_) | Self::Module { .. }, _) => "missing program",
+            (Self::Host(_), _) => "boundary",
+            (Self::Probe(_), _) => "empty probe",
+            (Self::Label { .. } | Self::Usage { .. }, _) => "argument repair",
+            (Self::Variable(_), _) => "environment value",
+            (Self::Distilled { .. }, _) => "distilled",
+        }
+    }
+}
+
+impl Remedy {
+    pub fn key(&self) -> Digest {
+        match self {
+            Self::Spelling(Form { text: form, .. }) | Self::Relabel { form } => form_key(form),
+            Self::Install { command, package } => digest(["install", &command.text, package.as_deref().unwrap_or("")]),
+            Self::Flag { form, flag } => digest(["flag", form, flag]),
+            Self::Set { name, value } => digest(["set", name, value.as_deref().unwrap_or("")]),
+        }
+    }
+
+    pub fn needs(&self) -> &[Need] {
+        match self {
+            Self::Spelling(form) | Self::Install { command: form, .. } => &form.needs,
+            _ => &[],
+        }
+    }
+}
+
+pub fn form_key(form: &str) -> Digest {
+    digest(["ran", form])
+}
+
+pub fn tool_key(tool: &str) -> Digest {
+    digest(["tool", tool])
+}
+
+pub fn tests_key(ecosystem: Ecosystem) -> Digest {
+    digest(["tests", &format!("{ecosystem:?}")])
+}

@@ -1,0 +1,18 @@
+//! Facts about a repository's environment, learned from commands that failed and were repaired.
+
+pub mod distiller;
+mod fact;
+mod form;
+mod learn;
+mod lifecycle;
+mod notes;
+mod repair;
+mod setback;
+mod teach;
+mod variables;
+mod wording;
+
+pub use fact::Subject;
+pub use learn::{Fact, Session, learn};
+pub use notes::Notes;
+pub use teach::{BYTES_PER_TOKEN, Block, Choices, Machine, Teacher, Told, own_line_id};
