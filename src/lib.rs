@@ -1,3 +1,4 @@
 pub mod call;
 pub mod config;
+pub mod loopguard;
 pub mod microskills;

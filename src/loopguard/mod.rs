@@ -1,0 +1,110 @@
+//! Follows TokenEconomizer's turn guard, over better signals and with rules that need no history. It never stops a turn.
+
+mod envelope;
+mod judge;
+mod nudge;
+mod signals;
+mod window;
+
+pub use envelope::{Envelope, HISTORY};
+pub use judge::{JUDGE_INSTRUCTIONS, Judge, Question, WRITER_INSTRUCTIONS};
+pub use signals::Figures;
+
+use crate::call::{Action, Digest, Reading, Status};
+use crate::config::Settings;
+use nudge::Loop;
+use serde::{Deserialize, Serialize};
+use signals::Signals;
+use window::Window;
+
+/// The host reminds the model itself at the 3rd, 5th and 8th identical call in a row.
+const HOST_REMINDS: std::ops::RangeInclusive<u32> = 3..=8;
+const BACKSTOP_FAILURES: u32 = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Decision {
+    Nudge {
+        reason: String,
+        text: String,
+    },
+    /// The nudges are used up: tell the person.
+    Notice {
+        reason: String,
+    },
+}
+
+/// One turn of one agent, from a person's prompt to the next.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Guard {
+    pub judge: Judge,
+    // These two start afresh after a nudge, so that the agent gets a fair chance.
+    window: Window,
+    signals: Signals,
+    calls: u32,
+    attempts: u32,
+    step: Option<(u64, u64)>,
+    /// The last call, and how often it came in a row.
+    streak: (Digest, u32),
+    just_waited: bool,
+    nudges: u32,
+    noticed: bool,
+}
+
+impl Guard {
+    /// Without an `envelope`, only the no-progress rules act.
+    pub fn observe(
+        &mut self,
+        reading: &Reading,
+        envelope: Option<&Envelope>,
+        settings: &Settings,
+        now_ms: i64,
+    ) -> Option<Decision> {
+        let call = reading.call;
+        self.streak = (call.exact, if self.streak.0 == call.exact { self.streak.1 + 1 } else { 1 });
+        // A program's own calls have been seen already.
+        let is_shell_only = call.action == Action::Program && reading.failure.is_none();
+        // The look that follows a wait is part of the waiting.
+        let is_polling = std::mem::replace(&mut self.just_waited, reading.is_waiting()) && reading.edited.is_empty();
+        if self.noticed || self.just_waited || is_polling || is_shell_only || call.status == Status::Unfinished {
+            return None;
+        }
+        self.calls += 1;
+        self.attempts += u32::from(call.step.is_none() || call.step != self.step);
+        self.step = call.step;
+        let times = self.signals.observe(reading, self.attempts);
+        if settings.loopguard_judge && envelope.is_some() {
+            self.judge.observe(reading, now_ms);
+        }
+        let found = self.window.observe(reading, self.attempts, settings).or_else(|| {
+            let envelope = envelope.filter(|_| reading.failure.is_some())?;
+            let is_far_out = f64::from(self.calls) >= envelope.length * settings.threshold("backstop_mult");
+            if is_far_out && times >= BACKSTOP_FAILURES && envelope.is_stuck(&self.signals.figures, settings) {
+                return Some(Loop::Backstop { calls: self.calls, usual: envelope.length, times });
+            }
+            self.judge.ruling().map(|written| Loop::Judged { calls: self.calls, written })
+        });
+        let found = found.filter(|_| !HOST_REMINDS.contains(&self.streak.1))?;
+        let what = reading.label();
+        let reason = found.reason(&what);
+        (self.window, self.signals, self.judge) = Default::default();
+        if self.nudges >= settings.loopguard_nudges {
+            self.noticed = true;
+            return Some(Decision::Notice { reason });
+        }
+        self.nudges += 1;
+        Some(Decision::Nudge { reason, text: found.nudge(&what) })
+    }
+
+    /// What to ask a model now, with the digest that it may see.
+    pub fn question(&mut self, envelope: &Envelope, settings: &Settings, now_ms: i64) -> Option<(Question, String)> {
+        let figures = &self.signals.figures;
+        let is_suspect = !self.noticed && envelope.wakes_judge(figures, settings);
+        let question = self.judge.question(self.calls, is_suspect, now_ms)?;
+        Some((question, self.judge.digest(figures, envelope.length, self.signals.is_red)))
+    }
+
+    /// The turn's figures, if it may teach the envelope what a healthy turn is.
+    pub fn healthy_figures(&self) -> Option<Figures> {
+        (self.calls > 0 && self.nudges == 0 && !self.signals.is_red).then_some(self.signals.figures)
+    }
+}
