@@ -2,3 +2,4 @@ pub mod call;
 pub mod config;
 pub mod loopguard;
 pub mod microskills;
+pub mod toolprune;
