@@ -3,3 +3,4 @@ pub mod config;
 pub mod loopguard;
 pub mod microskills;
 pub mod toolprune;
+pub mod usage;

@@ -1,0 +1,86 @@
+//! Tokens and money: what was spent, on what, and the limits that a user set on it.
+
+pub mod advice;
+pub mod budget;
+pub mod compaction;
+mod meter;
+mod price_file;
+mod prices;
+mod spending;
+mod totals;
+
+pub use meter::{Cause, Meter, Miss};
+pub use prices::Prices;
+pub use spending::{Parts, Purpose, Request, Slot, Spending};
+pub use totals::{SPLIT, Totals};
+
+use crate::config::{Currency, Money};
+use serde::{Deserialize, Serialize};
+use std::ops::AddAssign;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub miss: u64,
+    pub hit: u64,
+    pub write: u64,
+    pub output: u64,
+}
+
+impl Tokens {
+    pub fn prompt(&self) -> u64 {
+        self.miss + self.hit + self.write
+    }
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        self.miss += other.miss;
+        self.hit += other.hit;
+        self.write += other.write;
+        self.output += other.output;
+    }
+}
+
+/// DeepSeek has a list in each currency, so one is not a conversion of the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub usd: f64,
+    pub cny: f64,
+}
+
+impl Cost {
+    pub fn money(self, currency: Currency) -> Money {
+        Money(if currency == Currency::Usd { self.usd } else { self.cny }, currency)
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self { usd: self.usd * factor, cny: self.cny * factor }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.usd += other.usd;
+        self.cny += other.cny;
+    }
+}
+
+impl std::iter::Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self::default(), |sum, cost| Self { usd: sum.usd + cost.usd, cny: sum.cny + cost.cny })
+    }
+}
+
+/// `1.2k`, `3.4M`.
+pub fn short_count(count: f64) -> String {
+    match [(1e9, 'B'), (1e6, 'M'), (1e3, 'k')].into_iter().find(|(unit, _)| count >= *unit * 0.99995) {
+        Some((unit, letter)) => format!("{:.1}{letter}", count / unit),
+        None => format!("{count:.0}"),
+    }
+}
+
+/// `1 session`, `2 sessions`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or_default();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
