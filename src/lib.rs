@@ -2,5 +2,8 @@ pub mod call;
 pub mod config;
 pub mod loopguard;
 pub mod microskills;
+pub mod os;
+pub mod session;
+pub mod store;
 pub mod toolprune;
 pub mod usage;

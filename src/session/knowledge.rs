@@ -1,0 +1,90 @@
+//! What a repository knows: a pure function of its recent sessions and the distiller's accepted proposals.
+
+use super::summary::{IDLE_MS, RECENT_SESSIONS, Stretch, Summary};
+use crate::loopguard::{Figures, HISTORY};
+use crate::microskills::distiller::{self, Proposal};
+use crate::microskills::{self, Fact};
+use crate::toolprune;
+use serde::{Deserialize, Serialize};
+
+/// What the user decided. It cannot be rebuilt from any log.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Decisions {
+    pub facts: microskills::Choices,
+    pub tools: toolprune::Choices,
+    /// Work that began before this is no evidence.
+    pub reset_ms: Option<i64>,
+}
+
+/// A session as evidence: a top-level session with its subagents, between two long pauses.
+#[derive(Clone)]
+pub struct Episode<'a> {
+    pub first_ms: i64,
+    pub last_ms: i64,
+    own: &'a Stretch,
+    delegated: Vec<&'a Stretch>,
+}
+
+impl<'a> Episode<'a> {
+    pub fn all_of(top: &'a Summary, subagents: &[&'a Summary]) -> Vec<Self> {
+        let episode =
+            |own: &'a Stretch| Self { first_ms: own.first_ms, last_ms: own.last_ms, own, delegated: Vec::new() };
+        let mut episodes: Vec<Self> = top.stretches.iter().filter(|stretch| stretch.prompts > 0).map(episode).collect();
+        let mut delegated: Vec<&Stretch> = subagents.iter().flat_map(|summary| &summary.stretches).collect();
+        delegated.sort_by_key(|stretch| stretch.first_ms);
+        for stretch in delegated {
+            let around =
+                |episode: &&mut Self| (episode.first_ms..episode.last_ms + IDLE_MS).contains(&stretch.first_ms);
+            if let Some(episode) = episodes.iter_mut().rfind(around) {
+                episode.last_ms = episode.last_ms.max(stretch.last_ms);
+                episode.delegated.push(stretch);
+            }
+        }
+        episodes
+    }
+
+    /// The latest ones that count, oldest first.
+    pub fn recent(mut episodes: Vec<Self>, reset_ms: Option<i64>) -> Vec<Self> {
+        episodes.retain(|episode| reset_ms.is_none_or(|reset| episode.first_ms > reset));
+        episodes.sort_by_key(|episode| (episode.last_ms, episode.first_ms));
+        episodes.split_off(episodes.len().saturating_sub(RECENT_SESSIONS))
+    }
+
+    pub fn for_facts(&self) -> microskills::Session<'a> {
+        let notes =
+            [self.own].into_iter().chain(self.delegated.iter().copied()).map(|stretch| &stretch.notes).collect();
+        microskills::Session { ended_ms: self.last_ms, notes }
+    }
+
+    fn for_tools(&self) -> toolprune::Session<'a> {
+        let delegated = self.delegated.iter().map(|stretch| &stretch.tools).collect();
+        toolprune::Session { prompts: self.own.prompts, own: &self.own.tools, delegated }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Knowledge {
+    pub sessions: usize,
+    pub prompts: u32,
+    pub facts: Vec<Fact>,
+    pub tools: toolprune::Evidence,
+    pub healthy_turns: Vec<Figures>,
+}
+
+impl Knowledge {
+    /// `episodes` are oldest first.
+    pub fn of(episodes: &[Episode], proposals: &[Proposal]) -> Self {
+        let sessions: Vec<_> = episodes.iter().map(Episode::for_facts).collect();
+        let mut facts = microskills::learn(&sessions);
+        facts.extend(distiller::follow(proposals, &sessions));
+        let mut turns: Vec<Figures> = episodes.iter().flat_map(|episode| &episode.own.healthy_turns).copied().collect();
+        Self {
+            sessions: episodes.len(),
+            prompts: episodes.iter().map(|episode| episode.own.prompts).sum(),
+            facts,
+            tools: toolprune::weigh(&episodes.iter().map(Episode::for_tools).collect::<Vec<_>>()),
+            healthy_turns: turns.split_off(turns.len().saturating_sub(HISTORY)),
+        }
+    }
+}

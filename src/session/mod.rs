@@ -1,0 +1,13 @@
+//! Ties the mechanisms together: a log's summary, a repository's knowledge and a running session's decisions.
+
+mod asks;
+mod knowledge;
+mod live;
+mod record;
+mod summary;
+
+pub use asks::{Ask, Asks, Distillery};
+pub use knowledge::{Decisions, Episode, Knowledge};
+pub use live::{Live, Outlook, guard_speaks, hides_tools};
+pub use record::{Event, Header, Record};
+pub use summary::{Lens, RECENT_SESSIONS, Summary};

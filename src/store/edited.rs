@@ -1,0 +1,80 @@
+//! JSON files that people edit: settings and prices.
+
+use super::Fault;
+use super::document::{FORMAT, GOOD_COPY};
+use super::file::{self, Durability, Lock, with_suffix};
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+
+const MAX_BYTES: u64 = 1024 * 1024;
+
+pub type Object = Map<String, Value>;
+
+pub struct EditedFile {
+    pub path: PathBuf,
+}
+
+impl EditedFile {
+    /// Empty if there is no file.
+    pub fn read(&self) -> Result<Object> {
+        read(&self.path)
+    }
+
+    /// While the file cannot be read, the last good copy stands in, and the second value says so.
+    pub fn read_or_last_good(&self) -> (Object, Option<String>) {
+        match self.read() {
+            Ok(object) => (object, None),
+            Err(problem) => match read(&self.good_copy()).ok().filter(|object| !object.is_empty()) {
+                Some(object) => (
+                    object,
+                    Some(format!("{problem:#}. Its last good copy, {}, is in use", self.good_copy().display())),
+                ),
+                None => (Object::new(), Some(format!("{problem:#}. It is ignored"))),
+            },
+        }
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut Object)) -> Result<()> {
+        let _lock = Lock::guarding(&self.path)?;
+        let mut object = self.read().context("nothing was changed; mend or delete the file first")?;
+        change(&mut object);
+        object.insert("format".to_owned(), FORMAT.into());
+        let text = serde_json::to_string_pretty(&object)? + "\n";
+        file::write_through_links(&self.path, text.as_bytes())?;
+        file::write(&self.good_copy(), text.as_bytes(), Durability::Synced)
+    }
+
+    /// Takes a hand edit into the good copy.
+    pub fn keep_good_copy(&self) -> Result<()> {
+        let is_behind = || self.read().ok().filter(|object| read(&self.good_copy()).ok().as_ref() != Some(object));
+        if is_behind().is_none() {
+            return Ok(());
+        }
+        let _lock = Lock::guarding(&self.path)?;
+        let Some(object) = is_behind() else { return Ok(()) };
+        file::write(&self.good_copy(), &serde_json::to_vec_pretty(&object)?, Durability::Synced)
+    }
+
+    fn good_copy(&self) -> PathBuf {
+        with_suffix(&self.path, GOOD_COPY)
+    }
+}
+
+fn read(path: &Path) -> Result<Object> {
+    let Ok(metadata) = path.metadata() else { return Ok(Object::new()) };
+    ensure!(metadata.len() <= MAX_BYTES, "{} is larger than 1 MiB", path.display());
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    // This follows a byte-order mark, so it reads what Notepad and PowerShell save.
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8, nor UTF-16 with a byte-order mark", path.display());
+    if text.trim().is_empty() && !with_suffix(path, GOOD_COPY).metadata().is_ok_and(|copy| copy.len() > 2) {
+        return Ok(Object::new());
+    }
+    let object: Object =
+        serde_json::from_str(&text).with_context(|| format!("{} is not a JSON object", path.display()))?;
+    if object.get("format").and_then(Value::as_u64).is_some_and(|format| format > FORMAT) {
+        bail!(Fault::Newer(path.to_owned()));
+    }
+    Ok(object)
+}

@@ -1,0 +1,132 @@
+//! The state folder: where each document lives, and how it is read and written safely.
+
+mod document;
+mod edited;
+pub mod file;
+mod records;
+mod repository;
+mod upkeep;
+
+pub use document::{Document, SET_ASIDE, is_newer};
+pub use edited::EditedFile;
+pub use records::{Activity, Bill, Happening, Learned, SessionRecord, ToolPlan};
+pub use repository::Repository;
+pub use upkeep::age;
+
+use crate::call::{digest, safe};
+use crate::session::{Decisions, Distillery};
+use crate::usage::budget::Tab;
+use chrono::NaiveDate;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const OVERHEAD: &str = ".overhead.json";
+
+/// The failures that are named in the error log.
+#[derive(Debug)]
+pub enum Fault {
+    Locked(PathBuf),
+    Newer(PathBuf),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Locked(path) => write!(out, "another process holds the lock on {}", path.display()),
+            Self::Newer(path) => write!(out, "{} was written by a newer te", path.display()),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+pub struct Store {
+    pub root: PathBuf,
+}
+
+impl Store {
+    /// A repository's settings, or else the global ones.
+    pub fn settings(&self, repository: Option<&str>) -> EditedFile {
+        EditedFile { path: repository.map_or(self.root.clone(), |key| self.folder_of(key)).join("config.json") }
+    }
+
+    pub fn prices(&self) -> EditedFile {
+        EditedFile { path: self.root.join("prices.json") }
+    }
+
+    pub fn learned(&self, repository: &str) -> Document<Learned> {
+        Document::derived(self.folder_of(repository).join("knowledge.json"))
+    }
+
+    pub fn decisions(&self, repository: &str) -> Document<Decisions> {
+        Document::derived(self.folder_of(repository).join("decisions.json")).precious()
+    }
+
+    pub fn distillery(&self, repository: &str) -> Document<Distillery> {
+        Document::derived(self.folder_of(repository).join("distiller.json")).precious()
+    }
+
+    pub fn activity(&self, repository: &str) -> Document<Activity> {
+        Document::derived(self.folder_of(repository).join("activity.json"))
+    }
+
+    pub fn session(&self, id: &str) -> Document<SessionRecord> {
+        Document::derived(self.root.join("live").join(file_stem(id) + ".json"))
+    }
+
+    pub fn day(&self, day: NaiveDate) -> Document<Tab> {
+        Document::derived(self.root.join("days").join(format!("{day}.json")))
+    }
+
+    pub fn bill(&self, session: &str) -> Document<Bill> {
+        Document::derived(self.root.join("spending").join(file_stem(session) + ".json"))
+    }
+
+    /// `te`'s own calls, which are in no log.
+    pub fn overhead(&self, session: &str) -> Document<Bill> {
+        Document::derived(self.root.join("spending").join(file_stem(session) + OVERHEAD)).precious()
+    }
+
+    /// Every bill, with whether it is for `te`'s own calls.
+    pub fn bills(&self) -> Vec<(Document<Bill>, bool)> {
+        let paths = file::list(&self.root.join("spending")).map(|entry| entry.path());
+        let bill = |path: PathBuf| {
+            let is_overhead = path.to_string_lossy().ends_with(OVERHEAD);
+            (Document::derived(path), is_overhead)
+        };
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")).map(bill).collect()
+    }
+
+    pub fn index<T: Serialize + DeserializeOwned>(&self) -> Document<T> {
+        Document::derived(self.root.join("index.json"))
+    }
+
+    pub fn summary<T: Serialize + DeserializeOwned>(&self, log: &Path) -> Document<T> {
+        let name = digest([log.as_os_str().as_encoded_bytes()]);
+        Document::derived(self.root.join("summaries").join(format!("{name:012x}.json")))
+    }
+
+    pub fn report(&self) -> PathBuf {
+        self.root.join("report.html")
+    }
+
+    pub fn fold_lock(&self) -> PathBuf {
+        self.root.join("fold.lock")
+    }
+
+    /// Held by the one background fold that waits for `fold_lock`.
+    pub fn fold_queue_lock(&self) -> PathBuf {
+        self.root.join("fold-queue.lock")
+    }
+
+    fn folder_of(&self, repository: &str) -> PathBuf {
+        self.root.join("repos").join(file_stem(repository))
+    }
+}
+
+/// An id comes from outside, so it is a file name only if it is plainly one.
+fn file_stem(id: &str) -> String {
+    if safe::is_tool_name(id) { id.to_owned() } else { format!("{:012x}", digest([id])) }
+}
