@@ -1,5 +1,8 @@
 pub mod call;
 pub mod config;
+pub mod dsh;
+pub mod environment;
+pub mod fold;
 pub mod loopguard;
 pub mod microskills;
 pub mod os;

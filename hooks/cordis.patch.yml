@@ -1,0 +1,3 @@
+- insert:
+    - id: te-package
+      name: dsh-plugin-te

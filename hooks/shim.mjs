@@ -1,0 +1,142 @@
+// The DSH plugin: it reports events to te and applies the replies. It holds no policy.
+// DSH does not isolate a plugin, so nothing here may throw, reject or hang.
+import { fileURLToPath } from 'node:url'
+import { Person } from './person.mjs'
+import { Runner } from './runner.mjs'
+import { Session } from './session.mjs'
+
+export const name = 'te'
+
+// Installed both as a row and as a package, only one copy acts.
+const CLAIM = Symbol.for('te.shim')
+const PACKAGED_BIN = fileURLToPath(new URL(process.platform === 'win32' ? 'bin/te.exe' : 'bin/te', import.meta.url))
+
+/**
+ * @template T
+ * @param {() => T | Promise<T>} work
+ * @returns {Promise<T | undefined>} Undefined if it failed.
+ */
+async function attempt(work) {
+  try {
+    return await work()
+  } catch {
+    return undefined
+  }
+}
+
+/**
+ * @param {any} ctx
+ * @param {{ bin?: string }} [config]
+ */
+export function apply(ctx, config) {
+  if (Reflect.get(globalThis, CLAIM)) return
+  const runner = new Runner(config?.bin ?? PACKAGED_BIN)
+  const closing = new AbortController()
+  /** @type {Set<Promise<unknown>>} */
+  const background = new Set()
+  /** @type {import('./session.mjs').Host} */
+  const host = {
+    ctx,
+    runner,
+    person: new Person(ctx, runner),
+    sessions: new Map(),
+    closing: closing.signal,
+    inBackground(work) {
+      const done = attempt(work).then(() => background.delete(done))
+      background.add(done)
+    },
+  }
+  Reflect.set(globalThis, CLAIM, true)
+  listen(host)
+  ctx.effect(() => async () => {
+    Reflect.set(globalThis, CLAIM, false)
+    closing.abort()
+    const sessions = [...host.sessions.values()]
+    for (const session of sessions) void attempt(() => session.tools.dispose())
+    await Promise.all([...background, ...sessions.map((session) => attempt(() => session.finish('SessionEnd')))])
+  })
+}
+
+/** @param {import('./session.mjs').Host} host */
+function listen(host) {
+  const { ctx, sessions } = host
+  let isTooOld = false
+
+  /**
+   * A session that was open before the shim loaded is taken up as a resumed one.
+   * @param {any} agent
+   * @returns {Session | undefined}
+   */
+  function sessionOf(agent, source = 'resume') {
+    if (!agent || isTooOld) return undefined
+    const known = sessions.get(agent.session.header.id)
+    if (known?.agent === agent) return known
+    const session = new Session(host, agent)
+    sessions.set(session.header.id, session)
+    session.start(source)
+    return session
+  }
+
+  ctx.on('agent/created', async (/** @type {{ agent: any, source?: string }} */ { agent, source }) => {
+    // Before 0.2, DSH gives no source and does not wait here.
+    isTooOld ||= source === undefined
+    await attempt(() => sessionOf(agent, source)?.queue)
+  })
+
+  ctx.on('agent/inbox/claimed', (/** @type {any} */ event) => void attempt(() => sessionOf(event.agent)?.claim(event.message)))
+
+  ctx.on('session/event', (/** @type {any} */ session, /** @type {any} */ record) => {
+    void attempt(() => sessions.get(session.header.id)?.observe(record))
+  })
+
+  ctx.on(
+    'system-prompt/assemble',
+    async (/** @type {unknown} */ _, /** @type {any} */ context, /** @type {() => Promise<any>} */ next) => {
+      const revision = sessions.get(context?.agent?.session?.header?.id)?.tools.revision ?? 0
+      const session = await attempt(() => sessionOf(context.agent))
+      await session?.queue
+      // DSH collected the tools before this listener ran, and a prompt may have brought some back since.
+      const isOutdated = session && session.tools.revision !== revision
+      const again = isOutdated && (await attempt(() => ctx.get('systemPrompt').assemble(context)))
+      if (again) return again
+      const assembly = await next()
+      return (await attempt(() => session?.tools.withoutSections(assembly))) ?? assembly
+    },
+    { prepend: true },
+  )
+
+  ctx.on(
+    'agent/pre-step',
+    async (/** @type {any} */ step, /** @type {() => Promise<any>} */ next) => {
+      const session = await attempt(() => sessionOf(step.agent))
+      // DSH compacts in a later listener, and a spent budget must stop that request too.
+      if ((await attempt(() => session?.beforeStep(step))) === false) return { kind: 'reject' }
+      const decision = await next()
+      const hasRequest = Array.isArray(decision?.messages) && (decision.messages.length > 0 || step.step > 1)
+      const added = hasRequest && (await attempt(() => session?.opening()))
+      return added && added.length > 0 ? { ...decision, messages: [...decision.messages, ...added] } : decision
+    },
+    { prepend: true },
+  )
+
+  ctx.on('tools/post-execute', async (/** @type {any} */ exec, /** @type {any} */ result, /** @type {() => Promise<any>} */ next) => {
+    const decision = await next()
+    const added = await attempt(() => sessionOf(exec.agent)?.afterTool(exec, result))
+    return added?.length ? { ...decision, additionalContexts: [...(decision?.additionalContexts ?? []), ...added] } : decision
+  })
+
+  ctx.on('agent/status', (/** @type {{ agent: any, status: string }} */ { agent, status }) => {
+    if (status !== 'idle') return
+    host.inBackground(() => host.person.repeatAtIdle(agent))
+    host.inBackground(() => sessions.get(agent.session.header.id)?.finish('Stop'))
+  })
+
+  ctx.on('agent/disposed', (/** @type {{ agent: any }} */ { agent }) => {
+    host.inBackground(() => {
+      const session = sessions.get(agent.session.header.id)
+      if (session?.agent !== agent) return undefined
+      sessions.delete(agent.session.header.id)
+      return session?.finish('SessionEnd')
+    })
+  })
+}

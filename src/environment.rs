@@ -1,0 +1,170 @@
+//! The one place that reads the process's environment and the clock.
+
+use crate::call::{Place, path};
+use crate::config::{Resolved, Settings, Source, entries_of};
+use crate::dsh;
+use crate::microskills::Machine;
+use crate::session::{Decisions, Knowledge, Outlook};
+use crate::store::{Fault, Repository, Store};
+use crate::usage::Prices;
+use anyhow::{Context, Result};
+use chrono::{DateTime, Local, NaiveDate, Utc};
+use std::env;
+use std::path::{Path, PathBuf};
+
+pub struct Environment {
+    pub home: PathBuf,
+    pub dsh: dsh::Home,
+    pub store: Store,
+    pub now_ms: i64,
+    /// The `TE_*` variables, without that prefix.
+    variables: Vec<(String, String)>,
+}
+
+impl Environment {
+    pub fn of_process() -> Result<Self> {
+        let home = env::home_dir().unwrap_or_default();
+        // As in DSH, a blank value is unset and `~` is the home folder.
+        let folder = |name: &str| {
+            let value = PathBuf::from(env::var_os(name).filter(|value| !value.to_string_lossy().trim().is_empty())?);
+            Some(value.strip_prefix("~").map_or(value.clone(), |rest| home.join(rest)))
+        };
+        let default_dsh = home.is_absolute().then(|| home.join(".dsh"));
+        let dsh =
+            std::path::absolute(folder("DSH_HOME").or(default_dsh).context("there is no home folder; set DSH_HOME")?)?;
+        // A relative TE_HOME must not put state into whichever checkout is current.
+        let root = folder("TE_HOME").map_or(dsh.join("te"), |root| dsh.join(root));
+        let own = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            Some((name.to_str()?.strip_prefix("TE_")?.to_owned(), value.to_string_lossy().into_owned()))
+        };
+        let variables = env::vars_os().filter_map(own).collect();
+        Ok(Self {
+            home,
+            dsh: dsh::Home { path: dsh },
+            store: Store { root },
+            now_ms: Utc::now().timestamp_millis(),
+            variables,
+        })
+    }
+
+    pub fn repository_at(&self, directory: &Path) -> Repository {
+        let mut ceilings: Vec<PathBuf> =
+            env::split_paths(&env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default()).collect();
+        ceilings.push(self.home.clone());
+        Repository::at(directory, &ceilings)
+    }
+
+    /// From the settings files alone: what holds whichever process asks.
+    pub fn stored_settings(&self, repository: Option<&str>) -> Resolved {
+        let mut resolved = Resolved::default();
+        for (source, key) in
+            [(Source::Global, None)].into_iter().chain(repository.map(|key| (Source::Repository, Some(key))))
+        {
+            let (object, problem) = self.store.settings(key).read_or_last_good();
+            resolved.warnings.extend(problem);
+            resolved.apply(source, entries_of(&object));
+        }
+        resolved
+    }
+
+    pub fn settings(&self, repository: Option<&str>) -> Resolved {
+        let mut resolved = self.stored_settings(repository);
+        resolved.apply_environment(&self.variables);
+        resolved
+    }
+
+    /// `TE_DISABLE`, which holds before any file is read.
+    pub fn is_switched_off(&self) -> bool {
+        let mut resolved = Resolved::default();
+        resolved.apply_environment(&self.variables);
+        !resolved.settings.enabled
+    }
+
+    /// With what is wrong in the user's table, if anything.
+    pub fn prices(&self) -> (Prices, Option<String>) {
+        let file = self.store.prices();
+        let (table, problem) = file.read_or_last_good();
+        match Prices::built_in().extended(&table) {
+            Ok(prices) => (prices, problem),
+            Err(problem) => (Prices::built_in(), Some(format!("{} is ignored: {problem:#}", file.path.display()))),
+        }
+    }
+
+    pub fn place(&self, repository: &Repository) -> Place {
+        Place { root: path::clean(&repository.root.to_string_lossy()), home: path::clean(&self.home.to_string_lossy()) }
+    }
+
+    pub fn memory(&self, repository: &Repository) -> Result<Memory> {
+        Ok(Memory {
+            knowledge: self.store.learned(&repository.key).load_or_default()?.knowledge,
+            decisions: self.store.decisions(&repository.key).load_or_default()?,
+            checkout: Checkout { root: repository.root.clone(), home: self.home.clone() },
+            now_ms: self.now_ms,
+        })
+    }
+
+    /// An error's own words may quote the input, so only its kind is kept.
+    pub fn log_error(&self, place: &str, error: &anyhow::Error) {
+        let kind = match (
+            error.downcast_ref::<Fault>(),
+            error.downcast_ref::<std::io::Error>(),
+            error.downcast_ref::<serde_json::Error>(),
+        ) {
+            (Some(Fault::Locked(_)), ..) => "a lock was held too long".to_owned(),
+            (Some(Fault::Newer(_)), ..) => "a state file is from a newer te".to_owned(),
+            (_, Some(error), _) => format!("file error: {}", error.kind()),
+            (.., Some(error)) => format!("the event is not valid ({:?} error)", error.classify()),
+            _ => error.downcast_ref::<&'static str>().map_or("failed", |fixed| fixed).to_owned(),
+        };
+        self.log(&format!("{place}: {kind}"));
+    }
+
+    pub fn log(&self, line: &str) {
+        let time = DateTime::from_timestamp_millis(self.now_ms).unwrap_or_default();
+        // With no way to write the log, there is nobody left to tell.
+        let _ = self.store.log_error(&format!("{} {line}", time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)));
+    }
+}
+
+pub fn local_time(time_ms: i64) -> DateTime<Local> {
+    DateTime::from_timestamp_millis(time_ms).unwrap_or_default().with_timezone(&Local)
+}
+
+pub fn local_day(time_ms: i64) -> NaiveDate {
+    local_time(time_ms).date_naive()
+}
+
+/// What a repository knows and what its user decided, on this machine and at this moment.
+pub struct Memory {
+    pub knowledge: Knowledge,
+    pub decisions: Decisions,
+    checkout: Checkout,
+    now_ms: i64,
+}
+
+impl Memory {
+    pub fn outlook<'a>(&'a self, settings: &'a Settings) -> Outlook<'a> {
+        Outlook {
+            knowledge: &self.knowledge,
+            decisions: &self.decisions,
+            settings,
+            machine: &self.checkout,
+            now_ms: self.now_ms,
+        }
+    }
+}
+
+struct Checkout {
+    root: PathBuf,
+    home: PathBuf,
+}
+
+impl Machine for Checkout {
+    fn has_program(&self, name: &str) -> Option<bool> {
+        Some(which::which_global(name).is_ok())
+    }
+
+    fn has_path(&self, path: &str) -> Option<bool> {
+        Some(path.strip_prefix("~/").map_or(self.root.join(path), |rest| self.home.join(rest)).exists())
+    }
+}

@@ -1,0 +1,95 @@
+//! Brings a repository's knowledge up to date with its summaries.
+
+use super::index::{READER_VERSION, Tree};
+use super::log::{self, Folded};
+use crate::call::digest;
+use crate::environment::Environment;
+use crate::microskills::distiller::Window;
+use crate::session::{Distillery, Episode, Knowledge, RECENT_SESSIONS, Summary};
+use crate::store::{Learned, Repository};
+use anyhow::Result;
+use rayon::prelude::*;
+
+/// The summaries of one repository's recent sessions: for each, the top-level one first.
+pub struct History(Vec<Vec<Folded>>);
+
+impl History {
+    pub fn load(env: &Environment, trees: &[&Tree]) -> Result<Self> {
+        let load_tree = |tree: &&Tree| -> Result<Vec<Folded>> {
+            let Some(top) = log::load(env, tree.top.0)? else { return Ok(Vec::new()) };
+            let subagents = tree.subagents.iter().filter_map(|(path, _)| log::load(env, path).transpose());
+            [Ok(top)].into_iter().chain(subagents).collect()
+        };
+        Ok(Self::of(trees.par_iter().map(load_tree).collect::<Result<_>>()?))
+    }
+
+    pub fn of(mut trees: Vec<Vec<Folded>>) -> Self {
+        for (top, subagents) in trees.iter_mut().filter_map(|tree| tree.split_first_mut()) {
+            // What a subagent met in another repository says nothing of this one.
+            let strays = subagents.iter_mut().filter(|subagent| subagent.repository.key != top.repository.key);
+            strays
+                .flat_map(|stray| &mut stray.summary.stretches)
+                .for_each(|stretch| stretch.notes = Default::default());
+        }
+        Self(trees)
+    }
+
+    pub fn tops(&self) -> impl Iterator<Item = &Folded> {
+        self.0.iter().filter_map(|tree| tree.first())
+    }
+
+    pub fn episodes(&self) -> Vec<Episode<'_>> {
+        let trees = self.0.iter().filter_map(|tree| tree.split_first());
+        let episodes = trees.flat_map(|(top, subagents)| {
+            Episode::all_of(&top.summary, &subagents.iter().map(|folded| &folded.summary).collect::<Vec<&Summary>>())
+        });
+        episodes.collect()
+    }
+}
+
+/// The sessions that a repository learns from. `trees` are latest first.
+pub fn recent<'a, 't>(trees: &'a [Tree<'t>], repository: &str) -> Vec<&'a Tree<'t>> {
+    trees
+        .iter()
+        .filter(|tree| tree.top.1.repository == repository && tree.top.1.has_prompt)
+        .take(RECENT_SESSIONS)
+        .collect()
+}
+
+pub fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<()> {
+    let key = &repository.key;
+    let settings = env.settings(Some(key)).settings;
+    let reset_ms = env.store.decisions(key).load_or_default()?.reset_ms;
+    let distillery = env.store.distillery(key).load_or_default()?;
+    let stamps: Vec<_> = trees.iter().flat_map(|tree| tree.logs()).map(|(_, entry)| entry.stamp).collect();
+    let distils = settings.enabled && !settings.shadow && settings.microskills.has_distiller();
+    let basis = digest([serde_json::to_vec(&(READER_VERSION, stamps, reset_ms, &distillery.proposals, distils))?]);
+    let document = env.store.learned(key);
+    if document.load()?.is_some_and(|learned| learned.basis == basis) {
+        return Ok(());
+    }
+    let history = History::load(env, trees)?;
+    let episodes = Episode::recent(history.episodes(), reset_ms);
+    document.save(&Learned { basis, knowledge: Knowledge::of(&episodes, &distillery.proposals) })?;
+    let unseen = episodes.iter().filter(|episode| episode.first_ms > distillery.asked_through_ms).count();
+    if distils && unseen >= settings.microskills_propose_every as usize {
+        let (window, prompt) = distiller_request(env, repository, &episodes, &distillery)?;
+        env.store.distillery(key).update(|distillery| distillery.queue(window, prompt, env.now_ms))?;
+    }
+    Ok(())
+}
+
+pub fn distiller_request(
+    env: &Environment,
+    repository: &Repository,
+    episodes: &[Episode],
+    distillery: &Distillery,
+) -> Result<(Window, String)> {
+    let window = Window::of(&episodes.iter().map(Episode::for_facts).collect::<Vec<_>>());
+    let settings = env.settings(Some(&repository.key)).settings;
+    let mut memory = env.memory(repository)?;
+    // The user's own lines are not stored forms, so no model but the session's sees them.
+    memory.decisions.facts.own_lines.clear();
+    let prompt = window.prompt(&distillery.proposals, &memory.outlook(&settings).teacher().block().lines);
+    Ok((window, prompt))
+}
