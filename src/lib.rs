@@ -1,12 +1,26 @@
-pub mod call;
-pub mod config;
-pub mod dsh;
-pub mod environment;
+//! `te` makes DeepSeek Harness cheaper to run. The library exists for the binary and its tests, and is no stable API.
+//!
+//! A module imports only from those listed after it. From `session` on they are pure.
+
+pub mod cli;
+pub mod hook;
+
 pub mod fold;
+
+pub mod environment;
+
+pub mod dsh;
+
+pub mod store;
+
+mod os;
+
+pub mod session;
+
 pub mod loopguard;
 pub mod microskills;
-pub mod os;
-pub mod session;
-pub mod store;
 pub mod toolprune;
 pub mod usage;
+
+pub mod call;
+pub mod config;

@@ -1,0 +1,138 @@
+//! `te config`
+
+use super::context::Context;
+use crate::config::{
+    GLOBAL_KEYS, KEYS, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS, entries_of, known_key, normal_key,
+};
+use crate::store::Repository;
+use anyhow::{Result, anyhow, bail};
+use serde_json::{Map, Value, json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// For all repositories, and not just this one
+    #[arg(long, global = true)]
+    global: bool,
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Each setting with its value and where that comes from (the default)
+    Show,
+    /// Change settings. If one is wrong, none is changed
+    Set {
+        /// Such as loopguard=off
+        #[arg(required = true, value_name = "KEY=VALUE")]
+        pairs: Vec<String>,
+    },
+    /// Go back to the global value, or to the default
+    Unset {
+        /// Such as loopguard
+        #[arg(required = true)]
+        keys: Vec<String>,
+    },
+}
+
+pub fn run(args: &Args, context: &mut Context) -> Result<()> {
+    let repository = context.repository()?;
+    let changes: Vec<(String, Option<String>)> = match &args.action {
+        None | Some(Action::Show) => return show(Some(&repository).filter(|_| !args.global), context),
+        Some(Action::Set { pairs }) => assignments(pairs)?,
+        Some(Action::Unset { keys }) => keys.iter().map(|key| (normal_key(key), None)).collect(),
+    };
+    let is_global = |key: &str| args.global || GLOBAL_KEYS.contains(&key);
+    let file = |global: bool| context.env.store.settings((!global).then_some(&repository.key));
+    for (key, _) in &changes {
+        // A misspelt key that is in the file can be unset.
+        let is_stored = entries_of(&file(is_global(key)).read()?).iter().any(|(stored, _)| normal_key(stored) == *key);
+        if let (Err(problem), false) = (known_key(key), is_stored) {
+            bail!(problem);
+        }
+    }
+    let mut said = Vec::new();
+    for global in [true, false] {
+        let changes: Vec<_> = changes.iter().filter(|(key, _)| is_global(key) == global).collect();
+        if changes.is_empty() {
+            continue;
+        }
+        file(global).update(|object| changes.iter().for_each(|(key, value)| change(object, key, value.as_deref())))?;
+        let each = changes
+            .iter()
+            .map(|(key, value)| value.as_ref().map_or(format!("{key} is unset"), |value| format!("{key} is {value}")));
+        said.push(format!(
+            "{} for {}.",
+            each.collect::<Vec<_>>().join(", "),
+            if global { "all repositories" } else { &repository.label }
+        ));
+    }
+    let resolved = context.env.settings(Some(&repository.key));
+    for (key, value) in &changes {
+        let written = if is_global(key) { Source::Global } else { Source::Repository };
+        if let Some((wins, source)) =
+            resolved.given.get(key).filter(|(_, source)| value.is_none() || *source != written)
+        {
+            context.out.warn([format!("Here {key} is still {wins}, from the {} settings.", source.name())]);
+        }
+    }
+    context.done(&said.join(" "))
+}
+
+/// `key=value`, and also `key value` and `key = value`.
+fn assignments(words: &[String]) -> Result<Vec<(String, Option<String>)>> {
+    let pairs = match words {
+        [key, value] if !key.contains('=') && !value.contains('=') => vec![(key.as_str(), value.as_str())],
+        [key, equals, value] if equals == "=" => vec![(key.as_str(), value.as_str())],
+        _ => words
+            .iter()
+            .map(|word| word.split_once('=').ok_or_else(|| anyhow!("{word:?} is not KEY=VALUE")))
+            .collect::<Result<_>>()?,
+    };
+    let check = |(key, text): (&str, &str)| {
+        // A shell turns `$5` into nothing, which must not switch a budget off unnoticed.
+        if text.trim().is_empty() {
+            bail!("{key} was given no value; to clear it, use `te config unset {key}`");
+        }
+        let (key, value) = Settings::default().set(key, text).map_err(|problem| anyhow!(problem))?;
+        Ok((key, Some(value)))
+    };
+    pairs.into_iter().map(check).collect()
+}
+
+/// Other spellings of the key go, and every other entry stays.
+fn change(object: &mut Map<String, Value>, key: &str, value: Option<&str>) {
+    object.retain(|stored, _| normal_key(stored) != key);
+    for group in object.values_mut().filter_map(Value::as_object_mut) {
+        group.retain(|name, _| Some(normal_key(name).as_str()) != key.strip_prefix(THRESHOLD_PREFIX));
+    }
+    object.extend(value.map(|value| (key.to_owned(), value.into())));
+}
+
+fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
+    let key = repository.map(|repository| repository.key.as_str());
+    let resolved = context.env.settings(key);
+    let thresholds = THRESHOLDS.iter().map(|known| {
+        (format!("{THRESHOLD_PREFIX}{}", known.name), resolved.settings.threshold(known.name).to_string())
+    });
+    let defaults = KEYS.iter().map(|known| (known.name.to_owned(), known.default.to_owned())).chain(thresholds);
+    let values = defaults
+        .map(|(name, default)| (resolved.given.get(&name).cloned().unwrap_or((default, Source::Default)), name));
+    let out = &mut *context.out;
+    out.warn(resolved.warnings.clone());
+    if context.json {
+        let settings: Map<String, Value> =
+            values.map(|((value, source), name)| (name, json!({ "value": value, "source": source }))).collect();
+        return out.json(&json!({ "settings": settings, "warnings": resolved.warnings }));
+    }
+    out.heading(format!("Settings for {}", repository.map_or("all repositories", |repository| &repository.label)));
+    out.table(
+        &["setting", "value", "from"],
+        values.map(|((value, source), name)| vec![name, value, source.name().to_owned()]),
+    );
+    out.line("");
+    out.line(format!("Global: {}", context.env.store.settings(None).path.display()));
+    key.into_iter()
+        .for_each(|key| out.line(format!("Repository: {}", context.env.store.settings(Some(key)).path.display())));
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! The commands that people type, in a terminal or after `/te` in DSH.
+
+mod analysis;
+mod config;
+mod context;
+mod doctor;
+mod facts;
+mod fold;
+mod install;
+mod output;
+mod replay;
+mod report;
+mod repos;
+mod reset;
+mod scope;
+mod slash;
+mod status;
+mod tools;
+mod usage;
+mod why;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+use context::Context;
+use output::Output;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Makes DeepSeek Harness (DSH) cheaper to run, and shows where the money went.
+#[derive(Parser)]
+#[command(name = "te", version, after_help = "Examples:\n  te install\n  te why\n  te config set budget_day=5")]
+pub struct Cli {
+    /// Act as if started in this folder
+    #[arg(long, global = true, value_name = "FOLDER")]
+    cwd: Option<PathBuf>,
+    /// A repository, by its name in `te repos` or by a path
+    #[arg(long, global = true, value_name = "NAME")]
+    repo: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Add te to DSH, for every profile, and learn from the sessions that you already have
+    #[command(after_help = "Examples:\n  te install --dry-run\n  te install")]
+    Install(install::Install),
+    /// Take te out of DSH
+    #[command(after_help = "Examples:\n  te uninstall --dry-run\n  te uninstall --purge --yes")]
+    Uninstall(install::Uninstall),
+    /// What te has learned in this repository, and what it did lately
+    #[command(after_help = "Examples:\n  te status\n  te status --json")]
+    Status,
+    /// Tokens and money, in all repositories
+    #[command(
+        after_help = "Examples:\n  te usage --since 7d\n  te usage --by session --repo .\n  te usage --by month --currency cny --csv"
+    )]
+    Usage(usage::Args),
+    /// What the bill is made of, and what to do about it
+    #[command(after_help = "Examples:\n  te why\n  te why last\n  te why --since today")]
+    Why(why::Args),
+    /// Write the same figures as one HTML page with charts
+    #[command(after_help = "Examples:\n  te report\n  te report --since 30d --out bill.html")]
+    Report(report::Args),
+    /// The facts that the next session gets, and all that are being tracked
+    #[command(
+        visible_alias = "facts",
+        after_help = "Examples:\n  te facts\n  te facts add \"Run the tests with make check.\"\n  te facts distill --dry-run"
+    )]
+    Microskills(facts::Args),
+    /// Which tools are hidden, and why
+    #[command(
+        visible_alias = "tools",
+        after_help = "Examples:\n  te tools\n  te tools hide workflow\n  te tools restore workflow"
+    )]
+    Toolprune(tools::Args),
+    /// Show or change settings
+    #[command(
+        after_help = "Examples:\n  te config show\n  te config set loopguard_aggr=conservative\n  te config set --global budget_turn=0.50\n  te config unset --global budget_turn"
+    )]
+    Config(config::Args),
+    /// Show what te would have done in past sessions. It writes nothing
+    #[command(after_help = "Examples:\n  te replay\n  te replay --preset aggressive --json")]
+    Replay(replay::Args),
+    /// The repositories that te knows
+    #[command(after_help = "Examples:\n  te repos")]
+    Repos,
+    /// Forget what was learned in this repository. Spending, settings and your own decisions stay
+    #[command(after_help = "Examples:\n  te reset --yes")]
+    Reset(output::Consent),
+    /// Check the installation, and say how to mend what is wrong
+    #[command(after_help = "Examples:\n  te doctor")]
+    Doctor,
+    /// Read what is new in DSH's logs. Hooks and reports do this by themselves
+    #[command(after_help = "Examples:\n  te fold")]
+    Fold(fold::Args),
+    /// Print a completion script for your shell
+    #[command(after_help = "Examples:\n  te completions bash")]
+    Completions { shell: clap_complete::Shell },
+    /// Answer one event from DSH: a JSON object in, a JSON object out
+    #[command(hide = true)]
+    Hook,
+    /// Answer `/te` in DSH
+    #[command(hide = true)]
+    Slash(slash::Args),
+}
+
+pub fn main() -> ExitCode {
+    let mut out = Output::default();
+    let result = run(Cli::parse(), None, &mut out);
+    out.finish(result)
+}
+
+/// `session` is set when the command was typed in that DSH session.
+fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
+    let command = match cli.command {
+        Some(Command::Slash(args)) if session.is_none() => return slash::run(&args, cli.cwd, out),
+        Some(Command::Hook | Command::Slash(_)) => bail!("this command is for DSH to run"),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "te", &mut script);
+            out.raw(&String::from_utf8_lossy(&script));
+            return Ok(());
+        }
+        other => other,
+    };
+    let context = &mut Context::new(cli.cwd, cli.repo, cli.json, session, out)?;
+    match command {
+        Some(Command::Install(args)) => install::install(&args, context),
+        Some(Command::Uninstall(args)) => install::uninstall(&args, context),
+        Some(Command::Usage(args)) => usage::run(&args, context),
+        Some(Command::Why(args)) => why::run(&args, context),
+        Some(Command::Report(args)) => report::run(&args, context),
+        Some(Command::Microskills(args)) => facts::run(&args, context),
+        Some(Command::Toolprune(args)) => tools::run(&args, context),
+        Some(Command::Config(args)) => config::run(&args, context),
+        Some(Command::Replay(args)) => replay::run(&args, context),
+        Some(Command::Repos) => repos::run(context),
+        Some(Command::Reset(consent)) => reset::run(&consent, context),
+        Some(Command::Doctor) => doctor::run(context),
+        Some(Command::Fold(args)) => fold::run(&args, context),
+        None if session.is_some() => slash::this_session(context),
+        _ => status::run(context),
+    }
+}

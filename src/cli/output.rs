@@ -1,0 +1,124 @@
+//! What a command prints. Every line passes through `safe::printable`, so text from a session stays text.
+
+use crate::call::safe::printable;
+use crate::environment::local_time;
+use anstyle::{AnsiColor, Style};
+use anyhow::{Result, bail};
+use comfy_table::{CellAlignment, Table, presets};
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+pub const BOLD: Style = Style::new().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+
+#[derive(Default)]
+pub struct Output {
+    text: String,
+    warnings: Vec<String>,
+    pub failed: bool,
+}
+
+impl Output {
+    pub fn line(&mut self, text: impl AsRef<str>) {
+        self.raw(&(printable(text.as_ref()) + "\n"));
+    }
+
+    /// A line that starts with `lead` in a style.
+    pub fn styled(&mut self, style: Style, lead: &str, rest: &str) {
+        self.raw(&format!("{style}{}{style:#}", printable(lead)));
+        self.line(rest);
+    }
+
+    /// After an empty line, unless it is the first.
+    pub fn heading(&mut self, text: impl AsRef<str>) {
+        if !self.text.is_empty() {
+            self.line("");
+        }
+        self.styled(BOLD, text.as_ref(), "");
+    }
+
+    pub fn indented(&mut self, text: &str) {
+        text.lines().for_each(|line| self.line(format!("  {line}")));
+    }
+
+    /// A column whose name ends in `>` is aligned to the right.
+    pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING).set_header(columns.iter().map(|name| name.trim_end_matches('>')));
+        table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+        for (column, name) in table.column_iter_mut().zip(columns) {
+            column.set_padding((2, 0));
+            column.set_cell_alignment(if name.ends_with('>') { CellAlignment::Right } else { CellAlignment::Left });
+        }
+        self.raw(&(table.trim_fmt() + "\n"));
+    }
+
+    pub fn json(&mut self, value: &impl serde::Serialize) -> Result<()> {
+        self.raw(&(serde_json::to_string_pretty(value)? + "\n"));
+        Ok(())
+    }
+
+    /// For text that is safe already.
+    pub fn raw(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    pub fn finish(self, mut result: Result<()>) -> ExitCode {
+        let mut stdout = anstream::stdout();
+        match stdout.write_all(self.text.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => result = result.and(Err(error.into())),
+            _ => {}
+        }
+        let warnings = self.warnings.iter().map(|warning| (YELLOW, "warning", warning.clone()));
+        for (style, label, text) in
+            warnings.chain(result.as_ref().err().map(|error| (RED, "error", format!("{error:#}"))))
+        {
+            let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(&text));
+        }
+        ExitCode::from(u8::from(self.failed || result.is_err()))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Consent {
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+}
+
+impl Consent {
+    pub fn ask(&self, question: &str) -> Result<()> {
+        if self.yes {
+            return Ok(());
+        }
+        write!(std::io::stderr(), "{} [y/N] ", printable(question))?;
+        let mut answer = String::new();
+        if std::io::stdin().read_line(&mut answer)? == 0 {
+            writeln!(std::io::stderr())?;
+        }
+        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            bail!("nothing was changed. Answer y, or add --yes");
+        }
+        Ok(())
+    }
+}
+
+pub fn when(time_ms: i64) -> String {
+    local_time(time_ms).format("%Y-%m-%d %H:%M").to_string()
+}
+
+/// Enough of a session's id to type.
+pub fn short_id(session: &str) -> String {
+    let bare = session.strip_prefix("session-").filter(|bare| bare.len() > 24);
+    bare.map_or(session.to_owned(), |bare| bare.chars().take(8).collect())
+}

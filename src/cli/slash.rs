@@ -1,0 +1,68 @@
+//! `/te …` inside DSH: the same commands, from one line of text.
+
+use super::Cli;
+use super::context::Context;
+use super::output::{Output, when};
+use super::scope::{self, Scope};
+use super::status::deed;
+use crate::usage::{counted, short_count};
+use anyhow::{Context as _, Result};
+use clap::Parser;
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long)]
+    session: String,
+    #[arg(default_value = "")]
+    line: String,
+}
+
+pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
+    let words = shlex::split(&args.line).context("a quote is not closed; put text that holds one in double quotes")?;
+    match Cli::try_parse_from(["/te".to_owned()].into_iter().chain(words)) {
+        Ok(cli) => super::run(Cli { cwd: cli.cwd.or(cwd), ..cli }, Some(&args.session), out),
+        Err(help) => {
+            help.render().to_string().lines().for_each(|line| out.line(line));
+            out.failed = help.use_stderr();
+            Ok(())
+        }
+    }
+}
+
+/// Bare `/te`.
+pub fn this_session(context: &mut Context) -> Result<()> {
+    let id = context.session.unwrap_or_default();
+    let mut scope = Scope::new(&scope::Args::default(), context)?;
+    scope.session = Some(id.to_owned());
+    let totals = scope.totals();
+    let mut changes = context.env.store.activity(&context.repository()?.key).load_or_default()?.happenings;
+    changes.retain(|happening| happening.session == id);
+    let out = &mut *context.out;
+    if context.json {
+        return out.json(&json!({ "usage": totals.to_json(), "changes": changes }));
+    }
+    let cost = if totals.unpriced_requests > 0 {
+        format!("At least {}", scope.money(totals.cost))
+    } else {
+        scope.money(totals.cost).to_string()
+    };
+    let changed = if changes.is_empty() {
+        "te changed nothing".to_owned()
+    } else {
+        format!("te acted {}", counted(changes.len(), "time"))
+    };
+    out.heading(format!("{cost} for {} in this session; {changed}.", counted(totals.requests, "request")));
+    let [input, cached, output] = [totals.tokens.miss + totals.tokens.write, totals.tokens.hit, totals.tokens.output]
+        .map(|count| short_count(count as f64));
+    out.line(format!("Tokens, with subagents: {input} input, {cached} cached, {output} output."));
+    if !changes.is_empty() {
+        out.table(
+            &["when", "what", ""],
+            changes.iter().map(|change| vec![when(change.time_ms), deed(change), change.text.clone()]),
+        );
+    }
+    out.line("More: /te why, /te facts, /te tools, /te help");
+    Ok(())
+}

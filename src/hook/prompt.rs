@@ -1,0 +1,21 @@
+//! A person's prompt or a goal's round. The prompt is searched for hidden tools and never stored.
+
+use super::visit::Visit;
+use super::wire::text;
+use crate::dsh::tools::GOAL_FAMILY;
+use crate::toolprune::way_back;
+use anyhow::Result;
+
+pub fn handle(visit: &mut Visit) -> Result<()> {
+    visit.record.live.start_turn();
+    visit.record.account.start_turn();
+    let hidden = &visit.record.plan.hidden;
+    let mut wanted = way_back::named_in(hidden, text(&visit.event.prompt).unwrap_or_default());
+    if visit.event.goal_round == Some(true) {
+        wanted.extend(way_back::asked_for(hidden, GOAL_FAMILY));
+    }
+    wanted.sort();
+    wanted.dedup();
+    visit.show_tools(wanted);
+    Ok(())
+}

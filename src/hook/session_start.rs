@@ -1,0 +1,114 @@
+//! A session starts, resumes or was compacted: its facts, and the tools that it goes without.
+
+use super::visit::Visit;
+use super::wire::text;
+use crate::call::safe;
+use crate::dsh::tools::{self, WAY_BACK};
+use crate::session::{Outlook, hides_tools};
+use crate::store::{Bill, ToolPlan};
+use crate::toolprune::{Tool, way_back};
+use crate::usage::{Totals, counted};
+use anyhow::Result;
+
+pub fn handle(visit: &mut Visit) -> Result<()> {
+    let event = visit.event;
+    let source = text(&event.source).unwrap_or("startup");
+    let (is_subagent, is_seeded) = (event.subagent == Some(true), event.seeded == Some(true));
+    let is_new = source == "startup" && visit.is_stranger;
+    let sized = event.tools.iter().flatten().filter(|tool| safe::is_tool_name(&tool.name.0));
+    let catalog: Vec<Tool> = sized.map(|tool| tools::describe(&tool.name.0, tool.bytes)).collect();
+    let (memory, settings) = (visit.env.memory(&visit.record.repository)?, visit.settings.clone());
+    let outlook = memory.outlook(&settings);
+
+    if is_subagent {
+        let parents_top = visit.parent.as_ref().and_then(|parent| parent.top.clone());
+        visit.record.top = parents_top.or(text(&event.parent_session_id).map(safe::printable));
+    } else {
+        visit.record.live.envelope = outlook.envelope();
+        visit.wants_fold = source == "startup";
+    }
+    match visit.parent.take().filter(|_| is_new) {
+        Some(parent) => {
+            visit.record.plan = parent.plan;
+            visit.record.live.inherit(&parent.live);
+        }
+        None if is_new && !is_subagent && !is_seeded => plan_tools(visit, &outlook, &catalog)?,
+        None if visit.is_stranger => recall_cost(visit)?,
+        None => {}
+    }
+    if let Some(offered) = &event.offered_tools {
+        follow_last_request(
+            &mut visit.record.plan,
+            &catalog,
+            &offered.iter().map(|name| name.0.as_str()).collect::<Vec<_>>(),
+        );
+    }
+    if source == "compact" {
+        visit.record.context.note_compacted();
+    }
+    if source == "compact" || source == "startup" && !is_seeded {
+        let block = visit.record.live.teach(&outlook);
+        let is_shown = !block.lines.is_empty()
+            && (is_subagent || visit.note("facts", &counted(block.lines.len(), "line"), !settings.shadow));
+        if is_shown && !settings.shadow {
+            visit.tell_model("facts", &block.text());
+        }
+    }
+    let ToolPlan { hidden, blank_sections, way_back, .. } = visit.record.plan.clone();
+    if way_back.is_some() {
+        let exists = |name: &String| event.tools.is_none() || catalog.iter().any(|tool| tool.name == *name);
+        visit.reply.hide_tools = Some(hidden.into_iter().map(|tool| tool.name).filter(exists).collect());
+        (visit.reply.hide_sections, visit.reply.way_back) = (Some(blank_sections), way_back);
+    }
+    Ok(())
+}
+
+fn plan_hiding(hidden: Vec<Tool>, catalog: &[Tool]) -> ToolPlan {
+    let (blank_sections, way_back) = (tools::sections_of(&hidden, catalog), Some(way_back::description(&hidden)));
+    ToolPlan { hidden, restored: Vec::new(), blank_sections, way_back }
+}
+
+fn plan_tools(visit: &mut Visit, outlook: &Outlook, catalog: &[Tool]) -> Result<()> {
+    let hidden = outlook.tools_to_hide(catalog);
+    let groups: Vec<String> = way_back::groups(&hidden).into_keys().map(str::to_owned).collect();
+    let what = format!("{} ({})", counted(hidden.len(), "unused tool"), groups.join(", "));
+    if hidden.is_empty() || !visit.note("tools", &what, hides_tools(&visit.settings)) {
+        return Ok(());
+    }
+    visit.record.plan = plan_hiding(hidden, catalog);
+    let activity = visit.env.store.activity(&visit.record.repository.key);
+    let announced = activity.load_or_default()?.announced;
+    if groups.iter().any(|group| !announced.contains(group)) {
+        activity.update(|activity| activity.announced.extend(groups))?;
+        visit.tell_person(&format!(
+            "te: new sessions here go without {what}. The model can ask for them; `te tools` shows why."
+        ));
+    }
+    Ok(())
+}
+
+/// What the last request offered wins over what is stored, or the history's cache would be lost.
+fn follow_last_request(plan: &mut ToolPlan, catalog: &[Tool], offered: &[&str]) {
+    let mut absent: Vec<Tool> = catalog.iter().filter(|tool| !offered.contains(&tool.name.as_str())).cloned().collect();
+    if !offered.contains(&WAY_BACK) {
+        *plan = ToolPlan::default();
+    } else if plan.way_back.is_none() {
+        *plan = plan_hiding(absent, catalog);
+    } else {
+        // A tool that `te` never hid was installed since, and the user wants it.
+        let ever_hidden: Vec<String> =
+            plan.hidden.drain(..).map(|tool| tool.name).chain(plan.restored.drain(..)).collect();
+        absent.retain(|tool| ever_hidden.contains(&tool.name));
+        plan.restored = ever_hidden.into_iter().filter(|name| absent.iter().all(|tool| tool.name != *name)).collect();
+        plan.hidden = absent;
+    }
+}
+
+/// A session from before `te` knew it has spent something already.
+fn recall_cost(visit: &mut Visit) -> Result<()> {
+    if let Some(Bill { spending, .. }) = visit.env.store.bill(visit.id).load()? {
+        let cost = Totals::of(&spending.slots, &visit.env.prices().0).cost;
+        visit.record.account.session.replace(visit.id, spending.through, cost);
+    }
+    Ok(())
+}

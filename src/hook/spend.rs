@@ -1,0 +1,55 @@
+//! Puts live usage on the tabs that budgets are checked against.
+
+use super::visit::Visit;
+use crate::call::safe;
+use crate::environment::local_day;
+use crate::store::SessionRecord;
+use crate::usage::budget::Account;
+use crate::usage::{Cost, Prices, Purpose, Request};
+use anyhow::Result;
+
+/// The requests that the event reports, each under its session's name.
+pub fn reported(visit: &Visit) -> Vec<(String, Request)> {
+    let requests = visit.event.requests.iter().flatten();
+    requests
+        .map(|billed| (safe::printable(&billed.session_id.0), billed.request(Purpose::Agent, visit.env.now_ms)))
+        .collect()
+}
+
+/// Charges the day and the top-level session's account, and then hands both to `decide`.
+pub fn charge<R>(
+    visit: &mut Visit,
+    requests: &[(String, Request)],
+    prices: &Prices,
+    decide: impl FnOnce(&mut Account, Cost) -> R,
+) -> Result<R> {
+    let store = &visit.env.store;
+    let cost = |request: &Request| prices.cost(&request.model, request.time_ms, &request.tokens);
+    let day = store.day(local_day(visit.env.now_ms));
+    let today = if requests.is_empty() {
+        day.load_or_default()?.total()
+    } else {
+        day.update(|tab| {
+            requests.iter().for_each(|(session, request)| tab.advance(session, request.seq, cost(request)));
+            tab.total()
+        })?
+    };
+    let settle = |account: &mut Account| {
+        for (session, request) in requests {
+            account.session.advance(session, request.seq, cost(request));
+            account.turn += cost(request);
+            if prices.at(&request.model, request.time_ms).is_none() {
+                account.unpriced = Some(request.model.clone());
+            }
+        }
+        decide(account, today)
+    };
+    let SessionRecord { top, repository, account, .. } = &mut visit.record;
+    let Some(top) = top.as_deref().filter(|top| *top != visit.id) else { return Ok(settle(account)) };
+    store.session(top).update(|record| {
+        if record.repository.key.is_empty() {
+            record.repository = repository.clone();
+        }
+        settle(&mut record.account)
+    })
+}

@@ -1,0 +1,104 @@
+//! One event's dealings with its session: lock the record, decide, save, and only then answer.
+
+use super::wire::{Context, Event, Reply, text};
+use crate::call::safe;
+use crate::config::Settings;
+use crate::environment::Environment;
+use crate::fold;
+use crate::store::{Happening, SessionRecord};
+use anyhow::Result;
+use std::path::Path;
+
+pub struct Visit<'a> {
+    pub env: &'a Environment,
+    pub event: &'a Event<'a>,
+    pub id: &'a str,
+    pub cwd: &'a str,
+    pub record: SessionRecord,
+    /// `te` had no record of this session before.
+    pub is_stranger: bool,
+    /// For a fork or a subagent that is just starting.
+    pub parent: Option<SessionRecord>,
+    pub settings: Settings,
+    pub reply: Reply,
+    pub wants_fold: bool,
+    happenings: Vec<Happening>,
+}
+
+impl Visit<'_> {
+    pub fn run(
+        env: &Environment,
+        event: &Event,
+        id: &str,
+        cwd: &str,
+        handle: fn(&mut Visit) -> Result<()>,
+    ) -> Result<Reply> {
+        let id = &safe::printable(id);
+        let document = env.store.session(id);
+        let lock = document.lock()?;
+        let stored = document.load()?;
+        let parent = text(&event.parent_session_id)
+            .and_then(|parent| env.store.session(parent).load().transpose())
+            .transpose()?;
+        let record = stored
+            .clone()
+            .unwrap_or_else(|| SessionRecord { repository: env.repository_at(Path::new(cwd)), ..Default::default() });
+        let settings = env.settings(Some(&record.repository.key)).settings;
+        if !settings.enabled {
+            return Ok(Reply::default());
+        }
+        let is_stranger = stored.is_none();
+        let (reply, happenings) = Default::default();
+        let mut visit =
+            Visit { env, event, id, cwd, record, is_stranger, parent, settings, reply, wants_fold: false, happenings };
+        handle(&mut visit)?;
+        if stored.as_ref() != Some(&visit.record) {
+            document.save(&visit.record)?;
+        }
+        drop(lock);
+        // The decision is saved, so it must be delivered even if these fail.
+        if !visit.happenings.is_empty() {
+            let activity = env.store.activity(&visit.record.repository.key);
+            let noted =
+                activity.update(|activity| visit.happenings.into_iter().for_each(|happening| activity.add(happening)));
+            noted.unwrap_or_else(|error| env.log_error("hook/activity", &error));
+        }
+        if visit.wants_fold {
+            let log = text(&event.transcript_path).filter(|path| !path.is_empty()).map(Path::new);
+            fold::start_detached(env, log).unwrap_or_else(|error| env.log_error("hook/fold", &error));
+        }
+        Ok(visit.reply)
+    }
+
+    /// Records a decision for `te status`. Returns `acts`, which is false in shadow.
+    pub fn note(&mut self, kind: &str, text: &str, acts: bool) -> bool {
+        let session = self.record.top.as_deref().unwrap_or(self.id).to_owned();
+        self.happenings.push(Happening {
+            time_ms: self.env.now_ms,
+            session,
+            kind: kind.into(),
+            text: text.into(),
+            shadow: !acts,
+        });
+        acts
+    }
+
+    pub fn tell_model(&mut self, topic: &'static str, text: &str) {
+        let earlier = self.reply.hook_specific_output.take().map(|context| context.additional_context + "\n");
+        let (hook_event_name, additional_context) =
+            (self.event.hook_event_name.0.clone(), earlier.unwrap_or_default() + text);
+        self.reply.hook_specific_output = Some(Context { hook_event_name, additional_context, topic });
+    }
+
+    pub fn tell_person(&mut self, text: &str) {
+        let earlier = self.reply.system_message.take().map(|message| message + " ");
+        self.reply.system_message = Some(earlier.unwrap_or_default() + &safe::printable(text));
+    }
+
+    pub fn show_tools(&mut self, names: Vec<String>) {
+        let plan = &mut self.record.plan;
+        plan.hidden.retain(|tool| !names.contains(&tool.name));
+        plan.restored.extend(names.iter().cloned());
+        self.reply.show_tools.extend(names);
+    }
+}
