@@ -129,6 +129,8 @@ impl<'a> Reading<'a> {
                 reading.edited.extend(path::resolve(Some(&call.directory), path, &place.home));
             }
             (Status::Exited(0), _) => {}
+            // Below its first line, a refusal of an edit quotes the attempt, which differs each time.
+            (_, Action::Edit { path }) => reading.failure = Some(digest([path, &without_noise(call.output.lines().next().unwrap_or_default())])),
             _ => reading.failure = Some(digest([&call.tool, &without_noise(&call.output)])),
         }
         reading

@@ -23,7 +23,7 @@ enum Meaning {
     Crash,
 }
 
-static LINES: [(Meaning, Pattern); 58] = [
+static LINES: [(Meaning, Pattern); 57] = [
     // Python
     (TestsFailed, pattern(" failed", r"^[= ]*(?:\d+ \w+, )*([1-9]\d* failed)\b.* in [\d.]+ ?s")),
     (BuildFailed, pattern(" error", r"^[= ]*(?:\d+ \w+, )*([1-9]\d* errors?)\b.* in [\d.]+ ?s")),
@@ -40,7 +40,6 @@ static LINES: [(Meaning, Pattern); 58] = [
     (BuildFailed, pattern("Found ", r"^Found ([1-9]\d* errors?)\b")),
     (Crash, pattern("Error", r"^(?:E +|Uncaught )?((?:[\w.]+)?Error)(?:$|:| \[)")),
     (Crash, pattern("Exception", r#"^(?:E +|Exception in thread "\S+" |Unhandled exception. )?([\w.]*Exception)\b"#)),
-    (Crash, pattern("Traceback (most recent call last)", "")),
     // Node: jest, vitest, mocha, Playwright and TAP
     (TestsFailed, pattern("Test", r"^ *Test(?:s| Suites| Files):? +([1-9]\d* failed)")),
     (TestsPassed, pattern("Tests", r"^ *Tests:? +(?:\d+ \w+, )*\d+ passed")),
@@ -135,6 +134,7 @@ impl<'a> Report<'a> {
                 }
             }
         }
+        report.crashes.extend(raised(output));
         report.verdict =
             if report.counts.is_empty() { passed.then_some(Verdict::Passed) } else { Some(Verdict::Failed) };
         report
@@ -152,4 +152,12 @@ impl<'a> Report<'a> {
 fn unittest_passed(output: &str) -> bool {
     static RAN: Pattern = pattern("Ran ", r"^Ran [1-9]\d* tests? in ");
     RAN.is_in(output) && output.lines().any(|line| line.trim_end() == "OK" || line.starts_with("OK ("))
+}
+
+/// The line that ends each Python traceback, since an exception need not be called an error.
+fn raised(output: &str) -> impl Iterator<Item = (&str, &str)> {
+    output.split("Traceback (most recent call last)").skip(1).map(|traceback| {
+        let line = traceback.lines().skip(1).find(|line| !line.starts_with(' ')).unwrap_or_default();
+        (line.split(':').next().unwrap_or(line), line)
+    })
 }

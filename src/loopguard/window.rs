@@ -46,19 +46,20 @@ impl Window {
     pub fn observe(&mut self, reading: &Reading, attempt: u32, settings: &Settings) -> Option<Loop> {
         let call = digest([&reading.call.tool, &reading.call.arguments]);
         let output = reading.call.output.trim();
-        let edits = !reading.edited.is_empty() && (reading.failure.is_none() || reading.check().is_some());
-        let is_edit = matches!(reading.call.action, Action::Edit { .. }) || !reading.edited.is_empty();
+        let is_pure_edit = matches!(reading.call.action, Action::Edit { .. });
         // These results say little by themselves: "no matches" is news for each new pattern.
-        let by_arguments = is_edit || reading.is_search() || output.len() < LITTLE_CONTENT && reading.failure.is_none();
-        let result = digest([if by_arguments { reading.call.arguments.as_str() } else { "" }, output]);
+        let by_arguments = !reading.edited.is_empty()
+            || reading.is_search()
+            || output.len() < LITTLE_CONTENT && reading.failure.is_none();
+        let result = if is_pure_edit { call } else { digest([if by_arguments { &reading.call.arguments } else { "" }, output]) };
         let is_stale = self.remember(result);
-        let is_new_call = is_edit && !self.remember(call);
+        let is_new_call = if is_pure_edit { !is_stale } else { !reading.edited.is_empty() && !self.remember(call) };
         let task = task(reading);
         if reading.failure.is_none() {
             self.entries.iter_mut().filter(|entry| entry.task == task).for_each(|entry| entry.failure = None);
         }
         let (failure, stale) = (reading.failure, is_stale.then_some(result));
-        self.entries.push_back(Entry { attempt, call, task, failure, stale, new_edit: edits && is_new_call });
+        self.entries.push_back(Entry { attempt, call, task, failure, stale, new_edit: is_new_call && !reading.edited.is_empty() });
         self.entries.drain(..self.entries.len().saturating_sub(LONG));
 
         let limit = |name: &str| settings.threshold(name) as usize;
