@@ -22,7 +22,9 @@ export async function callModel(llm, agent, call, closing) {
       provider: route.provider,
       model,
       system: call.system,
-      messages: [{ id: `te-${call.id}`, role: 'user', content: [{ type: 'text', text: call.prompt }], source: { kind: 'te' } }],
+      messages: [
+        { id: `te-${call.id}`, role: 'user', content: [{ type: 'text', text: call.prompt }], source: { kind: 'te' } },
+      ],
       reasoningEffort: 'off',
       maxTokens: call.maxTokens,
       signal: AbortSignal.any([closing, AbortSignal.timeout(call.timeoutMs)]),

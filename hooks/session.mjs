@@ -112,7 +112,12 @@ export class Session {
     if (type === 'working-directory/change') this.cwd = data.cwd
     if (type === 'compaction/summary') this.#compacted = true
     if ((type !== 'assistant/message' && type !== 'compaction/summary') || !data.usage) return
-    const request = { session_id: this.header.id, seq, model: data.model ?? data.message?.source?.model, usage: data.usage }
+    const request = {
+      session_id: this.header.id,
+      seq,
+      model: data.model ?? data.message?.source?.model,
+      usage: data.usage,
+    }
     this.top.unreported.push(request)
     this.#lastRequest = type === 'assistant/message' ? request : undefined
   }
@@ -123,7 +128,10 @@ export class Session {
    */
   async beforeStep({ messages, turn, step, signal }) {
     this.#position = { turn, step }
-    const reply = await this.send('PreRequest', { requests: this.top.unreported.splice(0), last_request: this.#lastRequest })
+    const reply = await this.send('PreRequest', {
+      requests: this.top.unreported.splice(0),
+      last_request: this.#lastRequest,
+    })
     const reason = asText(reply.stopReason)
     if (reply.continue === false && reason) {
       this.#stop(reason, messages)
@@ -131,7 +139,9 @@ export class Session {
     }
     const { ctx, closing } = this.host
     for (const call of Array.isArray(reply.modelCalls) ? reply.modelCalls : []) {
-      this.host.inBackground(async () => this.send('ModelAnswer', await callModel(ctx.get('llm'), this.agent, call, closing)))
+      this.host.inBackground(async () =>
+        this.send('ModelAnswer', await callModel(ctx.get('llm'), this.agent, call, closing)),
+      )
     }
     if (reply.compact === true) {
       const engine = ctx.get('agentPresets')?.serviceFor(this.agent, 'compaction') ?? ctx.get('compaction')

@@ -42,6 +42,7 @@ export function apply(ctx, config) {
     sessions: new Map(),
     closing: closing.signal,
     inBackground(work) {
+      /** @type {Promise<unknown>} */
       const done = attempt(work).then(() => background.delete(done))
       background.add(done)
     },
@@ -83,7 +84,10 @@ function listen(host) {
     await attempt(() => sessionOf(agent, source)?.queue)
   })
 
-  ctx.on('agent/inbox/claimed', (/** @type {any} */ event) => void attempt(() => sessionOf(event.agent)?.claim(event.message)))
+  ctx.on(
+    'agent/inbox/claimed',
+    (/** @type {any} */ event) => void attempt(() => sessionOf(event.agent)?.claim(event.message)),
+  )
 
   ctx.on('session/event', (/** @type {any} */ session, /** @type {any} */ record) => {
     void attempt(() => sessions.get(session.header.id)?.observe(record))
@@ -119,11 +123,16 @@ function listen(host) {
     { prepend: true },
   )
 
-  ctx.on('tools/post-execute', async (/** @type {any} */ exec, /** @type {any} */ result, /** @type {() => Promise<any>} */ next) => {
-    const decision = await next()
-    const added = await attempt(() => sessionOf(exec.agent)?.afterTool(exec, result))
-    return added?.length ? { ...decision, additionalContexts: [...(decision?.additionalContexts ?? []), ...added] } : decision
-  })
+  ctx.on(
+    'tools/post-execute',
+    async (/** @type {any} */ exec, /** @type {any} */ result, /** @type {() => Promise<any>} */ next) => {
+      const decision = await next()
+      const added = await attempt(() => sessionOf(exec.agent)?.afterTool(exec, result))
+      return added?.length
+        ? { ...decision, additionalContexts: [...(decision?.additionalContexts ?? []), ...added] }
+        : decision
+    },
+  )
 
   ctx.on('agent/status', (/** @type {{ agent: any, status: string }} */ { agent, status }) => {
     if (status !== 'idle') return

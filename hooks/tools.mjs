@@ -18,7 +18,9 @@ function lastRequest(session) {
   const sent = header.tools ?? []
   /** @type {{ role: string, content: { text?: string }[] }[]} */
   const messages = session.deriveMessages?.() ?? []
-  const prompts = messages.filter(({ role }) => role === 'system').map(({ content }) => content.map(({ text }) => text).join(''))
+  const prompts = messages
+    .filter(({ role }) => role === 'system')
+    .map(({ content }) => content.map(({ text }) => text).join(''))
   const system = prompts.findLast(Boolean) ?? ''
   // In code mode the tools are declared in the system prompt, as members of one interface.
   const members = /\ninterface ToolArgsMap \{\n(.*?)\n\}/s.exec(system)?.[1] ?? ''
@@ -48,7 +50,10 @@ export class Tools {
 
   /** The fields of SessionStart that are about tools. */
   describe() {
-    const tools = this.catalog.map((schema) => ({ name: schema.name, bytes: Buffer.byteLength(JSON.stringify(schema)) }))
+    const tools = this.catalog.map((schema) => ({
+      name: schema.name,
+      bytes: Buffer.byteLength(JSON.stringify(schema)),
+    }))
     return { tools, offered_tools: this.last?.names }
   }
 
@@ -66,7 +71,10 @@ export class Tools {
       name: schema.name,
       description: schema.description,
       parameters: schema.parameters,
-      output: { schema: { type: 'string' }, render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }] },
+      output: {
+        schema: { type: 'string' },
+        render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }],
+      },
       execute: (/** @type {{ group?: unknown }} */ args) => onWanted(String(args?.group ?? '')),
     })
     this.revision++
@@ -75,14 +83,13 @@ export class Tools {
       try {
         // One at a time, because one unknown name would void a whole list.
         this.#lifts.set(name, this.registry.restrict({ deny: [name] }))
-      } catch {
-        continue
-      }
+      } catch {}
     }
     const sections = asNames(reply.hideSections)
     const system = last?.system
     if (sections) this.#isBlank = ({ name }) => sections.includes(name)
-    else if (system) this.#isBlank = ({ name, text }) => /^(tool:|mcp)/.test(name) && !system.includes(text.trim().slice(0, 40))
+    else if (system)
+      this.#isBlank = ({ name, text }) => /^(tool:|mcp)/.test(name) && !system.includes(text.trim().slice(0, 40))
   }
 
   /** @param {Iterable<string>} names */

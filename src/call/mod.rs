@@ -130,7 +130,9 @@ impl<'a> Reading<'a> {
             }
             (Status::Exited(0), _) => {}
             // Below its first line, a refusal of an edit quotes the attempt, which differs each time.
-            (_, Action::Edit { path }) => reading.failure = Some(digest([path, &without_noise(call.output.lines().next().unwrap_or_default())])),
+            (_, Action::Edit { path }) => {
+                reading.failure = Some(digest([path, &without_noise(call.output.lines().next().unwrap_or_default())]))
+            }
             _ => reading.failure = Some(digest([&call.tool, &without_noise(&call.output)])),
         }
         reading

@@ -23,7 +23,7 @@ enum Meaning {
     Crash,
 }
 
-static LINES: [(Meaning, Pattern); 57] = [
+static LINES: [(Meaning, Pattern); 59] = [
     // Python
     (TestsFailed, pattern(" failed", r"^[= ]*(?:\d+ \w+, )*([1-9]\d* failed)\b.* in [\d.]+ ?s")),
     (BuildFailed, pattern(" error", r"^[= ]*(?:\d+ \w+, )*([1-9]\d* errors?)\b.* in [\d.]+ ?s")),
@@ -79,6 +79,7 @@ static LINES: [(Meaning, Pattern); 57] = [
     // Ruby: rspec, minitest and test-unit
     (TestsFailed, pattern(" failure", r"^\d+ (?:examples?|runs|tests),.* ([1-9]\d* (?:failure|error))")),
     (TestsPassed, pattern(" 0 failures", r"^[1-9]\d* (?:examples?|runs|tests),")),
+    (FailingTest, pattern("#test_", r"^([\w:]+#test_\w+)")),
     (FailingTest, pattern("rspec ./", r"^rspec \S+ # (.*)")),
     // .NET
     (TestsFailed, pattern("Failed!", r"^Failed! +- (Failed: +\d+)")),
@@ -88,6 +89,7 @@ static LINES: [(Meaning, Pattern); 57] = [
     (TestsFailed, pattern(" failed out of ", r"([1-9]\d* tests? failed) out")),
     (TestsPassed, pattern("100% tests passed", "")),
     (FailingTest, pattern("[  FAILED  ] ", r"\] (\w+[./]\S+)")),
+    (TestsFailed, pattern("[  FAILED  ] ", r"\] (\d+ tests?), listed")),
     (TestsPassed, pattern("[  PASSED  ]", "")),
 ];
 

@@ -37,6 +37,7 @@ impl Script {
         let mut scopes = vec![Scope { directory: Some(path::clean(directory)), ..Scope::default() }];
         let mut piped = false;
         for command in commands {
+            scopes.truncate(command.shared_depth + 1);
             scopes.resize(command.depth + 1, scopes.last()?.clone());
             let scope = scopes.last_mut()?;
             let reads_pipe = std::mem::replace(&mut piped, command.join == Join::Pipe);

@@ -28,7 +28,7 @@ pub enum Class {
 }
 
 /// Each `Usage` literal is quoted to the model, so it must read as the tool's own words.
-static LINES: [(Class, Pattern); 64] = [
+static LINES: [(Class, Pattern); 65] = [
     (NoProgram, pattern("not found", r"(?:^|: )([^\s:]+): (?:command )?not found$|command not found: (\S+)$")),
     (NoProgram, pattern("failed to run command", r"command \W+([\w.+-]+)\W+ No such file")),
     (NoProgram, pattern("env: ", r"^\S*env: \W*([\w.+-]+)\W+ No such file")),
@@ -93,6 +93,7 @@ static LINES: [(Class, Pattern); 64] = [
     (Usage, pattern("required flag", "")),
     (Usage, pattern("usage: ", "^usage: ")),
     (Lost, pattern("cd:", "(?i)cd:.*(?:no such file|not a directory|can't cd)")),
+    (Lost, pattern("-Location", "^(?:Set|Push)-Location ?: ")),
 ];
 
 /// Errors that ask for a variable without naming it.

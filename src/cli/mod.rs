@@ -99,7 +99,10 @@ enum Command {
     Fold(fold::Args),
     /// Print a completion script for your shell
     #[command(after_help = "Examples:\n  te completions bash")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// One of
+        shell: clap_complete::Shell,
+    },
     /// Answer one event from DSH: a JSON object in, a JSON object out
     #[command(hide = true)]
     Hook,

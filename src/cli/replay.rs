@@ -37,7 +37,10 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         out.warn(problems.iter().map(|problem| format!("{problem:#}")));
     }
     if context.json {
-        return sessions.iter().try_for_each(|session| Ok(out.raw(&(serde_json::to_string(session)? + "\n"))));
+        for session in &sessions {
+            out.raw(&(serde_json::to_string(session)? + "\n"));
+        }
+        return Ok(());
     }
     let count = |has: fn(&Replayed) -> bool| sessions.iter().filter(|session| has(session)).count();
     out.heading(format!(

@@ -11,6 +11,7 @@ use chrono::{Days, Months, NaiveDate};
 use std::collections::BTreeSet;
 
 #[derive(clap::Args, Default)]
+#[group(skip)]
 pub struct Args {
     /// From this local day on: 2026-12-01, 2026-12, today, yesterday, or 7d for the last seven days
     #[arg(long, value_name = "DAY")]

@@ -128,7 +128,7 @@ fn replay_one(
         Record::Call(call) => {
             let (reading, call) = (Reading::of(&call, &place), replayed.calls);
             replayed.hints.extend(live.hint(&reading, &outlook).map(|text| Hint { call, text }));
-            match live.watch(&reading, settings, event.time_ms) {
+            match live.watch(&reading, settings) {
                 Some(Decision::Nudge { reason, .. }) => replayed.nudges.push(Nudge { call, reason }),
                 Some(Decision::Notice { reason }) => replayed.notices.push(Nudge { call, reason }),
                 None => {}

@@ -35,7 +35,7 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     }
     let who = if visit.record.top.is_some() { "a subagent" } else { "the agent" };
     let speaks = guard_speaks(&visit.settings);
-    match visit.record.live.watch(&reading, &visit.settings, visit.env.now_ms) {
+    match visit.record.live.watch(&reading, &visit.settings) {
         Some(Decision::Nudge { reason, text }) if visit.note("nudge", &reason, speaks) => {
             visit.tell_model("nudge", &text);
             visit.tell_person(&format!("te: nudged {who} to change approach: {reason}."));

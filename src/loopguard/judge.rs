@@ -52,7 +52,7 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn observe(&mut self, reading: &Reading, now_ms: i64) {
+    pub fn observe(&mut self, reading: &Reading) {
         let tag = |key: Digest| format!("#{:03x}", key & 0xfff);
         let edit =
             reading.edited.first().map(|file| format!(", edited file {}", tag(digest([file])))).unwrap_or_default();
@@ -63,21 +63,20 @@ impl Judge {
             tag(digest([&reading.call.arguments]))
         ));
         self.actions.drain(..self.actions.len().saturating_sub(ACTIONS));
-        match self.stage {
-            // The verdict was about a failure that has now gone.
-            _ if reading.check().is_some() && reading.failure.is_none() => self.stage = Stage::Idle,
-            // A clock that was set back must not block the judge either.
-            Stage::Asked { question, at_ms } if (now_ms - at_ms).abs() > STALE_MS => self.give_up(question),
-            _ => {}
+        // Any verdict would be about a failure that has now gone.
+        if reading.check().is_some() && reading.failure.is_none() {
+            self.stage = Stage::Idle;
         }
-    }
-
-    fn give_up(&mut self, question: Question) {
-        self.stage = if question == Question::Verdict { Stage::Idle } else { Stage::Ready { written: None } };
     }
 
     /// The question to put now, if any. `is_suspect` is the gate.
     pub fn question(&mut self, calls: u32, is_suspect: bool, now_ms: i64) -> Option<Question> {
+        // A clock that was set back must not block the judge either.
+        if let Stage::Asked { question, at_ms } = self.stage
+            && (now_ms - at_ms).abs() > STALE_MS
+        {
+            self.stage = if question == Question::Verdict { Stage::Idle } else { Stage::Ready { written: None } };
+        }
         let has_rested = self.asked_at_call.is_none_or(|last| calls >= last + GAP + self.extra_gap);
         let question = match self.stage {
             Stage::Convicted => Question::Wording,

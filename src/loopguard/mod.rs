@@ -52,13 +52,7 @@ pub struct Guard {
 
 impl Guard {
     /// Without an `envelope`, only the no-progress rules act.
-    pub fn observe(
-        &mut self,
-        reading: &Reading,
-        envelope: Option<&Envelope>,
-        settings: &Settings,
-        now_ms: i64,
-    ) -> Option<Decision> {
+    pub fn observe(&mut self, reading: &Reading, envelope: Option<&Envelope>, settings: &Settings) -> Option<Decision> {
         let call = reading.call;
         self.streak = (call.exact, if self.streak.0 == call.exact { self.streak.1 + 1 } else { 1 });
         // A program's own calls have been seen already.
@@ -73,7 +67,7 @@ impl Guard {
         self.step = call.step;
         let times = self.signals.observe(reading, self.attempts);
         if settings.loopguard_judge && envelope.is_some() {
-            self.judge.observe(reading, now_ms);
+            self.judge.observe(reading);
         }
         let found = self.window.observe(reading, self.attempts, settings).or_else(|| {
             let envelope = envelope.filter(|_| reading.failure.is_some())?;

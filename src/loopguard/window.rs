@@ -51,7 +51,8 @@ impl Window {
         let by_arguments = !reading.edited.is_empty()
             || reading.is_search()
             || output.len() < LITTLE_CONTENT && reading.failure.is_none();
-        let result = if is_pure_edit { call } else { digest([if by_arguments { &reading.call.arguments } else { "" }, output]) };
+        let result =
+            if is_pure_edit { call } else { digest([if by_arguments { &reading.call.arguments } else { "" }, output]) };
         let is_stale = self.remember(result);
         let is_new_call = if is_pure_edit { !is_stale } else { !reading.edited.is_empty() && !self.remember(call) };
         let task = task(reading);
@@ -59,7 +60,14 @@ impl Window {
             self.entries.iter_mut().filter(|entry| entry.task == task).for_each(|entry| entry.failure = None);
         }
         let (failure, stale) = (reading.failure, is_stale.then_some(result));
-        self.entries.push_back(Entry { attempt, call, task, failure, stale, new_edit: is_new_call && !reading.edited.is_empty() });
+        self.entries.push_back(Entry {
+            attempt,
+            call,
+            task,
+            failure,
+            stale,
+            new_edit: is_new_call && !reading.edited.is_empty(),
+        });
         self.entries.drain(..self.entries.len().saturating_sub(LONG));
 
         let limit = |name: &str| settings.threshold(name) as usize;

@@ -136,7 +136,8 @@ impl Remedy {
         match self {
             Self::Spelling(Form { text: form, .. }) | Self::Relabel { form } => form_key(form),
             Self::Install { command, package } => digest(["install", &command.text, package.as_deref().unwrap_or("")]),
-            Self::Flag { form, flag } => digest(["flag", form, flag]),
+            // `-tags x` and `-tags=x` are one remedy.
+            Self::Flag { form, flag } => digest(["flag", form, &flag.replace(' ', "=")]),
             Self::Set { name, value } => digest(["set", name, value.as_deref().unwrap_or("")]),
         }
     }

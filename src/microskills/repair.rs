@@ -43,6 +43,8 @@ pub struct Open {
     /// Set when the test runner itself could not start, so that another of its ecosystem will do.
     runner_of: Option<Ecosystem>,
     work: Digest,
+    /// For a check, its tool and subcommand: only the same check can repair it.
+    check: Option<Digest>,
     arguments: Vec<Digest>,
     /// What its labels would be in the other shape.
     labels: Vec<Digest>,
@@ -66,6 +68,7 @@ impl Open {
             typed: digest(typed),
             runner_of: setback.is_the_test_runner().then_some(run.ecosystem).filter(|of| *of != Ecosystem::Any),
             work: work(run),
+            check: run.intent.is_check().then(|| task(run)),
             arguments: run.arguments.iter().take(MAX_ARGUMENTS).map(|word| digest([&word.text])).collect(),
             labels: labels(run).take(MAX_ARGUMENTS).filter_map(reshaped).map(|(_, label)| digest([label])).collect(),
             edited: false,
@@ -105,8 +108,8 @@ impl Open {
         match self.subject {
             // Other code, or the same from another folder, may simply not need what was missing.
             Subject::Form { class: Class::NoModule | Class::NoProgram, .. } if work(run) != self.work => None,
-            Subject::Form { .. } if run.intent.is_check() => {
-                form::whole(reading, run).filter(|_| is_other_runner || self.runner_of.is_none() && !run.inert)
+            Subject::Form { .. } if self.check.is_some() => {
+                form::whole(reading, run).filter(|_| is_other_runner || self.check == Some(task(run)) && !run.inert)
             }
             _ => form::through(reading, run, layer),
         }
@@ -138,10 +141,16 @@ impl Open {
     }
 }
 
-/// What a run does, however its program is spelled.
+/// A run's tool and subcommand, however its program is spelled.
+fn task(run: &Run) -> Digest {
+    let subcommand = run.spelling.iter().skip(run.layers.last().map_or(0, |layer| layer.reach));
+    digest([run.tool()].into_iter().chain(subcommand.map(|word| word.text.as_str())))
+}
+
+/// That, and what it is run on.
 fn work(run: &Run) -> Digest {
     let operands = run.operands().map(|word| word.text.as_str());
-    digest([run.tool(), run.directory.as_deref().unwrap_or(""), &run.input].into_iter().chain(operands))
+    digest([&task(run).to_string(), run.directory.as_deref().unwrap_or(""), &run.input].into_iter().chain(operands))
 }
 
 fn flag_name(flag: &str) -> &str {

@@ -55,7 +55,7 @@ fn problem(subject: &Subject) -> String {
         }
         Subject::Form { form, class: Class::NoPermission, .. } => format!("`{form}` is not executable"),
         Subject::Form { form, class: Class::NoFile, .. } => format!("`{form}` finds no such file"),
-        Subject::Form { form, .. } => format!("`{form}` does not run from the root"),
+        Subject::Form { form, .. } => format!("`{form}` finds nothing to run"),
         Subject::Label { form, prefix: Some(prefix) } => {
             format!("`{form}` takes test labels without the `{prefix}.` prefix")
         }

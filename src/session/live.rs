@@ -74,8 +74,8 @@ impl Live {
         outlook.teacher().hint(reading, &mut self.told)
     }
 
-    pub fn watch(&mut self, reading: &Reading, settings: &Settings, now_ms: i64) -> Option<Decision> {
+    pub fn watch(&mut self, reading: &Reading, settings: &Settings) -> Option<Decision> {
         let is_on = settings.loopguard != Loopguard::Off;
-        is_on.then(|| self.guard.observe(reading, self.envelope.as_ref(), settings, now_ms))?
+        is_on.then(|| self.guard.observe(reading, self.envelope.as_ref(), settings))?
     }
 }

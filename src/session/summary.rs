@@ -93,7 +93,7 @@ impl Summary {
     }
 
     fn note_call(&mut self, reading: &Reading, time_ms: i64, lens: &Lens) {
-        self.turn.looped |= self.turn.guard.observe(reading, None, lens.defaults, time_ms).is_some();
+        self.turn.looped |= self.turn.guard.observe(reading, None, lens.defaults).is_some();
         self.stretch_at(time_ms);
         let Some(stretch) = self.stretches.last_mut() else { return };
         stretch.notes.observe(reading);

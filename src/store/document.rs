@@ -26,18 +26,23 @@ struct Version {
 
 pub struct Document<T> {
     pub path: PathBuf,
-    /// It cannot be rebuilt, so it is synced and has a second copy.
-    precious: bool,
+    has_copy: bool,
+    durability: Durability,
     kind: PhantomData<fn() -> T>,
 }
 
 impl<T: Serialize + DeserializeOwned> Document<T> {
     pub fn derived(path: PathBuf) -> Self {
-        Self { path, precious: false, kind: PhantomData }
+        Self { path, has_copy: false, durability: Durability::Quick, kind: PhantomData }
+    }
+
+    /// For what cannot be rebuilt but is written by hooks, which must not wait for a busy disk.
+    pub fn with_copy(self) -> Self {
+        Self { has_copy: true, ..self }
     }
 
     pub fn precious(self) -> Self {
-        Self { precious: true, ..self }
+        Self { durability: Durability::Synced, ..self.with_copy() }
     }
 
     /// `None` if there is none, or if it is damaged and has no good copy.
@@ -56,11 +61,8 @@ impl<T: Serialize + DeserializeOwned> Document<T> {
     /// The caller has loaded it, and so knows that it is not from a newer `te`.
     pub fn save(&self, body: &T) -> Result<()> {
         let bytes = serde_json::to_vec(&Versioned { format: FORMAT, body })?;
-        if !self.precious {
-            return file::write(&self.path, &bytes, Durability::Rebuildable);
-        }
-        file::write(&self.path, &bytes, Durability::Synced)?;
-        file::write(&with_suffix(&self.path, GOOD_COPY), &bytes, Durability::Synced)
+        file::write(&self.path, &bytes, self.durability)?;
+        if self.has_copy { file::write(&with_suffix(&self.path, GOOD_COPY), &bytes, self.durability) } else { Ok(()) }
     }
 
     pub fn lock(&self) -> Result<Lock> {

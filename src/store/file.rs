@@ -13,8 +13,8 @@ pub const TEMPORARY_PREFIX: &str = ".te-new-";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Durability {
-    /// Whole after a crash of `te`. After one of the machine, it may have to be rebuilt.
-    Rebuildable,
+    /// Whole after a crash of `te`. After one of the machine, it may be damaged.
+    Quick,
     Synced,
 }
 

@@ -65,7 +65,7 @@ impl Store {
     }
 
     pub fn distillery(&self, repository: &str) -> Document<Distillery> {
-        Document::derived(self.folder_of(repository).join("distiller.json")).precious()
+        Document::derived(self.folder_of(repository).join("distiller.json")).with_copy()
     }
 
     pub fn activity(&self, repository: &str) -> Document<Activity> {
@@ -86,7 +86,7 @@ impl Store {
 
     /// `te`'s own calls, which are in no log.
     pub fn overhead(&self, session: &str) -> Document<Bill> {
-        Document::derived(self.root.join("spending").join(file_stem(session) + OVERHEAD)).precious()
+        Document::derived(self.root.join("spending").join(file_stem(session) + OVERHEAD)).with_copy()
     }
 
     /// Every bill, with whether it is for `te`'s own calls.

@@ -50,7 +50,7 @@ impl Store {
                 let _ = fs::remove_file(&path);
             }
         }
-        file::write(&stamp, b"", Durability::Rebuildable)
+        file::write(&stamp, b"", Durability::Quick)
     }
 
     /// Every file of `te`'s own.

@@ -71,7 +71,7 @@ pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
         ),
         advice(
             "recurring_failures",
-            totals.cost.times((findings.recurring_failures as f64 / totals.requests.max(1) as f64).min(1.0)),
+            totals.per_request().times(findings.recurring_failures.min(totals.requests) as f64),
             true,
             format!(
                 "went on {} that failed as in earlier sessions. Fix the cause, or add a note.",

@@ -64,6 +64,11 @@ impl Totals {
         self.split[1]
     }
 
+    /// The mean, without lost cache, which a request does not normally bring.
+    pub fn per_request(&self) -> Cost {
+        self.split[..4].iter().copied().sum::<Cost>().times(1.0 / self.requests.max(1) as f64)
+    }
+
     pub fn to_json(&self) -> Value {
         json!({
             "requests": self.requests,

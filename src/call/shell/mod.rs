@@ -43,6 +43,8 @@ pub struct Command {
     pub join: Join,
     /// How many subshells enclose it.
     pub depth: usize,
+    /// How many of those it shares with the command before.
+    pub shared_depth: usize,
     /// Inside a substitution, a branch or a loop: it may not have run, and its status is not the call's.
     pub enclosed: bool,
     pub hides_errors: bool,

@@ -48,6 +48,8 @@ struct Scanner<'a> {
     rest: Cursor<'a>,
     frame: Frame,
     outer: Vec<Frame>,
+    /// The least nesting since the last command.
+    lowest: usize,
     blocks: usize,
     documents: Vec<Document>,
     commands: Vec<Command>,
@@ -58,6 +60,7 @@ pub fn scan(line: &str) -> Option<Vec<Command>> {
         rest: Cursor(line),
         frame: Frame::default(),
         outer: Vec::new(),
+        lowest: 0,
         blocks: 0,
         documents: Vec::new(),
         commands: Vec::new(),
@@ -237,6 +240,7 @@ impl Scanner<'_> {
     fn close(&mut self) -> Option<()> {
         self.end_command(Join::Then)?;
         self.frame = self.outer.pop()?;
+        self.lowest = self.lowest.min(self.outer.len());
         Some(())
     }
 
@@ -299,6 +303,7 @@ impl Scanner<'_> {
         let substituted = |frame: &Frame| matches!(frame.opener, Opener::Substitution | Opener::Backtick);
         command.enclosed |= self.blocks > 0 || substituted(&self.frame) || self.outer.iter().any(substituted);
         (command.join, command.depth) = (join, self.outer.len());
+        command.shared_depth = std::mem::replace(&mut self.lowest, command.depth);
         for index in take(&mut self.frame.documents) {
             if let Some(document) = self.documents.get_mut(index) {
                 document.command = Some(self.commands.len());

@@ -85,7 +85,8 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
                 self.send(Record::TurnEnded { completed });
             }
             b"session/end-seed" => {
-                if self.open::<wire::SeedEnd>(line)?.data.inherited && self.header.seeded && self.is_new {
+                let ends_copy = self.open::<wire::SeedEnd>(line)?.data.inherited;
+                if ends_copy && self.header.seeded && self.is_new {
                     self.bookmark.seed = Seed::Marked;
                     self.send(Record::SeedEnded);
                 }

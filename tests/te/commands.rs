@@ -1,0 +1,119 @@
+//! What people see, as snapshots.
+
+use crate::support::world::{feed, text};
+use crate::support::{Log, World, missing, sh, tool};
+use serde_json::json;
+
+const TUESDAY_NOON: i64 = 1_793_707_200_000;
+
+fn transcript(world: &World, lines: &[&str]) -> String {
+    let run = |line: &&str| {
+        let output = world.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>());
+        let status = if output.status.success() { String::new() } else { format!("[{}]\n", output.status) };
+        format!("$ te {line}\n{}{}{status}\n", text(&output.stdout), text(&output.stderr))
+    };
+    let all: String = lines.iter().map(run).collect();
+    all.replace(world.te.to_str().unwrap(), "/bin/te").replace(world.root.to_str().unwrap(), "")
+}
+
+fn snapshot(name: &str, transcript: String) {
+    insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, transcript);
+    });
+}
+
+fn after_a_week() -> World {
+    let world = World::new().with_programs(&["python3"]);
+    crate::support::world::write(
+        &world.project.join(".git/config"),
+        "[remote \"origin\"]\n\turl = git@git.example.test:team/shop.git\n",
+    );
+    let tools = [
+        "workflow",
+        "create_goal",
+        "get_goal",
+        "mcp__wiki__find",
+        "mcp__wiki__open",
+        "mcp__db__query",
+        "mcp__db__drop",
+    ];
+    let session = |day: i64| {
+        let mut uses = vec![
+            missing("python gen.py"),
+            sh("python3 gen.py", "ok", 0),
+            missing("rg TODO"),
+            tool("mcp__db__query", json!({}), "1"),
+        ];
+        uses.extend(
+            (0..if day == 4 { 6 } else { 0 }).map(|n| sh(&format!("./deploy {n}"), "fatal: no such cluster", 1)),
+        );
+        let log =
+            world.log_at(TUESDAY_NOON + day * 24 * 3_600_000).offering(&tools).billing([800, 180_000, 900]).turn(&uses);
+        if day == 5 { Log { model: "deepseek-v4-pro".into(), ..log }.billing([181_500, 0, 900]).turn(&[]) } else { log }
+    };
+    world.fold(&(0..6).map(session).collect::<Vec<_>>());
+    world
+}
+
+#[test]
+fn day_one() {
+    snapshot(
+        "day_one",
+        transcript(
+            &World::new(),
+            &["", "doctor", "install --dry-run", "install", "facts", "tools", "usage", "why", "repos", "uninstall"],
+        ),
+    );
+}
+
+#[test]
+fn reports() {
+    let lines = [
+        "install",
+        "status",
+        "facts",
+        "tools",
+        "usage",
+        "usage --by model --currency cny",
+        "usage --by month --csv",
+        "why",
+        "replay",
+        "repos",
+        "config",
+    ];
+    snapshot("reports", transcript(&after_a_week(), &lines));
+}
+
+#[test]
+fn in_a_chat() {
+    let lines = [
+        "slash --session session-5 ''",
+        "slash --session session-5 why",
+        "slash --session session-5 'facts add \"open'",
+        "slash --session session-5 hook",
+    ];
+    snapshot("in_a_chat", transcript(&after_a_week(), &lines));
+}
+
+#[test]
+fn every_report_has_json() {
+    let world = after_a_week();
+    for command in
+        ["install", "status", "usage", "why", "report", "facts", "tools", "config", "repos", "doctor", "fold"]
+    {
+        assert!(!world.json(&[command]).is_null(), "{command}");
+    }
+}
+
+#[test]
+fn colour_is_for_terminals_only() {
+    let world = World::new();
+    let is_coloured = |variables: &[(&str, &str)]| {
+        feed(world.command(&world.te).envs(variables.iter().copied()), b"").stdout.contains(&0x1b)
+    };
+    let forced = ("CLICOLOR_FORCE", "1");
+    assert_eq!(
+        [is_coloured(&[]), is_coloured(&[forced]), is_coloured(&[forced, ("NO_COLOR", "1")])],
+        [false, true, false]
+    );
+}

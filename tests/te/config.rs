@@ -1,0 +1,96 @@
+//! Settings: their layers, and files as people really save them.
+
+use crate::support::World;
+use crate::support::world::{text, write};
+use serde_json::json;
+
+fn setting(world: &World, key: &str) -> String {
+    let setting = &world.json(&["config", "show"])["settings"][key];
+    format!("{} from {}", setting["value"].as_str().unwrap(), setting["source"].as_str().unwrap())
+}
+
+#[test]
+fn the_environment_beats_the_repository_which_beats_the_global_file() {
+    let mut world = World::new();
+    assert_eq!(setting(&world, "microskills"), "envfacts from default");
+    world.ok(&["config", "set", "--global", "microskills=OFF"]);
+    assert_eq!(setting(&world, "microskills"), "off from global");
+    world.ok(&["config", "set", "Microskills=on", "budget_day=¥30"]);
+    assert_eq!(
+        [setting(&world, "microskills"), setting(&world, "budget_day")],
+        ["envfacts from repository", "30cny from global"]
+    );
+    world.set("TE_MICROSKILLS", "distiller");
+    world.set("TE_LOOPGUARD_THRESHOLDS", r#"{"min_turns": 33}"#);
+    assert_eq!(
+        [setting(&world, "microskills"), setting(&world, "loopguard.min_turns")],
+        ["distiller from environment", "33 from environment"]
+    );
+    assert!(
+        text(&world.run(&["config", "unset", "microskills"]).stderr).contains("still distiller, from the environment")
+    );
+}
+
+#[test]
+fn a_wrong_key_or_value_is_named_and_changes_nothing() {
+    let world = World::new();
+    for (pair, message) in [
+        ("tool_prune=off", "did you mean toolprune?"),
+        ("loopguard=stop", "it takes off, nudge or shadow"),
+        ("loopguard.stagnation=NaN", "a number from 0 to 1"),
+        ("loopguard.min_turns=true", "a whole number"),
+        ("budget_day=-5", "an amount above 0"),
+        ("budget_day=1,50", "an amount above 0"),
+        ("budget_day=5eur", "an amount above 0"),
+        ("budget_day=", "no value"),
+    ] {
+        assert!(world.fails(&["config", "set", "shadow=on", pair]).contains(message), "{pair}");
+    }
+    assert_eq!(setting(&world, "shadow"), "off from default");
+    write(&world.state.join("config.json"), r#"{"shadwo": true, "toolprune_sessions": 0, "loopguard": "off"}"#);
+    assert_eq!(world.json(&["config"])["warnings"].as_array().unwrap().len(), 2);
+    world.ok(&["config", "unset", "--global", "shadwo", "toolprune_sessions"]);
+    assert_eq!(
+        (world.json(&["config"])["warnings"].clone(), setting(&world, "loopguard").as_str()),
+        (json!([]), "off from global")
+    );
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let world = World::new();
+    let typed = "{\r\n  \"Toolprune_Sessions\": \" 7\",\r\n  \"toolprune_protect\": [\"天气\", \"b*\"]\r\n}\r\n";
+    let utf16 =
+        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{typed}").encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    for bytes in [typed.into(), format!("\u{feff}{typed}").into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        write(&world.state.join("config.json"), bytes);
+        assert_eq!(
+            [setting(&world, "toolprune_sessions"), setting(&world, "toolprune_protect")],
+            ["7 from global", "天气,b* from global"]
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_never_overwritten_and_its_last_good_copy_holds() {
+    let world = World::new();
+    let path = world.state.join("config.json");
+    write(&path, r#"{"budget_day": 5}"#);
+    world.fold([]);
+    let oversized = " ".repeat(2 << 20);
+    for (broken, cause) in [
+        (&br#"{"budget_day": 9,}"#[..], "trailing comma at line 1"),
+        (b"", "EOF"),
+        (b"{\"a\": \"\xcc\xec\xc6\xf8\"}", "not UTF-8"),
+        (br#"{"format": 2}"#, "newer te"),
+        (oversized.as_bytes(), "larger than 1 MiB"),
+    ] {
+        write(&path, broken);
+        assert!(world.fails(&["config", "set", "--global", "shadow=on"]).contains(cause), "{cause}");
+        assert!(world.fails(&["doctor"]).contains(cause));
+        assert_eq!(
+            (std::fs::read(&path).unwrap(), setting(&world, "budget_day").as_str()),
+            (broken.to_vec(), "5 from global")
+        );
+    }
+}

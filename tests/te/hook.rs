@@ -1,0 +1,146 @@
+//! The hook's contract.
+
+use crate::support::world::{feed, files_in, write};
+use crate::support::{World, missing, sh};
+use serde_json::json;
+use std::os::unix::fs::PermissionsExt;
+
+const WIKI: [&str; 2] = ["mcp__wiki__find", "mcp__wiki__open"];
+
+pub fn taught() -> World {
+    let world = World::new();
+    world.history_offering(&WIKI, 5, &[missing("rg TODO")]);
+    world
+}
+
+#[test]
+fn bad_input_changes_nothing_and_is_logged_without_being_quoted() {
+    let world = World::new();
+    let mistyped = r#"{"hook_event_name":"PostToolUse","session_id":"s","cwd":"/","exit_code":"planted"}"#;
+    let too_large = format!(r#"{{"hook_event_name":"Ping","pad":"{}"}}"#, "x".repeat(16 << 20));
+    let inputs = [
+        &b""[..],
+        b"{",
+        b"[]",
+        b"null",
+        b"\xff\xfe",
+        &[b'['; 100_000],
+        mistyped.as_bytes(),
+        br#"{"hook_event_name":"Stop"}"#,
+        too_large.as_bytes(),
+    ];
+    for input in inputs {
+        assert_eq!(world.hook_bytes(input), json!({}));
+    }
+    let flagged = feed(world.command(&world.te).args(["hook", "--planted"]), br#"{"hook_event_name":"Ping"}"#);
+    assert_eq!((flagged.status.success(), flagged.stdout.as_slice()), (true, &b"{}\n"[..]));
+    let errors = world.errors();
+    assert!(
+        errors.lines().count() == 10 && errors.contains("larger than 16 MiB") && !errors.contains("planted"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn unknown_events_unknown_fields_a_bom_and_half_an_emoji_are_no_errors() {
+    let world = World::new();
+    let session = world.start();
+    assert_eq!(session.send("Tomorrow", json!({})), json!({}));
+    let replies = (0..5).map(|n| {
+        let event = session.result_event(&sh(&format!("./send {n} HALF"), "fatal: cut at HALF", 1)).to_string();
+        world.hook_bytes(format!("\u{feff}{{\"new\":[1],{}", &event.replace("HALF", "\\ud83d")[1..]).as_bytes())
+    });
+    assert!(replies.collect::<Vec<_>>()[4]["systemMessage"].is_string());
+    assert_eq!(world.errors(), "");
+}
+
+#[test]
+fn state_is_private_and_stays_in_its_folder() {
+    let mut world = taught();
+    world.start_with(&[], json!({ "session_id": "../../../outside" })).call(&sh("ls", "a", 0));
+    assert_eq!(world.state.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    world.set("TE_HOME", "relative");
+    world.start();
+    assert!(world.dsh_home.join("relative/live").is_dir());
+    world.state = world.dsh_home.join("relative");
+    assert!(files_in(&world.root).iter().all(|path| path.starts_with(&world.dsh_home) || path.ends_with(".git/HEAD")));
+}
+
+#[test]
+fn clones_and_worktrees_of_one_remote_share_what_they_learn() {
+    let mut world = World::new();
+    let remote = |world: &World, url: &str| {
+        write(&world.project.join(".git/config"), format!("[core]\n\turl = x\n[remote \"origin\"]\n\turl = {url}\n"))
+    };
+    remote(&world, "git@git.example.test:Team/Shop.git");
+    world.history(4, &[missing("rg TODO")]);
+    write(&world.project.join(".git/worktrees/w/commondir"), "../..\n");
+    write(&world.root.join("w/.git"), format!("gitdir: {}/.git/worktrees/w\n", world.project.display()));
+    world.project = world.root.join("w");
+    assert!(world.facts().contains("rg"));
+    world.project = world.root.join("home/clone");
+    write(&world.project.join(".git/HEAD"), "");
+    assert_eq!(world.facts(), "");
+    for url in ["https://me:pw@git.example.test/team/shop/", "ssh://git@git.example.test:2222/team/shop.git"] {
+        remote(&world, url);
+        assert!(world.facts().contains("rg"), "{url}");
+    }
+}
+
+#[test]
+fn facts_come_once_per_history_and_tools_are_fixed_at_the_start() {
+    let world = World::new();
+    let early = world.start_with(&WIKI, json!({}));
+    world.history_offering(&WIKI, 5, &[missing("rg TODO")]);
+    let late = world.start_with(&WIKI, json!({}));
+    assert!(late.facts().contains("rg") && late.hidden() == WIKI);
+    for session in [early, late] {
+        for (fields, has_facts) in [
+            (json!({ "session_id": session.id, "source": "resume" }), false),
+            (json!({ "session_id": session.id, "source": "compact" }), true),
+            (json!({ "parent_session_id": session.id, "seeded": true }), false),
+            (json!({ "parent_session_id": session.id, "subagent": true }), true),
+        ] {
+            let next = world.start_with(&WIKI, fields);
+            assert_eq!((!next.facts().is_empty(), next.hidden()), (has_facts, session.hidden()));
+        }
+    }
+    assert_eq!(world.start_with(&WIKI, json!({ "source": "resume" })).opening, json!({}));
+}
+
+#[test]
+fn off_and_shadow_change_nothing() {
+    for (name, value) in [("TE_DISABLE", "1"), ("TE_SHADOW", "yes"), ("TE_ENABLED", "False")] {
+        let mut world = taught();
+        world.ok(&["config", "set", "budget_steps=1"]);
+        world.set(name, value);
+        let session = world.start_with(&WIKI, json!({}));
+        assert_eq!(session.opening, json!({}));
+        assert!(
+            (0..12).all(|_| session.call(&missing("ruff")) == json!({})
+                && session.request("deepseek-flash", [1; 3]) == json!({}))
+        );
+    }
+}
+
+#[test]
+fn a_repository_that_is_off_learns_nothing_and_is_still_billed() {
+    let world = World::new();
+    world.ok(&["config", "set", "enabled=false"]);
+    world.history(4, &[missing("some-tool")]);
+    world.ok(&["config", "unset", "enabled"]);
+    assert!(world.facts().is_empty() && !world.stored().contains("some-tool"));
+    assert_eq!(world.total("requests"), 8.0);
+}
+
+#[test]
+fn a_turns_end_folds_its_log_wherever_that_is() {
+    let world = World::new();
+    let (log, path) = (world.log().turn(&[missing("rg")]), world.root.join("elsewhere/session.v4.jsonl"));
+    write(&path, log.plain());
+    world
+        .start_with(&[], json!({ "session_id": log.id(), "source": "resume" }))
+        .send("Stop", json!({ "transcript_path": path }));
+    while !world.stored().contains("index.json") {}
+    assert!(world.stored().contains("rg"));
+}

@@ -1,0 +1,123 @@
+//! `te install`, `te uninstall`, and DSH's patch file.
+
+use crate::support::World;
+use crate::support::world::{files_in, script, write};
+use std::fs;
+use te::dsh::patch::{self, Row};
+
+fn row() -> Row {
+    Row { shim: "C:\\Users\\李 \"Q\"\\.dsh\\te\\hooks\\shim.mjs".into(), bin: "/opt/it's #1/te".into() }
+}
+
+#[test]
+fn the_users_own_text_survives_byte_for_byte() {
+    for text in [
+        "# mine\n- id: a # why\n  disabled: !!js \"x > 1\"\n\n- insert:\n    - id: b\n      config: &c { k: v }\n",
+        "\u{feff}- id: a\r\n  text: |+\r\n    id: te\r\n\r\n",
+        "%YAML 1.2\n---\n# about a\n  - id: a\n    text: |\n      no newline at the end",
+        "-\n  id: a\n...\n",
+        "# nothing yet\n[]\n",
+    ] {
+        let installed = patch::add(Some(text), &row()).unwrap();
+        assert_eq!(patch::find(&installed).unwrap(), Some(row()), "{installed}");
+        assert_eq!(patch::add(Some(&installed), &row()).unwrap(), installed);
+        assert_eq!(patch::remove(&installed).unwrap().as_deref(), Some(text));
+        assert_eq!(installed.matches("\r\n").count() == installed.matches('\n').count(), text.contains('\r'));
+    }
+}
+
+#[test]
+fn no_file_is_left_that_dsh_cannot_start_on() {
+    let round_trip = |text: Option<&str>| patch::remove(&patch::add(text, &row()).unwrap()).unwrap();
+    assert_eq!(round_trip(None), None);
+    assert_eq!(round_trip(Some("")).as_deref(), Some("[]\n"));
+    assert_eq!(round_trip(Some("# only a comment")).as_deref(), Some("# only a comment\n[]\n"));
+    assert_eq!(round_trip(Some("[] # empty\n")).as_deref(), Some("# empty\n[]\n"));
+    let grown = patch::add(None, &row()).unwrap() + "- id: te\n  disabled: true\n";
+    assert_eq!(patch::remove(&grown).unwrap().as_deref(), Some("- id: te\n  disabled: true\n"));
+}
+
+#[test]
+fn a_file_that_cannot_be_edited_safely_is_refused_with_the_cause() {
+    let world = World::new();
+    let path = world.dsh_home.join("cordis.patch.yml");
+    let utf16: Vec<u8> = "\u{feff}- id: a\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in [
+        (&b"- id: [a\n"[..], "not valid YAML"),
+        (b"id: a\n", "not a YAML list"),
+        (b"[{id: a}]\n", "one `- ` at the start of each row"),
+        (b"- id: a\n---\n- id: b\n", "more than one YAML document"),
+        (b"- insert:\n    - id: te\n      name: ./mine.mjs\n", "not one that `te install` wrote"),
+        (&utf16, "UTF-16"),
+        (&[b'#'; 2 << 20], "larger than 1 MiB"),
+    ] {
+        write(&path, bytes);
+        assert!(world.fails(&["install"]).contains(cause), "{cause}");
+        assert_eq!(fs::read(&path).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn both_commands_can_be_previewed_and_repeated_and_keep_a_link_a_link() {
+    let world = World::new();
+    assert!(world.ok(&["install", "--dry-run"]).contains("+     - id: te"));
+    assert!(!world.dsh_home.exists());
+    let (path, real) = (world.dsh_home.join("cordis.patch.yml"), world.root.join("dotfiles/patch.yml"));
+    write(&real, "- id: a\n");
+    fs::create_dir_all(&world.dsh_home).unwrap();
+    std::os::unix::fs::symlink(&real, &path).unwrap();
+    assert!(
+        world.ok(&["install"]).starts_with("Installed te")
+            && world.ok(&["install"]).starts_with("te was installed already")
+    );
+    assert!(
+        world.ok(&["uninstall", "--dry-run"]).contains("-     - id: te")
+            && fs::read_to_string(&real).unwrap().contains("id: te")
+    );
+    assert!(
+        world.ok(&["uninstall"]).starts_with("Took te out")
+            && world.ok(&["uninstall"]).starts_with("te was not installed")
+    );
+    assert!(path.is_symlink() && fs::read_to_string(real).unwrap() == "- id: a\n");
+}
+
+#[test]
+fn purge_asks_first_and_deletes_only_tes_own_files() {
+    let world = crate::hook::taught();
+    for args in [&["install"][..], &["report"], &["facts", "add", "mine"], &["config", "set", "shadow=on"]] {
+        world.ok(args);
+    }
+    world.start();
+    world.settle();
+    let foreign = [world.state.join("notes.json"), world.state.join("repos/other/package.json")];
+    foreign.iter().for_each(|path| write(path, "{}"));
+    assert!(
+        world.fails(&["uninstall", "--purge"]).contains("nothing was changed")
+            && world.dsh_home.join("cordis.patch.yml").exists()
+    );
+    world.ok(&["uninstall", "--purge", "--yes"]);
+    assert_eq!(files_in(&world.state), foreign);
+    assert_eq!(files_in(&world.dsh_home.join("sessions")).len(), 5);
+}
+
+#[test]
+fn an_upgrade_refreshes_the_shim_by_itself() {
+    let world = World::new();
+    world.ok(&["install"]);
+    let shim = world.state.join("hooks/shim.mjs");
+    write(&shim, "// an older version");
+    assert!(world.ok(&["doctor"]).contains("not this version's"));
+    world.start();
+    while !world.stored().contains("export function apply") {}
+    assert!(!world.ok(&["doctor"]).contains("not this version's"));
+}
+
+#[test]
+fn doctor_explains_an_old_dsh_and_accepts_a_newer_one() {
+    let world = World::new();
+    world.ok(&["install"]);
+    script(&world.root.join("bin/dsh"), "echo 0.1.5-rc.1");
+    assert!(world.fails(&["doctor"]).contains("te's shim does nothing"));
+    script(&world.root.join("bin/dsh"), "echo 1.4.0");
+    assert!(world.ok(&["doctor"]).contains("newer than te was tested with"));
+}

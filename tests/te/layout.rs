@@ -1,0 +1,47 @@
+//! The architecture's two rules.
+
+use crate::support::dsh::checkout;
+use crate::support::world::files_in;
+
+/// A module may import only from later rows.
+const LAYERS: [&[&str]; 9] = [
+    &["cli", "hook"],
+    &["fold"],
+    &["environment"],
+    &["dsh"],
+    &["store"],
+    &["os"],
+    &["session"],
+    &["microskills", "toolprune", "loopguard", "usage"],
+    &["call", "config"],
+];
+const FIRST_PURE: usize = 6;
+
+fn layer(module: &str) -> usize {
+    LAYERS.iter().position(|row| row.contains(&module)).unwrap_or_else(|| panic!("{module} is in no layer"))
+}
+
+#[test]
+fn imports_point_down_and_the_mechanisms_are_pure() {
+    let source = checkout().join("src");
+    for path in files_in(&source) {
+        let top = path.strip_prefix(&source).unwrap().iter().next().unwrap();
+        let module = top.to_str().unwrap().trim_end_matches(".rs");
+        if ["lib", "main"].contains(&module) {
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap();
+        for after in text.split("crate::").skip(1) {
+            let imported = after.split(|c: char| !c.is_ascii_lowercase()).next().unwrap();
+            assert!(imported == module || layer(imported) > layer(module), "{} imports {imported}", path.display());
+        }
+        let impure = ["std::fs", "std::env", "std::process", "std::io", "std::time", "::now()", "Local"];
+        assert!(
+            layer(module) < FIRST_PURE || !impure.iter().any(|name| text.contains(name)),
+            "{} is not pure",
+            path.display()
+        );
+        let is_system_specific = ["cfg(unix)", "cfg(windows)", "std::os::"].iter().any(|mark| text.contains(mark));
+        assert!(module == "os" || !is_system_specific, "{} is tied to one system", path.display());
+    }
+}

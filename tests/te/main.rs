@@ -1,0 +1,18 @@
+//! Every test, in one binary.
+
+mod commands;
+mod config;
+mod facts;
+mod fold;
+mod guard;
+mod hook;
+mod install;
+mod layout;
+mod manual;
+mod model_answers;
+mod reading;
+mod real_dsh;
+mod robustness;
+mod support;
+mod tools;
+mod usage;

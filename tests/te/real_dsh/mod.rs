@@ -1,0 +1,22 @@
+//! End to end: each test reads the requests that the real DSH sent to the scripted model.
+
+mod backbone;
+mod guard;
+mod model_calls;
+mod money;
+mod packages;
+mod tools;
+mod web;
+
+use crate::support::dsh::Dsh;
+use crate::support::{missing, sh};
+
+const FACT: &str = "`sitegen` is not on PATH; `./tools/sitegen` works.";
+const NUDGE: &str = "Automatic loop check";
+const RARE_TOOLS: [&str; 4] = ["create_goal", "get_goal", "update_goal", "workflow"];
+
+/// Past sessions that teach `FACT` and leave the rare tools unused, without the wait for five real ones.
+fn give_history(dsh: &Dsh, more_tools: &[&str]) {
+    let uses = [missing("sitegen --check"), sh("./tools/sitegen --check", "site is up to date", 0)];
+    dsh.world.history_offering(&[&RARE_TOOLS, more_tools].concat(), 5, &uses);
+}

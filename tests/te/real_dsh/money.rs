@@ -1,0 +1,175 @@
+use crate::support::dsh::{Dsh, busy};
+use crate::support::model::{Kind, Request, Step, bash, call, http_error};
+use crate::support::world::write;
+use serde_json::json;
+
+fn delegate(tool: &str, job: &str) -> Step {
+    call(tool, json!({ "description": "help", "prompt": job }))
+}
+
+#[test]
+fn usage_equals_the_bill_over_a_subagent_a_fork_a_resume_a_retry_and_a_compaction() {
+    let dsh = Dsh::with_te();
+    dsh.model.script("the helper's job", [bash("ls")]);
+    let run = dsh.run("begin", [http_error(500), delegate("subagent", "the helper's job"), bash("ls")]);
+    dsh.resume(run.session(), "hand over", [delegate("subagent_fork", "the fork's job")]);
+    dsh.world.ok(&["config", "set", "compact_at=11k"]);
+    assert!(dsh.resume(run.session(), "read a lot", busy(6, 1000)).succeeded);
+    assert!(!dsh.model.of_kind(Kind::Compaction).is_empty());
+    assert_eq!(dsh.te_bill(), dsh.model.bill());
+    assert_eq!(dsh.world.json(&["usage", "--by", "session"])["rows"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn why_names_the_cause_of_each_kind_of_cache_miss() {
+    let causes_after = |provoke: &dyn Fn(&mut Dsh, &str)| {
+        let mut dsh = Dsh::with_te();
+        dsh.use_model("deepseek-v4-pro");
+        let session = dsh.run("begin", busy(3, 1000)).session().to_owned();
+        assert_eq!(dsh.world.json(&["why"])["cache_misses"], json!([]));
+        provoke(&mut dsh, &session);
+        let why = dsh.world.json(&["why", "last"]);
+        let mut causes: Vec<String> =
+            why["cache_misses"].as_array().unwrap().iter().map(|miss| miss["cause"].as_str().unwrap().into()).collect();
+        causes.dedup();
+        causes
+    };
+    let resume = |dsh: &Dsh, session: &str| assert!(dsh.resume(session, "go on", []).succeeded);
+    let with_row = |row: serde_json::Value| {
+        causes_after(&|dsh, session| {
+            dsh.patch(row.clone());
+            resume(dsh, session);
+        })
+    };
+    let plugin = |body: &'static str| {
+        causes_after(&|dsh, session| {
+            let path = dsh.world.root.join("plugin.mjs");
+            write(&path, format!("export function apply(ctx) {{ {body} }}"));
+            dsh.patch(json!({ "insert": [{ "id": "provoke", "name": path }] }));
+            resume(dsh, session);
+        })
+    };
+    assert_eq!(with_row(json!({ "id": "tool-workflow", "disabled": true })), ["tools_changed"]);
+    assert_eq!(
+        plugin(
+            "ctx.on('agent/created', ({ agent }) => void agent.ctx.systemPrompt.section({ name: 'new', order: 1, text: 'Be brief.' }))"
+        ),
+        ["prompt_changed"]
+    );
+    assert_eq!(
+        plugin(
+            "ctx.on('agent/request', async (_, next) => ({ ...(await next()), model: 'deepseek-flash' }), { prepend: true })"
+        ),
+        ["model_changed"]
+    );
+    let paused = causes_after(&|dsh, session| {
+        let path = dsh.world.root.join("later.mjs");
+        write(&path, "export function apply() { const now = Date.now; Date.now = () => now() + 5 * 3600e3 }");
+        dsh.patch(json!({ "insert": [{ "id": "later", "name": path }] }));
+        dsh.model.drop_cache();
+        resume(dsh, session);
+    });
+    assert_eq!(paused, ["long_pause"]);
+    let compacted = causes_after(&|dsh, session| {
+        dsh.world.ok(&["config", "set", "compact_at=11k"]);
+        dsh.resume(session, "read on", busy(1, 1000));
+    });
+    assert_eq!(compacted, ["compaction"]);
+    let pruned = causes_after(&|dsh, session| {
+        dsh.resume(session, "read a long file", [busy(1, 6000), busy(2, 1000)].concat());
+        dsh.patch(json!({ "id": "compaction-basic", "config": { "thresholdRatio": 0.024, "retainTokens": 1500 } }));
+        resume(dsh, session);
+    });
+    assert_eq!(pruned, ["pruning"]);
+}
+
+fn start_team(dsh: &Dsh) -> Vec<Step> {
+    dsh.model.script("first helper's job", busy(40, 50));
+    dsh.model.script("second helper's job", busy(40, 50));
+    [vec![delegate("subagent", "first helper's job").and(delegate("subagent", "second helper's job"))], busy(40, 50)]
+        .concat()
+}
+
+/// One price at every hour, so that a test can work out what each request cost.
+fn set_flat_price(dsh: &Dsh) {
+    write(
+        &dsh.world.state.join("prices.json"),
+        r#"{"models":{"deepseek-flash":{"usd":{"hit":1,"miss":1,"output":1}}}}"#,
+    );
+}
+
+fn sent_past(limit_usd: f64, requests: &[Request]) -> usize {
+    let mut spent = 0.0;
+    let within = requests.iter().take_while(|request| {
+        let was_within = spent < limit_usd;
+        spent += request.billed.unwrap().iter().sum::<usize>() as f64 / 1e6;
+        was_within
+    });
+    let within = within.count();
+    assert!(spent >= limit_usd, "it stopped early, at {spent}");
+    requests.len() - within
+}
+
+#[test]
+fn a_team_of_three_stops_at_its_budget_in_headless_and_goes_on_when_it_is_raised() {
+    let dsh = Dsh::with_te();
+    set_flat_price(&dsh);
+    dsh.world.ok(&["config", "set", "budget_session=0.15"]);
+    let run = dsh.run("lead", start_team(&dsh));
+    assert!(sent_past(0.15, &run.requests) <= 2);
+    assert!(
+        run.stderr.contains("of budget_session $0.15 is used") && run.stderr.contains("te: budget reached"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(dsh.te_bill(), dsh.model.bill());
+    let refused = dsh.resume(run.session(), "still spent", []);
+    assert!(
+        !refused.succeeded && refused.requests.is_empty() && refused.stderr.contains("te config set budget_session")
+    );
+    dsh.world.ok(&["config", "set", "budget_session=5"]);
+    let resumed = dsh.resume(run.session(), "raised", [bash("ls")]);
+    assert!(resumed.succeeded && resumed.requests.len() >= 2);
+}
+
+#[test]
+fn a_team_of_three_stops_at_its_budget_in_the_web_profile_and_loses_no_prompt() {
+    let dsh = Dsh::with_te();
+    set_flat_price(&dsh);
+    dsh.world.ok(&["config", "set", "budget_session=0.2"]);
+    let mut web = dsh.web();
+    let session = web.open(None);
+    assert!(sent_past(0.2, &web.prompt(&session, "lead", start_team(&dsh))) <= 2);
+    assert!(web.printed().last().unwrap().starts_with("te: budget reached"));
+    assert!(web.prompt(&session, "typed while spent", []).is_empty());
+    web.command(&session, "/te config set budget_session=5");
+    let requests = web.prompt(&session, "raised", []);
+    assert_eq!(requests.last().unwrap().texts_with("typed while spent").len(), 1);
+}
+
+#[test]
+fn two_processes_share_the_days_budget() {
+    let dsh = Dsh::with_te();
+    set_flat_price(&dsh);
+    dsh.world.ok(&["config", "set", "budget_day=0.2"]);
+    let dsh = &dsh;
+    let runs = std::thread::scope(|scope| {
+        ["one task", "other task"]
+            .map(|task| scope.spawn(move || dsh.run(task, busy(40, 50))))
+            .map(|run| run.join().unwrap())
+    });
+    assert!(runs.iter().all(|run| !run.succeeded && run.stderr.contains("of budget_day")));
+    assert!(sent_past(0.2, &dsh.model.of_kind(Kind::Agent)) <= 2);
+}
+
+#[test]
+fn compact_at_works_in_the_web_profile() {
+    let dsh = Dsh::with_te();
+    dsh.world.ok(&["config", "set", "compact_at=15k"]);
+    let mut web = dsh.web();
+    let session = web.open(None);
+    let requests = web.prompt(&session, "read a lot", busy(8, 1000));
+    assert_eq!(requests.len(), 9);
+    assert!(!dsh.model.of_kind(Kind::Compaction).is_empty());
+    assert!(requests.iter().all(|request| request.billed.unwrap()[..2].iter().sum::<usize>() < 20_000));
+}

@@ -1,0 +1,234 @@
+//! The real DSH, with its sandbox on and its telemetry off, talking to the scripted model.
+
+use super::model::{Kind, Model, Request, Step, bash};
+use super::world::{World, feed, script, text, write};
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+pub fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn support_file(name: &str) -> PathBuf {
+    checkout().join("tests/te/support").join(name)
+}
+
+/// `sitegen` is only on the project's own path, so the first command really fails and the second really works.
+pub fn failure_and_repair() -> [Step; 2] {
+    [bash("sitegen --check"), bash("./tools/sitegen --check")]
+}
+
+/// One failure under ever new arguments.
+pub fn looping(times: usize) -> Vec<Step> {
+    let attempt = |number| bash(&format!("sh -c 'echo \"fatal: no such cluster\"; exit 1' attempt-{number}"));
+    (0..times).map(attempt).collect()
+}
+
+/// Healthy steps that each add 7 bytes a line to the context.
+pub fn busy(steps: usize, lines: usize) -> Vec<Step> {
+    (0..steps).map(|step| bash(&format!("seq {} {}", 100_000 + step * lines, 99_999 + (step + 1) * lines))).collect()
+}
+
+pub struct Dsh {
+    pub world: World,
+    pub model: Model,
+    program: PathBuf,
+    patch: Vec<Value>,
+}
+
+/// One headless run.
+pub struct Run {
+    pub succeeded: bool,
+    pub stderr: String,
+    /// Those of its agents.
+    pub requests: Vec<Request>,
+}
+
+impl Run {
+    pub fn first(&self) -> &Request {
+        self.requests.first().unwrap_or_else(|| panic!("no request was sent: {}", self.stderr))
+    }
+
+    /// The top-level agent's last request.
+    pub fn last(&self) -> &Request {
+        self.requests.iter().rfind(|request| request.session == self.session()).unwrap()
+    }
+
+    pub fn session(&self) -> &str {
+        &self.first().session
+    }
+}
+
+impl Dsh {
+    /// Without `te`.
+    pub fn stock() -> Self {
+        let program = checkout().join("target/dsh/bin/dsh");
+        assert!(program.exists(), "the real DSH is not there: run scripts/setup");
+        let (mut world, model) = (World::new(), Model::start());
+        let path = format!(
+            "{}:{}:{}",
+            world.env["PATH"],
+            checkout().join("target/tools/bin").display(),
+            std::env::var("PATH").unwrap()
+        );
+        let quiet = [("DSH_TELEMETRY_DISABLED", "1"), ("DSH_TELEMETRY_MODE", "DISABLED")];
+        for (name, value) in
+            [("PATH", path.as_str()), ("DEEPSEEK_BASE_URL", &model.url), ("DEEPSEEK_API_KEY", "no-key")]
+                .into_iter()
+                .chain(quiet)
+        {
+            world.set(name, value);
+        }
+        script(&world.project.join("tools/sitegen"), "echo 'site is up to date'");
+        Self { world, model, program, patch: Vec::new() }
+    }
+
+    pub fn with_te() -> Self {
+        let dsh = Self::stock();
+        dsh.world.ok(&["install"]);
+        dsh
+    }
+
+    /// Adds a row to the patch that each later run is started with.
+    pub fn patch(&mut self, row: Value) {
+        self.patch.push(row);
+    }
+
+    pub fn add_mcp_server(&mut self, tools: usize) {
+        let (python, args) =
+            (checkout().join("target/dsh/bin/python"), json!([support_file("mcp-server.py"), tools.to_string()]));
+        let config = json!({ "transport": "stdio", "serverName": "atlas", "command": python, "args": args });
+        self.patch(json!({ "insert": [{ "id": "atlas", "name": "@deepseek-ai/dsh-mcp-client", "config": config }] }));
+    }
+
+    pub fn use_model(&mut self, model: &str) {
+        self.patch(
+            json!({ "id": "agent-default-model", "config": { "provider": "deepseek-official", "model": model } }),
+        );
+    }
+
+    /// Has DSH run something else in place of `te`.
+    pub fn replace_binary(&self, replacement: &Path) {
+        self.world.ok(&["install"]);
+        let path = self.world.dsh_home.join("cordis.patch.yml");
+        let row = std::fs::read_to_string(&path).unwrap();
+        write(&path, row.replace(self.world.te.to_str().unwrap(), replacement.to_str().unwrap()));
+    }
+
+    pub fn bare(&self) -> Command {
+        self.world.command(&self.program)
+    }
+
+    pub fn command(&self, profile: &str, more_rows: &[Value]) -> Command {
+        let patch = tempfile::Builder::new().suffix(".yml").tempfile_in(&self.world.root).unwrap().keep().unwrap().1;
+        write(&patch, json!([&self.patch, more_rows].concat()).to_string());
+        let mut command = self.bare();
+        command.args(["--profile", profile, "--patch"]).arg(patch);
+        command
+    }
+
+    pub fn run(&self, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Run {
+        self.headless(&[], prompt, steps)
+    }
+
+    pub fn resume(&self, session: &str, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Run {
+        self.headless(&["--session-id", session], prompt, steps)
+    }
+
+    fn headless(&self, args: &[&str], prompt: &str, steps: impl IntoIterator<Item = Step>) -> Run {
+        self.model.script(prompt, steps);
+        let mut ended = None;
+        let requests =
+            self.requests_during(|| ended = Some(feed(self.command("headless", &[]).args(args).arg(prompt), b"")));
+        self.world.settle();
+        let output = ended.unwrap();
+        Run { succeeded: output.status.success(), stderr: text(&output.stderr), requests }
+    }
+
+    fn requests_during(&self, work: impl FnOnce()) -> Vec<Request> {
+        let before = self.model.of_kind(Kind::Agent).len();
+        work();
+        self.model.of_kind(Kind::Agent).split_off(before)
+    }
+
+    pub fn web(&self) -> Web<'_> {
+        let mut command =
+            self.command("web", &[json!({ "insert": [{ "id": "driver", "name": support_file("web-driver.mjs") }] })]);
+        command.args(["--no-open", "--host", "127.0.0.1", "--port", "0"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child =
+            command.stderr(std::fs::File::create(self.world.root.join("web.log")).unwrap()).spawn().unwrap();
+        Web { dsh: self, answers: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    /// Requests, misses, hits and output, as `te usage` has them.
+    pub fn te_bill(&self) -> [usize; 4] {
+        let total = &self.world.json(&["usage"])["total"];
+        ["requests", "input_tokens", "cache_read_input_tokens", "output_tokens"]
+            .map(|field| total[field].as_u64().unwrap() as usize)
+    }
+}
+
+pub struct Web<'a> {
+    dsh: &'a Dsh,
+    child: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Web<'_> {
+    fn order(&mut self, order: Value) -> Value {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{order}").unwrap();
+        let answer = (&mut self.answers)
+            .lines()
+            .find_map(|line| serde_json::from_str(line.unwrap().strip_prefix("answer ")?).ok());
+        answer.unwrap_or_else(|| {
+            panic!("{order}: {}", std::fs::read_to_string(self.dsh.world.root.join("web.log")).unwrap())
+        })
+    }
+
+    pub fn open(&mut self, preset: Option<&str>) -> String {
+        self.order(json!({ "name": "open", "preset": preset })).as_str().unwrap().to_owned()
+    }
+
+    pub fn fork(&mut self, session: &str) -> String {
+        self.order(json!({ "name": "fork", "session": session })).as_str().unwrap().to_owned()
+    }
+
+    pub fn prompt(&mut self, session: &str, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Vec<Request> {
+        let dsh = self.dsh;
+        dsh.model.script(prompt, steps);
+        dsh.requests_during(|| drop(self.order(json!({ "name": "prompt", "session": session, "text": prompt }))))
+    }
+
+    /// The text of a slash command that must succeed.
+    pub fn command(&mut self, session: &str, line: &str) -> String {
+        let result = self.order(json!({ "name": "command", "session": session, "text": line }));
+        assert_eq!(result["kind"], "success", "{line}: {result}");
+        result["text"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// What commands have put into any chat since the last look.
+    pub fn printed(&mut self) -> Vec<String> {
+        serde_json::from_value(self.order(json!({ "name": "printed" }))).unwrap()
+    }
+}
+
+impl Drop for Web<'_> {
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        let _ = self.child.wait();
+        self.dsh.world.settle();
+    }
+}
+
+/// Each request is the one before it, byte for byte, with more at the end.
+pub fn assert_only_appends(requests: &[Request]) {
+    assert!(requests.len() > 1);
+    for (at, pair) in requests.windows(2).enumerate() {
+        assert_eq!(pair[0].system(), pair[1].system(), "system prompt after request {at}");
+        assert_eq!(pair[0].tools(), pair[1].tools(), "tools after request {at}");
+        assert!(pair[0].body["tools"] == pair[1].body["tools"], "schemas after request {at}");
+        assert_eq!(pair[0].messages(), &pair[1].messages()[..pair[0].messages().len()], "messages after request {at}");
+    }
+}

@@ -1,0 +1,271 @@
+//! A scripted stand-in for DeepSeek's Messages API, on loopback. It bills 4 bytes to a token, and counts as cached
+//! the longest start that a request shares with an earlier one to the same model.
+
+use serde_json::{Value, json};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use tiny_http::{Header, Response, Server};
+
+const CACHE_BLOCK: usize = 128;
+const CACHED_PROMPTS: usize = 24;
+
+#[derive(Clone, Default)]
+pub struct Step {
+    text: String,
+    calls: Vec<(String, Value)>,
+    status: Option<u16>,
+    delay: Duration,
+}
+
+pub fn say(text: &str) -> Step {
+    Step { text: text.into(), ..Step::default() }
+}
+
+pub fn call(tool: &str, input: Value) -> Step {
+    Step { calls: vec![(tool.into(), input)], ..Step::default() }
+}
+
+pub fn bash(command: &str) -> Step {
+    call("bash", json!({ "description": "run", "command": command }))
+}
+
+pub fn code(program: &str) -> Step {
+    call("run_code", json!({ "description": "run", "code": program }))
+}
+
+pub fn http_error(status: u16) -> Step {
+    Step { status: Some(status), ..Step::default() }
+}
+
+impl Step {
+    pub fn after(self, delay: Duration) -> Self {
+        Self { delay, ..self }
+    }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.calls.extend(other.calls);
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Agent,
+    Compaction,
+    Title,
+    /// One of `te`'s own calls.
+    Side,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub kind: Kind,
+    pub session: String,
+    pub body: Value,
+    pub arrived: Instant,
+    /// Misses, hits and output; `None` for an HTTP error.
+    pub billed: Option<[usize; 3]>,
+}
+
+impl Request {
+    pub fn tools(&self) -> Vec<&str> {
+        self.body["tools"].as_array().into_iter().flatten().map(|tool| tool["name"].as_str().unwrap()).collect()
+    }
+
+    pub fn system(&self) -> &str {
+        self.body["system"].as_str().unwrap_or_default()
+    }
+
+    pub fn messages(&self) -> &[Value] {
+        self.body["messages"].as_array().unwrap()
+    }
+
+    /// Every text in the messages, tool results included.
+    pub fn texts(&self) -> Vec<&str> {
+        fn gather<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
+            texts.extend(value["text"].as_str().or(value["content"].as_str()));
+            value["content"].as_array().into_iter().flatten().for_each(|inner| gather(inner, texts));
+        }
+        let mut texts = Vec::new();
+        self.messages().iter().for_each(|message| gather(message, &mut texts));
+        texts
+    }
+
+    pub fn texts_with(&self, part: &str) -> Vec<&str> {
+        self.texts().into_iter().filter(|text| text.contains(part)).collect()
+    }
+
+    pub fn prefix_bytes(&self) -> usize {
+        self.system().len() + self.body["tools"].to_string().len()
+    }
+
+    fn prompt(&self) -> String {
+        [&self.body["model"], &self.body["system"], &self.body["tools"]]
+            .into_iter()
+            .chain(self.messages())
+            .map(Value::to_string)
+            .collect()
+    }
+}
+
+#[derive(Default)]
+struct State {
+    scripts: Vec<(String, VecDeque<Step>)>,
+    requests: Vec<Request>,
+    cache: VecDeque<String>,
+    answered: usize,
+    summary_tokens: usize,
+}
+
+pub struct Model {
+    pub url: String,
+    server: Arc<Server>,
+    state: Arc<Mutex<State>>,
+}
+
+impl Model {
+    pub fn start() -> Self {
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let model =
+            Self { url: format!("http://{}", server.server_addr()), server: server.clone(), state: Arc::default() };
+        let state = model.state.clone();
+        std::thread::spawn(move || {
+            for request in server.incoming_requests() {
+                let state = state.clone();
+                std::thread::spawn(move || serve(request, &state));
+            }
+        });
+        model
+    }
+
+    /// An agent takes these steps when `cue` is its latest prompt; a side call, when its instructions start with it.
+    pub fn script(&self, cue: &str, steps: impl IntoIterator<Item = Step>) {
+        let scripts = &mut self.state.lock().unwrap().scripts;
+        scripts.retain(|(known, _)| known != cue);
+        scripts.push((cue.into(), steps.into_iter().collect()));
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.state.lock().unwrap().requests.clone()
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> Vec<Request> {
+        self.state.lock().unwrap().requests.iter().filter(|request| request.kind == kind).cloned().collect()
+    }
+
+    /// Requests, misses, hits and output, without titles, which DSH does not log.
+    pub fn bill(&self) -> [usize; 4] {
+        let state = self.state.lock().unwrap();
+        let billed =
+            state.requests.iter().filter(|request| request.kind != Kind::Title).filter_map(|request| request.billed);
+        billed.fold([0; 4], |[requests, miss, hit, output], more| {
+            [requests + 1, miss + more[0], hit + more[1], output + more[2]]
+        })
+    }
+
+    pub fn set_summary_tokens(&self, tokens: usize) {
+        self.state.lock().unwrap().summary_tokens = tokens;
+    }
+
+    pub fn drop_cache(&self) {
+        self.state.lock().unwrap().cache.clear();
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+impl State {
+    fn next_step(&mut self, request: &Request) -> Step {
+        // A goal's round has its objective in quotes.
+        let cued =
+            |text: &str| self.scripts.iter().position(|(cue, _)| text.split(['\n', '"']).any(|part| part == cue));
+        let script = match request.kind {
+            Kind::Agent => request.texts().into_iter().rev().find_map(cued),
+            Kind::Side => self.scripts.iter().position(|(cue, _)| request.system().starts_with(cue)),
+            // The summary repeats the cue, so that the script goes on after it.
+            Kind::Compaction => {
+                let cue = request.texts().into_iter().rev().find_map(cued).map_or("", |at| &self.scripts[at].0);
+                return say(&format!("## Summary\n{}The task:\n{cue}", "So. ".repeat(self.summary_tokens)));
+            }
+            Kind::Title => None,
+        };
+        script.and_then(|at| self.scripts[at].1.pop_front()).unwrap_or_else(|| say("Done."))
+    }
+
+    fn charge(&mut self, request: &Request, step: &Step) -> [usize; 3] {
+        let prompt = request.prompt();
+        let shared = |earlier: &String| {
+            let blocks =
+                earlier.as_bytes().chunks_exact(4 * CACHE_BLOCK).zip(prompt.as_bytes().chunks_exact(4 * CACHE_BLOCK));
+            blocks.take_while(|(old, new)| old == new).count() * CACHE_BLOCK
+        };
+        let hit = self.cache.iter().map(shared).max().unwrap_or(0);
+        let output = step.text.len()
+            + step.calls.iter().map(|(name, input)| name.len() + input.to_string().len()).sum::<usize>();
+        let billed = [prompt.len().div_ceil(4) - hit, hit, output.div_ceil(4)];
+        self.cache.push_front(prompt);
+        self.cache.truncate(CACHED_PROMPTS);
+        billed
+    }
+}
+
+fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
+    let Ok(mut body) = serde_json::from_reader::<_, Value>(std::io::BufReader::new(incoming.as_reader())) else {
+        return;
+    };
+    body.as_object_mut().unwrap().retain(|key, _| !key.starts_with("dsh_"));
+    let header = |name: &'static str| {
+        incoming.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.to_string())
+    };
+    let session = header("x-deepseek-harness-session-id");
+    let kind = match () {
+        () if header("x-deepseek-harness-compact").is_some() => Kind::Compaction,
+        () if body["tools"].as_array().is_some_and(|tools| !tools.is_empty()) => Kind::Agent,
+        () if body["system"].as_str().is_some_and(|system| system.contains("concise title")) => Kind::Title,
+        () => Kind::Side,
+    };
+    let mut request =
+        Request { kind, session: session.unwrap_or_default(), body, arrived: Instant::now(), billed: None };
+    let mut state = state.lock().unwrap();
+    let step = state.next_step(&request);
+    request.billed = step.status.is_none().then(|| state.charge(&request, &step));
+    state.answered += 1;
+    let response = match request.billed {
+        Some(billed) => Response::from_string(stream(state.answered, &request.body["model"], &step, billed))
+            .with_header(Header::from_bytes("content-type", "text/event-stream").unwrap()),
+        None => Response::from_string(r#"{"type":"error","error":{"message":"scripted"}}"#)
+            .with_status_code(step.status.unwrap()),
+    };
+    state.requests.push(request);
+    drop(state);
+    std::thread::sleep(step.delay);
+    let _ = incoming.respond(response);
+}
+
+fn stream(number: usize, model: &Value, step: &Step, [miss, hit, output]: [usize; 3]) -> String {
+    let usage = json!({ "input_tokens": miss, "cache_read_input_tokens": hit, "cache_creation_input_tokens": 0, "output_tokens": output });
+    let text = (!step.text.is_empty())
+        .then(|| (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": step.text })));
+    let calls = step.calls.iter().enumerate().map(|(index, (name, input))| {
+        let start = json!({ "type": "tool_use", "id": format!("call_{number}_{index}"), "name": name, "input": {} });
+        (start, json!({ "type": "input_json_delta", "partial_json": input.to_string() }))
+    });
+    let message = json!({ "id": format!("message_{number}"), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
+    let mut events = vec![json!({ "type": "message_start", "message": message })];
+    for (index, (start, delta)) in text.into_iter().chain(calls).enumerate() {
+        events.push(json!({ "type": "content_block_start", "index": index, "content_block": start }));
+        events.push(json!({ "type": "content_block_delta", "index": index, "delta": delta }));
+        events.push(json!({ "type": "content_block_stop", "index": index }));
+    }
+    let reason = if step.calls.is_empty() { "end_turn" } else { "tool_use" };
+    events.extend([
+        json!({ "type": "message_delta", "delta": { "stop_reason": reason }, "usage": usage }),
+        json!({ "type": "message_stop" }),
+    ]);
+    events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect()
+}

@@ -1,0 +1,52 @@
+// Works DSH's web profile without a browser: one JSON order per line on stdin, one answer each on stdout.
+import { randomUUID } from 'node:crypto'
+import { createInterface } from 'node:readline'
+import { setTimeout as pause } from 'node:timers/promises'
+
+export const inject = ['sessionController', 'agents', 'commands']
+
+export function apply(ctx) {
+  const { signal } = new AbortController()
+  const controller = ctx.sessionController
+  const printed = []
+  ctx.on('session/event', (_session, { type, data }) => {
+    if (type === 'command/done') printed.push(data.text)
+  })
+
+  // A subagent that ends wakes its parent, so quiet has to last a moment.
+  async function quiet() {
+    for (let calm = 0; calm < 6; calm = ctx.agents.list().every(({ status }) => status === 'idle') ? calm + 1 : 0)
+      await pause(60)
+  }
+
+  const orders = {
+    open: async ({ preset }) =>
+      (await controller.create({ cwd: process.cwd(), agentPreset: preset ?? undefined })).sessionId,
+    fork: async ({ session }) => (await controller.fork({ sessionId: session })).sessionId,
+    async prompt({ session, text }) {
+      await controller.prompt(
+        { sessionId: session, requestId: randomUUID(), mode: 'queue', content: [{ type: 'text', text }] },
+        signal,
+      )
+      await quiet()
+    },
+    async command({ session, text }) {
+      const { result } = await ctx.commands.execute(ctx.agents.get(session), text, [], signal)
+      await quiet()
+      return result
+    },
+    printed: () => printed.splice(0),
+  }
+
+  async function obey() {
+    await ctx.get('loader').await()
+    for await (const line of createInterface({ input: process.stdin })) {
+      const order = JSON.parse(line)
+      console.log(`answer ${JSON.stringify((await orders[order.name](order)) ?? null)}`)
+    }
+  }
+
+  obey()
+    .catch(console.error)
+    .then(() => ctx.get('appExit')(0))
+}

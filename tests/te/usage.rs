@@ -1,0 +1,255 @@
+//! Every billed token counts once, at the price of its model and hour.
+
+use crate::support::world::{now_ms, write};
+use crate::support::{HOUR_MS, Log, World, missing, sh};
+use serde_json::json;
+use te::usage::{Cause, Meter, Prices, Purpose, Request, Tokens, Totals};
+
+const MIX: [u64; 3] = [2_000_000, 10_000_000, 500_000];
+
+fn at(time: &str) -> i64 {
+    chrono::DateTime::parse_from_rfc3339(&format!("{time}:00Z")).unwrap().timestamp_millis()
+}
+
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 1e-9 * expected.abs().max(1.0), "{found} is not {expected}");
+}
+
+#[test]
+fn a_request_is_priced_by_its_model_and_time() {
+    for (model, time, usd, cny) in [
+        ("deepseek-flash", "2026-11-03T12:00", 0.63, 4.2),
+        ("deepseek-flash", "2026-11-03T03:59", 1.26, 8.4),
+        ("deepseek-flash", "2026-11-03T04:00", 0.63, 4.2),
+        ("deepseek-flash", "2026-11-07T02:00", 0.63, 4.2),
+        ("deepseek-v4-pro", "2026-11-03T12:00", 2.53, 17.25),
+        ("DeepSeek-V4-Flash", "2026-08-16T15:59", 0.448, 0.448 * 6.8),
+        ("deepseek-v4-flash", "2026-08-22T02:00", 1.68, 1.68 * 6.8),
+    ] {
+        let mut world = World::new();
+        world.set("TZ", "America/Denver");
+        world.fold([&Log { model: model.into(), ..world.log_at(at(time)) }.billing(MIX).turn(&[])]);
+        assert_close(world.total("cost_usd"), usd);
+        assert_close(world.total("cost_cny"), cny);
+    }
+}
+
+#[test]
+fn an_unknown_model_is_counted_and_has_no_price_until_the_user_gives_one() {
+    let world = World::new();
+    let flash = world.log_at(at("2026-11-03T02:00")).billing(MIX).turn(&[]);
+    world.fold([&Log { model: "house-7b".into(), ..flash }.turn(&[])]);
+    assert_close(world.total("effective_tokens"), 4_200_000.0 + 6_000_000.0);
+    assert_eq!(world.total("unpriced_requests"), 1.0);
+    assert!(world.ok(&["usage"]).contains("No price for 1 request (house-7b)"));
+    let prices = world.state.join("prices.json");
+    write(
+        &prices,
+        r#"{"Holidays": "2026-11-03", "models": {"House-7B": {"USD": {"hit": "0", "miss": 1, "output": 2}}}}"#,
+    );
+    assert_close(world.total("cost_usd"), 0.63 + 3.0);
+    write(&prices, r#"{"models": {"house-7b": {"usd": {"hit": 0, "miss": "1,5", "output": 2}}}}"#);
+    assert!(world.fails(&["doctor"]).contains(r#"in the prices of "house-7b": "1,5" is not a number"#));
+}
+
+#[test]
+fn subagents_compactions_and_resumes_count_and_a_forks_inheritance_does_not() {
+    let world = World::new();
+    let parent = world.log().billing([1000, 0, 0]).turn(&[]);
+    let helper = parent.subagent("helper").billing([200, 0, 0]).turn(&[]);
+    let fork = parent.fork("fork").billing([30, 0, 0]).turn(&[]);
+    world.fold([
+        &parent,
+        &helper,
+        &helper.subagent("deeper").billing([4, 0, 0]).turn(&[]),
+        &fork,
+        &fork.fork("fork-2").billing([0, 0, 5]).turn(&[]),
+    ]);
+    world.fold([&parent.billing([50_000, 0, 0]).compacted()]);
+    let rows = world.json(&["usage", "--by", "session"])["rows"].clone();
+    let inputs: Vec<_> = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| (row["session"].as_str().unwrap(), row["input_tokens"].as_u64().unwrap()))
+        .collect();
+    assert_eq!(inputs, [("session-0", 51_204), ("fork", 30), ("fork-2", 0)]);
+    std::fs::remove_dir_all(world.dsh_home.join("sessions")).unwrap();
+    assert_eq!(world.total("input_tokens"), 51_234.0);
+}
+
+#[test]
+fn days_are_local_and_filters_include_both_ends() {
+    let mut world = World::new();
+    world.set("TZ", "Asia/Kathmandu");
+    let logs =
+        ["2026-10-31T18:14", "2026-10-31T18:15", "2026-11-30T12:00"].map(|time| world.log_at(at(time)).turn(&[]));
+    world.fold(&logs);
+    let days = |args: &[&str]| {
+        world.json(&[&["usage"], args].concat())["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["day"].clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(days(&["--until", "2026-11-01"]), ["2026-10-31", "2026-11-01"]);
+    assert_eq!(days(&["--since", "2026-11", "--until", "2026/11", "--repo", "SHOP"]), ["2026-11-01", "2026-11-30"]);
+    assert!(world.fails(&["usage", "--since", "1/2/26"]).contains("is not a day"));
+    assert!(world.fails(&["usage", "--repo", "shoop"]).contains("te repos"));
+}
+
+#[test]
+fn the_split_always_adds_up() {
+    let (mut random, prices) = (fastrand::Rng::with_seed(11), Prices::built_in());
+    for _ in 0..300 {
+        let (mut meter, mut time_ms) = (Meter::default(), at("2026-11-02T00:00"));
+        for seq in 0..random.u64(1..40) {
+            match random.u8(..8) {
+                0 => meter.note_system(random.u64(..), random.u64(..90_000)),
+                1 => meter.note_tools(random.u64(..), random.u64(..90_000)),
+                2 => meter.note_change(Cause::Compaction),
+                _ => {}
+            }
+            time_ms += random.i64(0..3 * HOUR_MS);
+            let [miss, hit, write, output] = [(); 4].map(|()| random.u64(..200_000) * random.u64(..2));
+            let model = ["deepseek-flash", "deepseek-v4-pro", "other"][random.usize(..3)].to_owned();
+            meter.charge(
+                &Request { seq, time_ms, model, purpose: Purpose::Agent, tokens: Tokens { miss, hit, write, output } },
+                false,
+            );
+        }
+        let totals = Totals::of(&meter.spending.slots, &prices);
+        assert_close(totals.split.iter().map(|part| part.usd).sum(), totals.cost.usd);
+        assert_close(totals.split.iter().map(|part| part.cny).sum(), totals.cost.cny);
+    }
+}
+
+#[test]
+fn why_advises_on_each_topic_largest_first_or_says_that_nothing_is_worth_it() {
+    let world = World::new();
+    let quiet = world.log_at(at("2026-11-03T12:00")).billing([100, 2000, 100]).turn(&[]);
+    world.fold([&quiet]);
+    assert!(world.ok(&["why"]).contains("Nothing here is worth changing."));
+
+    world.ok(&["config", "set", "toolprune=propose"]);
+    let servers: Vec<String> = (0..400).map(|n| format!("mcp__crm__t{n}")).collect();
+    let uses: Vec<_> =
+        [missing("rg x")].into_iter().chain((0..9).map(|n| sh(&format!("./go {n}"), "fatal: no", 1))).collect();
+    let start = |n: i64| {
+        world
+            .log_at(at("2026-11-04T02:00") + n * 1000)
+            .offering(&servers.iter().map(String::as_str).collect::<Vec<_>>())
+    };
+    world.fold(&(0..4).map(|n| start(n).billing([500, 400_000, 200]).turn(&uses)).collect::<Vec<_>>());
+    let advice = world.json(&["why"])["advice"].clone();
+    let topics: Vec<_> = advice.as_array().unwrap().iter().map(|advice| advice["topic"].as_str().unwrap()).collect();
+    assert_eq!(topics, ["long_sessions", "peak_hours", "runaway_turns", "unused_servers", "recurring_failures"]);
+    for advice in advice.as_array().unwrap() {
+        world.ok(&advice["command"].as_str().unwrap().split(' ').skip(1).collect::<Vec<_>>());
+    }
+    assert!(!world.ok(&["why"]).contains("MCP servers"));
+}
+
+#[test]
+fn a_repositorys_name_stays_text_in_the_page_the_csv_and_the_terminal() {
+    let world = World::new();
+    let names = ["<script>alert(1)<", "=cmd()", "red\x1b[31m\nline"];
+    world.fold(
+        &names
+            .iter()
+            .zip(0..)
+            .map(|(name, n)| {
+                Log::new(&format!("s{n}"), &format!("/srv/{name}"), now_ms()).billing(MIX).turn(&[sh("ls", "", 0)])
+            })
+            .collect::<Vec<_>>(),
+    );
+    assert!(world.ok(&["usage", "--by", "repo", "--csv"]).contains("\n'=cmd(),2,"));
+    let terminal =
+        crate::support::world::feed(world.command(&world.te).env("CLICOLOR_FORCE", "1").args(["repos"]), b"").stdout;
+    assert!(crate::support::world::text(&terminal).contains("red\u{fffd}[31m\u{fffd}line"));
+    world.ok(&["report", "--out", "bill.html"]);
+    let page = std::fs::read_to_string(world.project.join("bill.html")).unwrap();
+    assert!(
+        page.contains("&lt;script&gt;alert(1)")
+            && !page.contains("<script")
+            && !page.contains("http:")
+            && !page.contains("https:")
+    );
+    world.ok(&["report", "--out", "bill.html"]);
+    assert!(world.fails(&["report", "--out", ".git/HEAD"]).contains("not one of te's reports"));
+}
+
+fn priced_at_a_dollar_per_million() -> World {
+    let world = World::new();
+    write(&world.state.join("prices.json"), r#"{"models":{"m":{"usd":{"hit":1,"miss":1,"output":1}}}}"#);
+    world
+}
+
+#[test]
+fn a_budget_warns_once_at_80_percent_and_stops_at_the_limit() {
+    for (budget, survives_a_prompt) in
+        [("budget_turn=1", false), ("budget_session=6.8cny", true), ("budget_day=$1", true), ("budget_steps=5", false)]
+    {
+        let world = priced_at_a_dollar_per_million();
+        world.ok(&["config", "set", budget]);
+        let session = world.start();
+        let replies: Vec<_> =
+            [0, 200_000, 200_000, 200_000, 250_000, 150_001].map(|miss| session.request("m", [miss, 0, 0])).into();
+        let told: Vec<_> = replies
+            .iter()
+            .map(|reply| (reply["systemMessage"].to_string().contains("budget"), reply["continue"] == false))
+            .collect();
+        assert_eq!(
+            told,
+            [(false, false), (false, false), (false, false), (false, false), (true, false), (true, true)],
+            "{budget}"
+        );
+        assert_eq!(session.request("m", [0; 3])["continue"], false, "a turn that a subagent opens is not a new one");
+        session.send("UserPromptSubmit", json!({}));
+        assert_eq!(session.request("m", [0; 3])["continue"] == false, survives_a_prompt, "{budget}");
+    }
+}
+
+#[test]
+fn with_no_budget_nothing_stops_and_with_no_price_it_says_so() {
+    let world = priced_at_a_dollar_per_million();
+    assert!(world.start().request("m", [4_000_000_000, 0, 0])["continue"].is_null());
+    world.ok(&["config", "set", "budget_turn=1"]);
+    let session = world.start();
+    assert!(
+        session.request("mystery", [9; 3])["systemMessage"].as_str().unwrap().contains("cannot be enforced on mystery")
+    );
+    assert_eq!(session.request("mystery", [9; 3]), json!({}));
+}
+
+#[test]
+fn the_fold_replaces_live_usage_and_adds_what_no_hook_saw() {
+    let world = priced_at_a_dollar_per_million();
+    world.ok(&["config", "set", "budget_day=1"]);
+    let log = |miss| Log { model: "m".into(), ..world.log_at(now_ms()) }.billing([miss, 0, 0]).turn(&[]);
+    let seen = log(600_000);
+    let session = world.start_with(&[], json!({ "session_id": seen.id() }));
+    session.request("m", [600_000, 0, 0]);
+    world.fold([&seen]);
+    assert_eq!(world.start().request("m", [0; 3]), json!({}));
+    world.fold([&log(400_001)]);
+    assert_eq!(world.start().request("m", [0; 3])["continue"], false);
+}
+
+#[test]
+fn a_long_session_gets_one_notice_or_is_compacted_without_thrashing() {
+    let world = World::new();
+    let session = world.start();
+    let notices = [60_000, 200_000, 300_000]
+        .map(|hit| session.request("deepseek-flash", [0, hit, 0])["systemMessage"].as_str().map(String::from));
+    assert!(
+        matches!(&notices, [None, Some(notice), None] if notice.contains("about 20 requests") && notice.contains("200.0k tokens")),
+        "{notices:?}"
+    );
+    world.ok(&["config", "set", "compact_at=100k"]);
+    let session = world.start();
+    let compacts = [90_000, 130_000, 120_000, 125_000, 190_000]
+        .map(|hit| session.request("deepseek-flash", [0, hit, 0])["compact"] == true);
+    assert_eq!(compacts, [false, true, false, false, true]);
+}
