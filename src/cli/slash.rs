@@ -37,8 +37,13 @@ pub fn this_session(context: &mut Context) -> Result<()> {
     let mut scope = Scope::new(&scope::Args::default(), context)?;
     scope.session = Some(id.to_owned());
     let totals = scope.totals();
-    let mut changes = context.env.store.activity(&context.repository()?.key).load_or_default()?.happenings;
-    changes.retain(|happening| happening.session == id);
+    let store = &context.env.store;
+    let mut changes = store.session(id).load_or_default()?.happenings.0;
+    // Its subagents' loops are only in the repository's list.
+    let mut loops = store.activity(&context.repository()?.key).load_or_default()?.loops.0;
+    loops.retain(|found| found.session == id && !changes.contains(found));
+    changes.extend(loops);
+    changes.sort_by_key(|change| change.time_ms);
     let out = &mut *context.out;
     if context.json {
         return out.json(&json!({ "usage": totals.to_json(), "changes": changes }));

@@ -82,8 +82,7 @@ pub fn run(context: &mut Context) -> Result<()> {
     let mut prospect = Prospect::of(&repository, context)?;
     let here = scope.slots().filter(|(_, bill, _)| bill.repository.key == repository.key);
     let totals = Totals::of(here.map(|(.., slot)| slot), &scope.prices);
-    let mut nudges = context.env.store.activity(&repository.key).load_or_default()?.happenings;
-    nudges.retain(|happening| ["nudge", "notice"].contains(&happening.kind.as_str()));
+    let nudges = context.env.store.activity(&repository.key).load_or_default()?.loops.0;
     let dsh = &context.env.dsh;
     let is_installed = dsh.installed_row().is_ok_and(|row| row.is_some()) || !dsh.profiles_with_package().is_empty();
     let out = &mut *context.out;

@@ -48,9 +48,7 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     }
     if source == "compact" || source == "startup" && !is_seeded {
         let block = visit.record.live.teach(&outlook);
-        let is_shown = !block.lines.is_empty()
-            && (is_subagent || visit.note("facts", &counted(block.lines.len(), "line"), !settings.shadow));
-        if is_shown && !settings.shadow {
+        if !block.lines.is_empty() && visit.note("facts", &counted(block.lines.len(), "line"), !settings.shadow) {
             visit.tell_model("facts", &block.text());
         }
     }

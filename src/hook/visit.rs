@@ -22,7 +22,8 @@ pub struct Visit<'a> {
     pub settings: Settings,
     pub reply: Reply,
     pub wants_fold: bool,
-    happenings: Vec<Happening>,
+    /// A nudge or notice, for the repository's own list.
+    found_loop: Option<Happening>,
 }
 
 impl Visit<'_> {
@@ -48,19 +49,17 @@ impl Visit<'_> {
             return Ok(Reply::default());
         }
         let is_stranger = stored.is_none();
-        let (reply, happenings) = Default::default();
+        let (reply, found_loop) = Default::default();
         let mut visit =
-            Visit { env, event, id, cwd, record, is_stranger, parent, settings, reply, wants_fold: false, happenings };
+            Visit { env, event, id, cwd, record, is_stranger, parent, settings, reply, wants_fold: false, found_loop };
         handle(&mut visit)?;
         if stored.as_ref() != Some(&visit.record) {
             document.save(&visit.record)?;
         }
         drop(lock);
         // The decision is saved, so it must be delivered even if these fail.
-        if !visit.happenings.is_empty() {
-            let activity = env.store.activity(&visit.record.repository.key);
-            let noted =
-                activity.update(|activity| visit.happenings.into_iter().for_each(|happening| activity.add(happening)));
+        if let Some(found) = visit.found_loop {
+            let noted = env.store.activity(&visit.record.repository.key).update(|activity| activity.loops.add(found));
             noted.unwrap_or_else(|error| env.log_error("hook/activity", &error));
         }
         if visit.wants_fold {
@@ -70,16 +69,15 @@ impl Visit<'_> {
         Ok(visit.reply)
     }
 
-    /// Records a decision for `te status`. Returns `acts`, which is false in shadow.
+    /// Records a decision. Returns `acts`, which is false in shadow.
     pub fn note(&mut self, kind: &str, text: &str, acts: bool) -> bool {
         let session = self.record.top.as_deref().unwrap_or(self.id).to_owned();
-        self.happenings.push(Happening {
-            time_ms: self.env.now_ms,
-            session,
-            kind: kind.into(),
-            text: text.into(),
-            shadow: !acts,
-        });
+        let happening =
+            Happening { time_ms: self.env.now_ms, session, kind: kind.into(), text: text.into(), shadow: !acts };
+        if matches!(kind, "nudge" | "notice") {
+            self.found_loop = Some(happening.clone());
+        }
+        self.record.happenings.add(happening);
         acts
     }
 

@@ -23,6 +23,8 @@ pub struct SessionRecord {
     pub asks: Asks,
     pub account: Account,
     pub context: compaction::Context,
+    /// What `te` did in it, for `/te`.
+    pub happenings: Happenings,
 }
 
 /// What a session goes without. It never grows: a tool can only move from `hidden` to `restored`.
@@ -72,19 +74,19 @@ pub struct Happening {
 /// What `te` did in a repository lately.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Activity {
-    pub happenings: Vec<Happening>,
+    /// Nudges and notices.
+    pub loops: Happenings,
     /// The groups of tools that the person knows to be hidden.
     pub announced: BTreeSet<String>,
 }
 
-impl Activity {
-    /// Each kind has its own bound, so that routine entries never push out a nudge.
+/// The latest few, oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Happenings(pub Vec<Happening>);
+
+impl Happenings {
     pub fn add(&mut self, happening: Happening) {
-        let alike: Vec<usize> =
-            (0..self.happenings.len()).filter(|at| self.happenings[*at].kind == happening.kind).collect();
-        if alike.len() >= MAX_HAPPENINGS {
-            self.happenings.remove(alike[0]);
-        }
-        self.happenings.push(happening);
+        self.0.push(happening);
+        self.0.drain(..self.0.len().saturating_sub(MAX_HAPPENINGS));
     }
 }
