@@ -117,3 +117,12 @@ fn colour_is_for_terminals_only() {
         [false, true, false]
     );
 }
+
+#[test]
+fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
+    let world = after_a_week();
+    let page = std::fs::read_to_string(world.json(&["report"])["path"].as_str().unwrap()).unwrap();
+    let days: Vec<&str> = page.split("<div title=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
+    assert_eq!((days.len(), days[0], days[5]), (6, "2026-11-03: $0.0060", "2026-11-08: $0.13"));
+    assert_eq!(page.matches("<title>Cache miss: model changed</title>").count(), 1);
+}

@@ -5,9 +5,9 @@ use crate::cli::analysis::Analysis;
 use crate::cli::scope::Scope;
 use crate::cli::usage::Row;
 use crate::usage::{Cost, Meter, SPLIT, short_count};
-use chrono::NaiveDate;
+use chrono::{Days, NaiveDate};
 
-const DAYS_SHOWN: usize = 90;
+const DAYS_SHOWN: u64 = 90;
 
 fn axis(left: &str, right: &str) -> String {
     format!("<div class=\"axis\"><span>{left}</span><span>{right}</span></div>")
@@ -16,8 +16,8 @@ fn axis(left: &str, right: &str) -> String {
 pub fn days(rows: &[Row], scope: &Scope) -> String {
     let dated: Vec<(NaiveDate, &Row)> = rows.iter().filter_map(|row| Some((row.name.parse().ok()?, row))).collect();
     let (Some((first, _)), Some((last, _))) = (dated.first(), dated.last()) else { return String::new() };
-    let mut days: Vec<NaiveDate> = last.iter_days().rev().take_while(|day| day >= first).take(DAYS_SHOWN).collect();
-    days.reverse();
+    let start = *first.max(&(*last - Days::new(DAYS_SHOWN - 1)));
+    let days: Vec<NaiveDate> = start.iter_days().take_while(|day| day <= last).collect();
     let totals = |day: &NaiveDate| {
         dated.iter().find(|(date, _)| date == day).map(|(_, row)| row.totals.clone()).unwrap_or_default()
     };
