@@ -35,6 +35,8 @@ export class Session {
   unreported = []
   /** @type {Reply | undefined} SessionStart's reply, until a step delivers it. */
   #opening
+  /** @type {Reply} The same, until a prompt shows that a person is there. */
+  #greeting = {}
   /** @type {object | undefined} */
   #lastRequest
   #position = {}
@@ -80,9 +82,17 @@ export class Session {
 
   /** @param {string} source */
   start(source) {
-    const fields = { ...this.#identity(), ...this.tools.describe(), source }
+    // A session that never got as far as a request is still at its start.
+    const fields = { ...this.#identity(), ...this.tools.describe(), source: this.tools.last ? source : 'startup' }
+    /** @type {{ kind?: string, summary?: string }[]} */
+    const sources = this.agent.session.deriveMessages?.().map((/** @type {any} */ { source }) => source ?? {}) ?? []
+    // DSH may have been restarted between a compaction and the next step.
+    this.#compacted =
+      sources.some(({ kind }) => kind === 'compact-checkpoint') &&
+      !sources.some(({ summary }) => summary === 'te: facts')
     const started = this.send('SessionStart', fields).then((reply) => {
       this.#opening = reply
+      this.#greeting = reply
       this.tools.hide(reply, (group) => this.#wantTools(group))
     })
     this.queue = started.catch(() => {})
@@ -95,7 +105,8 @@ export class Session {
 
   /** @param {string} group */
   async #wantTools(group) {
-    const text = asText((await this.send('ToolsWanted', { group })).hookSpecificOutput?.additionalContext)
+    const reply = await this.send('ToolsWanted', { group, hidden_tools: this.tools.hidden })
+    const text = asText(reply.hookSpecificOutput?.additionalContext)
     if (!text) this.tools.show()
     return text ?? 'All tools can be called from your next step.'
   }
@@ -104,7 +115,12 @@ export class Session {
   claim({ source, content }) {
     if (source?.kind !== 'user' && source?.kind !== 'goal') return
     const prompt = textsOf(content).join('\n').slice(0, LONGEST_TEXT)
-    void this.send('UserPromptSubmit', { prompt, goal_round: source.kind === 'goal' })
+    const fields = { prompt, goal_round: source.kind === 'goal', requests: this.top.unreported.splice(0) }
+    this.host.inBackground(async () => {
+      await this.send('UserPromptSubmit', fields)
+      this.#tellPerson(this.#greeting)
+      this.#greeting = {}
+    })
   }
 
   /** @param {{ type: string, seq: number, data: any }} record */
@@ -170,7 +186,6 @@ export class Session {
     }
     const reply = this.#opening ?? {}
     this.#opening = undefined
-    this.#tellPerson(reply)
     return messagesIn(reply)
   }
 

@@ -92,8 +92,12 @@ export class Tools {
       this.#isBlank = ({ name, text }) => /^(tool:|mcp)/.test(name) && !system.includes(text.trim().slice(0, 40))
   }
 
-  /** @param {Iterable<string>} names */
-  show(names = [...this.#lifts.keys()]) {
+  get hidden() {
+    return [...this.#lifts.keys()]
+  }
+
+  /** @param {string[]} names */
+  show(names = this.hidden) {
     for (const name of names) {
       this.#lifts.get(name)?.()
       if (this.#lifts.delete(name)) this.revision++

@@ -7,7 +7,7 @@ use te::session::{Lens, Summary};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let framed: Vec<u8> = bytes.chunks(700).flat_map(|chunk| zstd::bulk::compress(chunk, 1).unwrap()).collect();
-    let lens = Lens { place: &Default::default(), defaults: &Default::default(), learns: true };
+    let lens = Lens { place: &Default::default(), defaults: &Default::default(), unlearned_until_ms: 0 };
     for log in [bytes, &framed] {
         let Ok(Some(header)) = header(&mut Cursor::new(log)) else { continue };
         let (mut bookmark, mut summary) = (Bookmark::default(), Summary::default());

@@ -42,6 +42,10 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Action::Set { pairs }) => assignments(pairs)?,
         Some(Action::Unset { keys }) => keys.iter().map(|key| (normal_key(key), None)).collect(),
     };
+    if changes.iter().any(|(key, _)| key == "enabled") {
+        // What happened so far is read under the setting that held then.
+        context.fold();
+    }
     let is_global = |key: &str| args.global || GLOBAL_KEYS.contains(&key);
     let file = |global: bool| context.env.store.settings((!global).then_some(&repository.key));
     for (key, _) in &changes {

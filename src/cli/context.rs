@@ -66,19 +66,30 @@ impl<'a> Context<'a> {
             Ok(Fold { index, failures, .. }) => (index, failures.into_iter().next()),
             Err(failure) => (self.env.store.index().load_or_default().unwrap_or_default(), Some(failure)),
         };
-        let cause = |failure| {
-            if self.session.is_some() { "run `te doctor` in a terminal".to_owned() } else { format!("{failure:#}") }
-        };
+        let failure = failure.map(|failure| format!("These figures may be out of date: {}", self.explain(&failure)));
         let unread = index.logs.values().filter(|entry| entry.session.is_empty() && entry.problem.is_some()).count();
         let unread = (unread > 0)
             .then(|| format!("{} could not be read; see `te doctor`", crate::usage::counted(unread, "log")));
-        self.out.warn(
-            failure
-                .map(|failure| format!("These figures may be out of date: {}", cause(failure)))
-                .into_iter()
-                .chain(unread),
-        );
+        self.out.warn(failure.into_iter().chain(unread));
         index
+    }
+
+    /// A fold's failure may name any repository, which DSH would upload.
+    pub fn explain(&self, failure: &anyhow::Error) -> String {
+        if self.session.is_some() {
+            "a file could not be updated; run `te doctor` in a terminal".to_owned()
+        } else {
+            format!("{failure:#}")
+        }
+    }
+
+    pub fn log_paths(&self, typed: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let path = |typed: &PathBuf| {
+            let path = self.cwd.join(typed);
+            ensure!(path.is_file(), "there is no log at {}", path.display());
+            Ok(path)
+        };
+        typed.iter().map(path).collect()
     }
 
     pub fn repository(&self) -> Result<Repository> {

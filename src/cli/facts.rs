@@ -3,8 +3,9 @@
 use super::context::Context;
 use super::output::when;
 use crate::call::safe;
+use crate::config::BYTES_PER_TOKEN;
 use crate::fold::{self, History};
-use crate::microskills::{BYTES_PER_TOKEN, Block, Fact, Teacher, distiller, own_line_id};
+use crate::microskills::{Block, Fact, Teacher, distiller, own_line_id};
 use crate::session::Episode;
 use crate::store::Repository;
 use crate::usage::counted;

@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::fold;
 use crate::usage::counted;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use std::path::PathBuf;
 
@@ -17,14 +17,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
-    let logs: Vec<PathBuf> = args.logs.iter().map(|log| context.cwd.join(log)).collect();
     if args.background {
-        return in_background(&logs, context).inspect_err(|error| context.env.log_error("fold", error));
+        return in_background(&args.logs, context).inspect_err(|error| context.env.log_error("fold", error));
     }
-    for log in &logs {
-        ensure!(log.is_file(), "there is no log at {}", log.display());
-    }
-    let folded = context.try_fold(&context.lock_fold()?, &logs)?;
+    let folded = context.try_fold(&context.lock_fold()?, &context.log_paths(&args.logs)?)?;
     let problems = folded.index.logs.values().filter(|entry| entry.problem.is_some()).count();
     context.out.warn((problems > 0).then(|| format!("{} had a problem; see `te doctor`", counted(problems, "log"))));
     context.done(&format!(
@@ -32,12 +28,13 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         folded.logs_read,
         counted(folded.index.logs.len(), "log")
     ))?;
-    folded.failures.into_iter().next().map_or(Ok(()), Err)
+    folded.failures.first().map_or(Ok(()), |failure| bail!(context.explain(failure)))
 }
 
 fn in_background(logs: &[PathBuf], context: &Context) -> Result<()> {
     let env = &context.env;
     let Some(lock) = fold::queue(env)? else { return Ok(()) };
-    env.dsh.refresh_shim(&super::install::this_binary()?)?;
+    let refreshed = super::install::this_binary().and_then(|bin| env.dsh.refresh_shim(&bin));
+    refreshed.unwrap_or_else(|error| env.log_error("fold/shim", &error));
     fold::catch_up(env, &lock, logs, &ProgressBar::hidden())?.failures.into_iter().next().map_or(Ok(()), Err)
 }

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::output::Consent;
 use super::status::Prospect;
-use crate::dsh::plugin::Edit;
+use crate::dsh::plugin::{Edit, PACKAGE};
 use crate::usage::counted;
 use anyhow::{Context as _, Result};
 use std::path::PathBuf;
@@ -56,9 +56,9 @@ pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
     let (dsh, store) = (&context.env.dsh, &context.env.store);
     let root = store.root.display().to_string();
     let planned = dsh.uninstall(true)?;
-    let packaged = dsh.profiles_with_package().into_iter();
-    context.out.warn(packaged.map(|profile| {
-        format!("te is also a package: remove it with `dsh plugin --profile {profile} remove dsh-plugin-te`")
+    let packaged = dsh.packages().into_iter();
+    context.out.warn(packaged.map(|(profile, _)| {
+        format!("te is also a package: remove it with `dsh plugin --profile {profile} remove {PACKAGE}`")
     }));
     if args.dry_run {
         let files = counted(store.files().len(), "file");

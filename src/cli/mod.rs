@@ -5,6 +5,7 @@ mod config;
 mod context;
 mod doctor;
 mod facts;
+mod findings;
 mod fold;
 mod install;
 mod output;

@@ -5,7 +5,7 @@ use super::output::{short_id, when};
 use crate::config::{Preset, Value};
 use crate::fold::replay::{Replayed, replay};
 use crate::usage::counted;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -21,10 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
-    let mut logs: Vec<PathBuf> = args.logs.iter().map(|log| context.cwd.join(log)).collect();
-    for log in &logs {
-        ensure!(log.is_file(), "there is no log at {}", log.display());
-    }
+    let mut logs = context.log_paths(&args.logs)?;
     if logs.is_empty() {
         logs.extend(context.env.dsh.logs().into_iter().map(|(path, _)| path));
     }

@@ -57,8 +57,10 @@ impl Scope {
         let index = context.fold();
         let repository = context.only_repository(args.all)?;
         let currency = args.currency.unwrap_or(context.settings(repository.as_ref()).currency);
-        let (mut ledger, (prices, problem)) = (Ledger::load(&context.env, &index), context.env.prices());
-        context.out.warn(ledger.problems.drain(..).chain(problem));
+        let (ledger, (prices, problem)) = (Ledger::load(&context.env, &index), context.env.prices());
+        let left_out =
+            ledger.failures.iter().map(|failure| format!("Some spending is left out: {}", context.explain(failure)));
+        context.out.warn(left_out.chain(problem).collect::<Vec<_>>());
         Ok(Self { index, prices, currency, ledger, repository, session: None, since, until })
     }
 

@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
-    let words = shlex::split(&args.line).context("a quote is not closed; put text that holds one in double quotes")?;
+    let words = words(&args.line).context("a quote is not closed")?;
     match Cli::try_parse_from(["/te".to_owned()].into_iter().chain(words)) {
         Ok(cli) => super::run(Cli { cwd: cli.cwd.or(cwd), ..cli }, Some(&args.session), out),
         Err(help) => {
@@ -29,6 +29,19 @@ pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
             Ok(())
         }
     }
+}
+
+/// A chat is no shell: a backslash is itself, and the text of a fact is taken as typed.
+fn words(line: &str) -> Option<Vec<String>> {
+    let mut typed = line.split_whitespace();
+    if let (Some(command @ ("facts" | "microskills")), Some("add")) = (typed.next(), typed.next()) {
+        let text = typed.collect::<Vec<_>>().join(" ");
+        let unquoted = ['"', '\''].iter().find_map(|quote| {
+            text.strip_prefix(*quote)?.strip_suffix(*quote).filter(|inside| !inside.contains(*quote))
+        });
+        return Some([command, "add", "--", unquoted.unwrap_or(&text)].map(String::from).into());
+    }
+    shlex::split(&line.replace('\\', "\\\\"))
 }
 
 /// Bare `/te`.
@@ -53,11 +66,9 @@ pub fn this_session(context: &mut Context) -> Result<()> {
     } else {
         scope.money(totals.cost).to_string()
     };
-    let changed = if changes.is_empty() {
-        "te changed nothing".to_owned()
-    } else {
-        format!("te acted {}", counted(changes.len(), "time"))
-    };
+    let acts = changes.iter().filter(|change| !change.shadow).count();
+    let changed =
+        if acts == 0 { "te changed nothing".to_owned() } else { format!("te acted {}", counted(acts, "time")) };
     out.heading(format!("{cost} for {} in this session; {changed}.", counted(totals.requests, "request")));
     let [input, cached, output] = [totals.tokens.miss + totals.tokens.write, totals.tokens.hit, totals.tokens.output]
         .map(|count| short_count(count as f64));

@@ -24,7 +24,7 @@ impl Prospect {
     pub fn of(repository: &Repository, context: &mut Context) -> Result<Self> {
         let (settings, memory) = (context.settings(Some(repository)), context.env.memory(repository)?);
         let (outlook, knowledge) = (memory.outlook(&settings), &memory.knowledge);
-        let (block, catalog) = (outlook.teacher().block(), tools::catalog(knowledge));
+        let (block, catalog) = (outlook.teacher().block(), tools::catalog(&memory));
         let rulings = outlook.rulings(&catalog);
         let hints = knowledge
             .facts
@@ -84,7 +84,7 @@ pub fn run(context: &mut Context) -> Result<()> {
     let totals = Totals::of(here.map(|(.., slot)| slot), &scope.prices);
     let nudges = context.env.store.activity(&repository.key).load_or_default()?.loops.0;
     let dsh = &context.env.dsh;
-    let is_installed = dsh.installed_row().is_ok_and(|row| row.is_some()) || !dsh.profiles_with_package().is_empty();
+    let is_installed = dsh.installed_row().is_ok_and(|row| row.is_some()) || !dsh.packages().is_empty();
     let out = &mut *context.out;
     if context.json {
         prospect.json["installed"] = is_installed.into();

@@ -3,7 +3,8 @@
 use super::context::Context;
 use crate::config::{Settings, Toolprune, Value as _};
 use crate::dsh::tools::describe;
-use crate::session::{Knowledge, hides_tools};
+use crate::environment::Memory;
+use crate::session::hides_tools;
 use crate::toolprune::{Choices, Group, Ruling, State, Tool, WORTH_HIDING_BYTES, is_named};
 use crate::usage::{counted, short_count};
 use anyhow::{Result, bail, ensure};
@@ -35,9 +36,11 @@ enum Action {
     },
 }
 
-/// The tools that recent sessions were offered.
-pub fn catalog(knowledge: &Knowledge) -> Vec<Tool> {
-    knowledge.tools.iter().map(|(name, tool)| describe(name, tool.bytes)).collect()
+/// The tools that recent sessions were offered, and those that the user hid.
+pub fn catalog(memory: &Memory) -> Vec<Tool> {
+    let mut sizes = memory.decisions.tools.hidden.clone();
+    sizes.extend(memory.knowledge.tools.iter().map(|(name, tool)| (name.clone(), tool.bytes)));
+    sizes.iter().map(|(name, bytes)| describe(name, *bytes)).collect()
 }
 
 pub fn summary(rulings: &[Ruling], settings: &Settings) -> String {
@@ -72,7 +75,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     context.fold();
     let repository = context.repository()?;
     let (settings, mut memory) = (context.settings(Some(&repository)), context.env.memory(&repository)?);
-    let catalog = catalog(&memory.knowledge);
+    let catalog = catalog(&memory);
     let rulings = memory.outlook(&settings).rulings(&catalog);
     let Some(action) = args.action.as_ref().filter(|action| !matches!(action, Action::Show)) else {
         return show(&rulings, &settings, &repository.label, context);
@@ -115,13 +118,13 @@ fn decide(action: &Action, rulings: &[Ruling], choices: &mut Choices) -> Result<
                 .any(|one| one.tool == tool || matches!(tool.group, Group::Family(_)) && one.tool.group == tool.group)
         };
         for tool in rulings.iter().map(|ruling| ruling.tool).filter(|tool| is_kin(tool) && tool.group != Group::Core) {
-            let (from, to) = if hides {
-                (&mut choices.restored, &mut choices.hidden)
+            if hides {
+                choices.restored.remove(&tool.name);
+                choices.hidden.insert(tool.name.clone(), tool.bytes);
             } else {
-                (&mut choices.hidden, &mut choices.restored)
-            };
-            from.remove(&tool.name);
-            to.insert(tool.name.clone());
+                choices.hidden.remove(&tool.name);
+                choices.restored.insert(tool.name.clone());
+            }
         }
     }
     Ok(())

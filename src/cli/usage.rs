@@ -87,7 +87,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let out = &mut *context.out;
     out.heading(format!("{} for {} {}", scope.money(total.cost), counted(total.requests, "request"), scope.describe()));
     if rows.is_empty() {
-        out.line(format!("DSH's logs are read from {}.", context.env.dsh.path.join("sessions").display()));
+        out.line(format!("DSH's logs are read from {}.", context.env.dsh.sessions().display()));
         return Ok(());
     }
     let cells = |name: String, totals: &Totals| {

@@ -8,6 +8,9 @@ pub use values::{Amount, Currency, Loopguard, Microskills, Money, Preset, Toolpr
 
 use std::collections::BTreeMap;
 
+/// How sizes become tokens wherever the provider's own count is not at hand.
+pub const BYTES_PER_TOKEN: usize = 4;
+
 pub struct Key {
     pub name: &'static str,
     pub default: &'static str,

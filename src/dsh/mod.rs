@@ -6,6 +6,7 @@ pub mod patch;
 pub mod plugin;
 pub mod text;
 pub mod tools;
+pub mod version;
 
 use crate::store::file::list;
 use rayon::prelude::*;
@@ -37,9 +38,13 @@ impl Home {
         self.path.join("cordis.patch.yml")
     }
 
+    pub fn sessions(&self) -> PathBuf {
+        self.path.join("sessions")
+    }
+
     /// Each session's log. Where DSH has migrated one, the newest format.
     pub fn logs(&self) -> Vec<(PathBuf, Stamp)> {
-        let projects = list(&self.path.join("sessions"));
+        let projects = list(&self.sessions());
         let sessions: Vec<PathBuf> =
             projects.flat_map(|project| list(&project.path())).map(|session| session.path()).collect();
         let newest = |session: &PathBuf| {
@@ -54,7 +59,7 @@ impl Home {
 }
 
 /// The format that a log's name gives: 4 for `session.v4.jsonl.zstd`.
-pub fn log_version(path: &Path) -> Option<u32> {
+fn log_version(path: &Path) -> Option<u32> {
     let name = path.file_name()?.to_str()?;
     let version = name.strip_suffix(".zstd").unwrap_or(name).strip_suffix(".jsonl")?.strip_prefix("session")?;
     if version.is_empty() { Some(0) } else { version.strip_prefix(".v")?.parse().ok() }

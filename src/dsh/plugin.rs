@@ -15,6 +15,8 @@ macro_rules! embedded {
 const FILES: &[(&str, &str)] =
     embedded!("hooks.json", "runner.mjs", "session.mjs", "tools.mjs", "model.mjs", "person.mjs", "shim.mjs");
 
+pub const PACKAGE: &str = "dsh-plugin-te";
+
 /// A change to the patch file. `None` is no file.
 pub struct Edit {
     pub before: Option<String>,
@@ -70,13 +72,14 @@ impl Home {
         if self.shim_folder().exists() && !self.shim_is_current() && is_ours() { self.write_shim() } else { Ok(()) }
     }
 
-    /// The profiles that have `te` as a package, from `dsh plugin add`.
-    pub fn profiles_with_package(&self) -> Vec<String> {
-        let has_it = |profile: &fs::DirEntry| profile.path().join("node_modules/dsh-plugin-te/shim.mjs").exists();
-        file::list(&self.path.join("profiles"))
-            .filter(has_it)
-            .map(|profile| profile.file_name().to_string_lossy().into_owned())
-            .collect()
+    /// The profiles that have `te` from `dsh plugin add`, each with its binary.
+    pub fn packages(&self) -> Vec<(String, PathBuf)> {
+        let package = |profile: fs::DirEntry| {
+            let folder = profile.path().join("node_modules").join(PACKAGE);
+            let bin = folder.join("bin").join(format!("te{}", std::env::consts::EXE_SUFFIX));
+            folder.exists().then(|| (profile.file_name().to_string_lossy().into_owned(), bin))
+        };
+        file::list(&self.path.join("profiles")).filter_map(package).collect()
     }
 
     fn write_shim(&self) -> Result<()> {

@@ -21,6 +21,7 @@ pub struct Folded {
     bookmark: Bookmark,
     pub summary: Summary,
     last_ms: i64,
+    unlearned_until_ms: i64,
 }
 
 impl Folded {
@@ -31,16 +32,32 @@ impl Folded {
             Some(earlier) => earlier,
             None => {
                 let Some(header) = log::header(file)? else { return Ok(None) };
-                let (repository, last_ms) = (repository_of(env, &header), header.created_ms);
-                Self { reader: READER_VERSION, header, repository, last_ms, ..Self::default() }
+                // Where the session was first seen wins, since its checkout may have moved or gone.
+                let bill = env.store.bill(&header.id).load().ok().flatten();
+                let pinned = env.store.session(&header.id).load().ok().flatten().map(|record| record.repository);
+                let unlearned_until_ms = bill.as_ref().map_or(0, |bill| bill.unlearned_until_ms);
+                let known = pinned.or(bill.map(|bill| bill.repository));
+                let repository = known.unwrap_or_else(|| env.repository_at(Path::new(&header.cwd)));
+                Self {
+                    reader: READER_VERSION,
+                    last_ms: header.created_ms,
+                    header,
+                    repository,
+                    unlearned_until_ms,
+                    ..Self::default()
+                }
             }
         };
-        let learns = env.stored_settings(Some(&folded.repository.key)).settings.enabled;
-        let lens = Lens { place: &env.place(&folded.repository), defaults: &Settings::default(), learns };
+        let is_enabled = env.stored_settings(Some(&folded.repository.key)).settings.enabled;
+        let unlearned_until_ms = if is_enabled { folded.unlearned_until_ms } else { i64::MAX };
+        let lens = Lens { place: &env.place(&folded.repository), defaults: &Settings::default(), unlearned_until_ms };
         folded.bookmark.advance(file, &folded.header, |event| {
             folded.last_ms = folded.last_ms.max(event.time_ms);
             folded.summary.observe(event, &lens);
         })?;
+        if !is_enabled {
+            folded.unlearned_until_ms = folded.last_ms;
+        }
         Ok(Some(folded))
     }
 
@@ -81,17 +98,16 @@ impl Folded {
         let mut spending = document.load_or_default()?.spending;
         spending.update(&self.summary.meter.spending);
         let (session, delegated_by) = (self.header.id.clone(), self.header.delegated_by.clone());
-        let bill = Bill { session, delegated_by, repository: self.repository.clone(), spending };
+        let bill = Bill {
+            session,
+            delegated_by,
+            repository: self.repository.clone(),
+            spending,
+            unlearned_until_ms: self.unlearned_until_ms,
+        };
         document.save(&bill)?;
         Ok(Some(bill))
     }
-}
-
-/// Where the session was first seen wins, since its checkout may have moved or gone.
-fn repository_of(env: &Environment, header: &Header) -> Repository {
-    let pinned = env.store.session(&header.id).load().ok().flatten().map(|record| record.repository);
-    let billed = || env.store.bill(&header.id).load().ok().flatten().map(|bill| bill.repository);
-    pinned.or_else(billed).unwrap_or_else(|| env.repository_at(Path::new(&header.cwd)))
 }
 
 /// What became of a log. A failure to write is an `Err`, and one to read is the log's own problem.

@@ -6,7 +6,7 @@ mod learn;
 mod log;
 pub mod replay;
 
-pub use bills::Ledger;
+pub use bills::{Ledger, tab_of};
 pub use index::{Entry, Index, Tree};
 pub use learn::{History, distiller_request, recent};
 pub use log::{Folded, load};
@@ -89,7 +89,7 @@ pub fn catch_up(env: &Environment, _held: &Lock, extra: &[PathBuf], progress: &P
 
 fn find_logs(env: &Environment, index: &Index, extra: &[PathBuf]) -> BTreeMap<PathBuf, Stamp> {
     let mut logs: BTreeMap<PathBuf, Stamp> = env.dsh.logs().into_iter().collect();
-    let sessions = env.dsh.path.join("sessions");
+    let sessions = env.dsh.sessions();
     // A path into the home may be spelled through a link, and the home's own listing has that log already.
     let real_sessions = dunce::canonicalize(&sessions).unwrap_or(sessions.clone());
     let named =

@@ -24,6 +24,7 @@ pub struct Replayed {
     pub session_id: String,
     pub repository: String,
     pub started_ms: i64,
+    pub forked_from: Option<String>,
     pub calls: usize,
     pub facts: Vec<String>,
     pub hidden_tools: Vec<String>,
@@ -94,6 +95,13 @@ pub fn replay(
             .for_each(|result| result.map_or_else(|problem| problems.push(problem), |one| replayed.push(one)));
     }
     replayed.sort_by_key(|session| session.started_ms);
+    // A fork goes without what its parent does, whatever was learned since.
+    for at in 0..replayed.len() {
+        if let Some(parent) = &replayed[at].forked_from {
+            let parent = replayed[..at].iter().rfind(|earlier| earlier.session_id == *parent);
+            replayed[at].hidden_tools = parent.map(|parent| parent.hidden_tools.clone()).unwrap_or_default();
+        }
+    }
     (replayed, problems)
 }
 
@@ -116,7 +124,8 @@ fn replay_one(
         session_id: top.header.id.clone(),
         repository: top.repository.label.clone(),
         started_ms: now_ms,
-        facts: if top.header.seeded { Vec::new() } else { facts },
+        facts: if top.header.forked_from.is_some() { Vec::new() } else { facts },
+        forked_from: top.header.forked_from.clone(),
         ..Replayed::default()
     };
     let (place, mut first_offer) = (env.place(&top.repository), BTreeMap::new());

@@ -1,5 +1,6 @@
 //! A person's prompt or a goal's round. The prompt is searched for hidden tools and never stored.
 
+use super::spend;
 use super::visit::Visit;
 use super::wire::text;
 use crate::dsh::tools::GOAL_FAMILY;
@@ -7,6 +8,16 @@ use crate::toolprune::way_back;
 use anyhow::Result;
 
 pub fn handle(visit: &mut Visit) -> Result<()> {
+    // They belong to the turn that has just ended.
+    spend::charge_reported(visit);
+    let announced = std::mem::take(&mut visit.record.announcing);
+    if !announced.is_empty() {
+        visit
+            .env
+            .store
+            .activity(&visit.record.repository.key)
+            .update(|activity| activity.announced.extend(announced))?;
+    }
     visit.record.live.start_turn();
     visit.record.account.start_turn();
     let hidden = &visit.record.plan.hidden;

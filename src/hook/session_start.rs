@@ -4,10 +4,11 @@ use super::visit::Visit;
 use super::wire::text;
 use crate::call::safe;
 use crate::dsh::tools::{self, WAY_BACK};
+use crate::fold;
 use crate::session::{Outlook, hides_tools};
-use crate::store::{Bill, ToolPlan};
+use crate::store::ToolPlan;
 use crate::toolprune::{Tool, way_back};
-use crate::usage::{Totals, counted};
+use crate::usage::counted;
 use anyhow::Result;
 
 pub fn handle(visit: &mut Visit) -> Result<()> {
@@ -33,7 +34,8 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
             visit.record.live.inherit(&parent.live);
         }
         None if is_new && !is_subagent && !is_seeded => plan_tools(visit, &outlook, &catalog)?,
-        None if visit.is_stranger => recall_cost(visit)?,
+        // A session from before `te` knew it has spent something already.
+        None if visit.is_stranger => visit.record.account.session = fold::tab_of(visit.env, visit.id)?,
         None => {}
     }
     if let Some(offered) = &event.offered_tools {
@@ -52,18 +54,20 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
             visit.tell_model("facts", &block.text());
         }
     }
-    let ToolPlan { hidden, blank_sections, way_back, .. } = visit.record.plan.clone();
+    let ToolPlan { hidden, blank_sections, way_back, is_rebuilt, .. } = visit.record.plan.clone();
     if way_back.is_some() {
         let exists = |name: &String| event.tools.is_none() || catalog.iter().any(|tool| tool.name == *name);
         visit.reply.hide_tools = Some(hidden.into_iter().map(|tool| tool.name).filter(exists).collect());
-        (visit.reply.hide_sections, visit.reply.way_back) = (Some(blank_sections), way_back);
+        // Told nothing, the shim leaves out the sections that the last request did.
+        visit.reply.hide_sections = Some(blank_sections).filter(|_| !is_rebuilt || event.offered_tools.is_none());
+        visit.reply.way_back = way_back;
     }
     Ok(())
 }
 
 fn plan_hiding(hidden: Vec<Tool>, catalog: &[Tool]) -> ToolPlan {
     let (blank_sections, way_back) = (tools::sections_of(&hidden, catalog), Some(way_back::description(&hidden)));
-    ToolPlan { hidden, restored: Vec::new(), blank_sections, way_back }
+    ToolPlan { hidden, blank_sections, way_back, ..ToolPlan::default() }
 }
 
 fn plan_tools(visit: &mut Visit, outlook: &Outlook, catalog: &[Tool]) -> Result<()> {
@@ -74,10 +78,9 @@ fn plan_tools(visit: &mut Visit, outlook: &Outlook, catalog: &[Tool]) -> Result<
         return Ok(());
     }
     visit.record.plan = plan_hiding(hidden, catalog);
-    let activity = visit.env.store.activity(&visit.record.repository.key);
-    let announced = activity.load_or_default()?.announced;
+    let announced = visit.env.store.activity(&visit.record.repository.key).load_or_default()?.announced;
     if groups.iter().any(|group| !announced.contains(group)) {
-        activity.update(|activity| activity.announced.extend(groups))?;
+        visit.record.announcing = groups;
         visit.tell_person(&format!(
             "te: new sessions here go without {what}. The model can ask for them; `te tools` shows why."
         ));
@@ -91,7 +94,7 @@ fn follow_last_request(plan: &mut ToolPlan, catalog: &[Tool], offered: &[&str]) 
     if !offered.contains(&WAY_BACK) {
         *plan = ToolPlan::default();
     } else if plan.way_back.is_none() {
-        *plan = plan_hiding(absent, catalog);
+        *plan = ToolPlan { is_rebuilt: true, ..plan_hiding(absent, catalog) };
     } else {
         // A tool that `te` never hid was installed since, and the user wants it.
         let ever_hidden: Vec<String> =
@@ -100,13 +103,4 @@ fn follow_last_request(plan: &mut ToolPlan, catalog: &[Tool], offered: &[&str]) 
         plan.restored = ever_hidden.into_iter().filter(|name| absent.iter().all(|tool| tool.name != *name)).collect();
         plan.hidden = absent;
     }
-}
-
-/// A session from before `te` knew it has spent something already.
-fn recall_cost(visit: &mut Visit) -> Result<()> {
-    if let Some(Bill { spending, .. }) = visit.env.store.bill(visit.id).load()? {
-        let cost = Totals::of(&spending.slots, &visit.env.prices().0).cost;
-        visit.record.account.session.replace(visit.id, spending.through, cost);
-    }
-    Ok(())
 }

@@ -4,7 +4,7 @@ use super::visit::Visit;
 use crate::call::safe;
 use crate::environment::local_day;
 use crate::store::SessionRecord;
-use crate::usage::budget::Account;
+use crate::usage::budget::{Account, Day};
 use crate::usage::{Cost, Prices, Purpose, Request};
 use anyhow::Result;
 
@@ -14,6 +14,15 @@ pub fn reported(visit: &Visit) -> Vec<(String, Request)> {
     requests
         .map(|billed| (safe::printable(&billed.session_id.0), billed.request(Purpose::Agent, visit.env.now_ms)))
         .collect()
+}
+
+/// A failure is only logged, since the fold settles the tabs anyway.
+pub fn charge_reported(visit: &mut Visit) {
+    let requests = reported(visit);
+    if !requests.is_empty() {
+        let charged = charge(visit, &requests, &visit.env.prices().0, |_, _| ());
+        charged.unwrap_or_else(|error| visit.env.log_error("hook/spend", &error));
+    }
 }
 
 /// Charges the day and the top-level session's account, and then hands both to `decide`.
@@ -27,9 +36,9 @@ pub fn charge<R>(
     let cost = |request: &Request| prices.cost(&request.model, request.time_ms, &request.tokens);
     let day = store.day(local_day(visit.env.now_ms));
     let today = if requests.is_empty() {
-        day.load_or_default()?.total()
+        day.load_or_default()?.tab.total()
     } else {
-        day.update(|tab| {
+        day.update(|Day { tab, .. }| {
             requests.iter().for_each(|(session, request)| tab.advance(session, request.seq, cost(request)));
             tab.total()
         })?

@@ -2,15 +2,15 @@
 
 use super::visit::Visit;
 use super::wire::text;
-use crate::toolprune::way_back;
+use crate::dsh::tools::describe;
+use crate::toolprune::{Tool, way_back};
 use anyhow::Result;
 
 pub fn handle(visit: &mut Visit) -> Result<()> {
-    // With no record of what is hidden, an empty reply has the shim show everything.
-    if visit.record.plan.way_back.is_some() {
-        let wanted = way_back::asked_for(&visit.record.plan.hidden, text(&visit.event.group).unwrap_or_default());
-        visit.tell_model("tools", &way_back::answer(&wanted, &visit.record.plan.hidden));
-        visit.show_tools(wanted);
-    }
+    // The shim's list and not the record's: after a failed hook, only the shim knows what is hidden.
+    let hidden: Vec<Tool> = visit.event.hidden_tools.iter().flatten().map(|name| describe(&name.0, 0)).collect();
+    let wanted = way_back::asked_for(&hidden, text(&visit.event.group).unwrap_or_default());
+    visit.tell_model("tools", &way_back::answer(&wanted, &hidden));
+    visit.show_tools(wanted);
     Ok(())
 }

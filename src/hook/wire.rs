@@ -38,6 +38,7 @@ pub struct Event<'a> {
     pub requests: Option<Vec<Billed>>,
     pub last_request: Option<Billed>,
     pub group: Option<Text>,
+    pub hidden_tools: Option<Vec<Text>>,
     pub call_id: Option<u64>,
     pub answer: Option<Text>,
 }

@@ -15,4 +15,4 @@ mod wording;
 pub use fact::Subject;
 pub use learn::{Fact, Session, learn};
 pub use notes::Notes;
-pub use teach::{BYTES_PER_TOKEN, Block, Choices, Machine, Teacher, Told, own_line_id};
+pub use teach::{Block, Choices, Machine, Teacher, Told, own_line_id};

@@ -6,11 +6,10 @@ use super::lifecycle::{CONFIRMATIONS, EXERCISES};
 use super::setback::setbacks;
 use super::wording::{self, Claim};
 use crate::call::{Digest, Reading, digest};
-use crate::config::Settings;
+use crate::config::{BYTES_PER_TOKEN, Microskills, Settings};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-pub const BYTES_PER_TOKEN: usize = 4;
 const DISTILLED_LINES: usize = 3;
 const DISTILLED_BYTES: usize = 500;
 
@@ -65,7 +64,7 @@ impl Teacher<'_> {
         let bytes = self.settings.microskills_max_tokens as usize * BYTES_PER_TOKEN;
         self.fill(&mut block, &free, self.settings.microskills_max_facts as usize, bytes);
         self.fill(&mut block, &distilled, DISTILLED_LINES, DISTILLED_BYTES);
-        if self.settings.microskills != crate::config::Microskills::Off {
+        if self.settings.microskills != Microskills::Off {
             let kept =
                 self.choices.own_lines.iter().filter(|line| !self.choices.forgotten.contains(&own_line_id(line)));
             block.lines.extend(kept.cloned());

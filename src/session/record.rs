@@ -12,8 +12,8 @@ pub struct Header {
     pub created_ms: i64,
     /// Set for a subagent, whose work counts toward this session.
     pub delegated_by: Option<String>,
-    /// It starts with a copy of another session's history.
-    pub seeded: bool,
+    /// The session whose history it starts with a copy of.
+    pub forked_from: Option<String>,
 }
 
 #[derive(Debug)]

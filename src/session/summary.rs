@@ -51,8 +51,8 @@ struct Turn {
 pub struct Lens<'a> {
     pub place: &'a Place,
     pub defaults: &'a Settings,
-    /// Off, only spending is kept.
-    pub learns: bool,
+    /// Up to this time only spending is kept.
+    pub unlearned_until_ms: i64,
 }
 
 impl Summary {
@@ -74,7 +74,7 @@ impl Summary {
                 self.meter.note_nudge();
                 self.turn.looped = true;
             }
-            _ if !lens.learns => {}
+            _ if event.time_ms <= lens.unlearned_until_ms => {}
             Record::AskedForTools => self.turn.asked_for_tools = true,
             Record::Prompt { by_person } => {
                 self.turn = Turn::default();

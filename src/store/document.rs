@@ -2,7 +2,7 @@
 
 use super::Fault;
 use super::file::{self, Durability, Lock, with_suffix};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -82,7 +82,14 @@ impl<T: Serialize + DeserializeOwned + Default> Document<T> {
     /// Nothing is saved if `change` fails.
     pub fn try_update<R>(&self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         let _lock = self.lock()?;
-        let mut body = self.load_or_default()?;
+        let stored = self.load()?;
+        let is_unread = stored.is_none() && self.durability == Durability::Synced && self.path.exists();
+        ensure!(
+            !is_unread,
+            "{} and its copy are damaged, so nothing was changed; mend or delete it first",
+            self.path.display()
+        );
+        let mut body = stored.unwrap_or_default();
         let result = change(&mut body)?;
         self.save(&body)?;
         Ok(result)

@@ -13,12 +13,16 @@ pub type Object = Map<String, Value>;
 
 pub struct EditedFile {
     pub path: PathBuf,
+    /// What else it takes to count as readable.
+    pub check: fn(&Object) -> Result<()>,
 }
 
 impl EditedFile {
     /// Empty if there is no file.
     pub fn read(&self) -> Result<Object> {
-        read(&self.path)
+        let object = read(&self.path)?;
+        (self.check)(&object).with_context(|| format!("{} is not valid", self.path.display()))?;
+        Ok(object)
     }
 
     /// While the file cannot be read, the last good copy stands in, and the second value says so.

@@ -15,7 +15,8 @@ pub use upkeep::age;
 
 use crate::call::{digest, safe};
 use crate::session::{Decisions, Distillery};
-use crate::usage::budget::Tab;
+use crate::usage::Prices;
+use crate::usage::budget::Day;
 use chrono::NaiveDate;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -49,11 +50,13 @@ pub struct Store {
 impl Store {
     /// A repository's settings, or else the global ones.
     pub fn settings(&self, repository: Option<&str>) -> EditedFile {
-        EditedFile { path: repository.map_or(self.root.clone(), |key| self.folder_of(key)).join("config.json") }
+        // One bad setting does not spoil the others.
+        let folder = repository.map_or(self.root.clone(), |key| self.folder_of(key));
+        EditedFile { path: folder.join("config.json"), check: |_| Ok(()) }
     }
 
     pub fn prices(&self) -> EditedFile {
-        EditedFile { path: self.root.join("prices.json") }
+        EditedFile { path: self.root.join("prices.json"), check: |table| Prices::default().extended(table).map(drop) }
     }
 
     pub fn learned(&self, repository: &str) -> Document<Learned> {
@@ -76,7 +79,7 @@ impl Store {
         Document::derived(self.root.join("live").join(file_stem(id) + ".json"))
     }
 
-    pub fn day(&self, day: NaiveDate) -> Document<Tab> {
+    pub fn day(&self, day: NaiveDate) -> Document<Day> {
         Document::derived(self.root.join("days").join(format!("{day}.json")))
     }
 

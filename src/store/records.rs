@@ -19,6 +19,8 @@ pub struct SessionRecord {
     /// For a subagent, the top-level session whose budget it shares.
     pub top: Option<String>,
     pub plan: ToolPlan,
+    /// Hidden groups that the person hears of with the first prompt. A web session may never get one.
+    pub announcing: Vec<String>,
     pub live: Live,
     pub asks: Asks,
     pub account: Account,
@@ -35,6 +37,8 @@ pub struct ToolPlan {
     pub blank_sections: Vec<String>,
     /// The description of the tool that brings the others back.
     pub way_back: Option<String>,
+    /// It was worked out from a request, which does not say what was hidden and has come back.
+    pub is_rebuilt: bool,
 }
 
 /// One session's spending. It outlives the log that it was read from.
@@ -44,6 +48,8 @@ pub struct Bill {
     pub delegated_by: Option<String>,
     pub repository: Repository,
     pub spending: Spending,
+    /// Its log was read this far while learning was off, so no later reading learns from that part.
+    pub unlearned_until_ms: i64,
 }
 
 impl Bill {

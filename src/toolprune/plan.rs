@@ -4,7 +4,7 @@ use super::evidence::{Disuse, Evidence};
 use super::{Group, Tool};
 use crate::config::{Settings, Toolprune};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use wildmatch::WildMatch;
 
 const HIGH_RISK_FACTOR: u32 = 3;
@@ -17,7 +17,8 @@ pub const WORTH_HIDING_BYTES: u32 = 1500;
 #[serde(default)]
 pub struct Choices {
     pub restored: BTreeSet<String>,
-    pub hidden: BTreeSet<String>,
+    /// With their sizes, since a hidden tool drops out of the evidence.
+    pub hidden: BTreeMap<String, u32>,
     /// Proposals that the user accepted. A use still brings one back.
     pub applied: BTreeSet<String>,
 }
@@ -63,7 +64,7 @@ pub fn rule<'a>(catalog: &'a [Tool], evidence: &Evidence, choices: &Choices, set
             _ if settings.toolprune_protect.iter().any(|pattern| is_named(tool, pattern)) => State::Protected,
             _ if choices.restored.contains(&tool.name) => State::Restored,
             Toolprune::Off => State::Watched,
-            _ if choices.hidden.contains(&tool.name) => State::Hidden,
+            _ if choices.hidden.contains_key(&tool.name) => State::Hidden,
             _ if in_use(tool) => State::Used,
             _ if !is_proven => State::Watched,
             Toolprune::Propose if !choices.applied.contains(&tool.name) => State::Proposed,

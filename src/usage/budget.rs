@@ -1,6 +1,7 @@
 //! The limits that a user set, and what has been spent against them.
 
 use super::Cost;
+use crate::call::Digest;
 use crate::config::{Amount, Money, Settings};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,6 +38,14 @@ impl Tab {
     pub fn total(&self) -> Cost {
         self.0.values().map(|mark| mark.cost).sum()
     }
+}
+
+/// All sessions' costs on one local day.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Day {
+    pub tab: Tab,
+    /// The price table at which the fold last went through the whole ledger. Without it, only hooks have written here.
+    pub settled_at: Option<Digest>,
 }
 
 /// A top-level session's running costs, with its subagents'.

@@ -2,9 +2,9 @@
 
 use super::{Parts, Purpose, Request, Spending};
 use crate::call::Digest;
+use crate::config::BYTES_PER_TOKEN;
 use serde::{Deserialize, Serialize};
 
-const BYTES_PER_TOKEN: u64 = 4;
 /// The cache works in blocks, so a short tail is always missed.
 const LARGE_MISS: u64 = 1024;
 /// DeepSeek keeps a prefix for "a few hours to a few days".
@@ -138,7 +138,7 @@ impl Meter {
 
     fn parts(&self, request: &Request) -> Parts {
         let tokens = &request.tokens;
-        let prefix = (self.system.1 + self.tools.1) / BYTES_PER_TOKEN;
+        let prefix = (self.system.1 + self.tools.1) / BYTES_PER_TOKEN as u64;
         let prefix_hit = tokens.hit.min(prefix);
         let sent_before = self.previous.as_ref().map_or(0, |previous| previous.prompt.min(tokens.prompt()));
         let lost = Some(sent_before.saturating_sub(tokens.hit).min(tokens.miss)).filter(|lost| *lost >= LARGE_MISS);

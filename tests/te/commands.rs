@@ -89,7 +89,7 @@ fn in_a_chat() {
     let lines = [
         "slash --session session-5 ''",
         "slash --session session-5 why",
-        "slash --session session-5 'facts add \"open'",
+        "slash --session session-5 'why \"open'",
         "slash --session session-5 hook",
     ];
     snapshot("in_a_chat", transcript(&after_a_week(), &lines));
@@ -125,4 +125,22 @@ fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
     let days: Vec<&str> = page.split("<div title=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     assert_eq!((days.len(), days[0], days[5]), (6, "2026-11-03: $0.0060", "2026-11-08: $0.13"));
     assert_eq!(page.matches("<title>Cache miss: model changed</title>").count(), 1);
+}
+
+#[test]
+fn in_a_chat_a_fact_is_taken_as_typed_and_no_error_names_another_repository() {
+    let world = World::new();
+    let slash = |line: &str| {
+        let output = world.run(&["slash", "--session", "s", line]);
+        text(&output.stdout) + &text(&output.stderr)
+    };
+    slash(r"facts add Don't run .\a.ps1, see #12 --first");
+    slash("facts add \"In quotes.\"");
+    assert!(world.facts().ends_with("- Don't run .\\a.ps1, see #12 --first\n- In quotes."));
+    world.fold([&Log::new("other", "/srv/merger", TUESDAY_NOON).turn(&[])]);
+    let key = world.json(&["repos"])[0]["key"].as_str().unwrap().to_owned();
+    crate::support::world::write(&world.state.join(format!("repos/{key}/knowledge.json")), r#"{"format": 2}"#);
+    for line in ["doctor", "fold", "usage"].map(slash) {
+        assert!(line.contains("in a terminal") && !line.contains("merger"), "{line}");
+    }
 }

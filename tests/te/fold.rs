@@ -158,5 +158,7 @@ fn replay_starts_from_nothing_and_writes_nothing() {
             .ok(&["replay", "--preset", "conservative", world.path_of(&logs[5]).to_str().unwrap()])
             .starts_with("Of 1 session, 0 would have had facts, 0 hints, 0 fewer tools and 0 a nudge.")
     );
+    world.save(&Log { time: logs[5].time + 9000, ..logs[0].clone() }.fork("fork").turn(&[]));
+    assert!(world.ok(&["replay", "--json"]).lines().last().unwrap().contains(r#""facts":[],"hidden_tools":[]"#));
     assert!(!world.state.exists());
 }

@@ -127,8 +127,11 @@ fn off_and_shadow_change_nothing() {
 fn a_repository_that_is_off_learns_nothing_and_is_still_billed() {
     let world = World::new();
     world.ok(&["config", "set", "enabled=false"]);
-    world.history(4, &[missing("some-tool")]);
+    (0..4).for_each(|_| world.save(&world.log().turn(&[missing("some-tool")])));
     world.ok(&["config", "unset", "enabled"]);
+    std::fs::remove_dir_all(world.state.join("summaries")).unwrap();
+    std::fs::remove_file(world.state.join("index.json")).unwrap();
+    world.fold([]);
     assert!(world.facts().is_empty() && !world.stored().contains("some-tool"));
     assert_eq!(world.total("requests"), 8.0);
 }

@@ -121,3 +121,14 @@ fn doctor_explains_an_old_dsh_and_accepts_a_newer_one() {
     script(&world.root.join("bin/dsh"), "echo 1.4.0");
     assert!(world.ok(&["doctor"]).contains("newer than te was tested with"));
 }
+
+#[test]
+fn doctor_notices_a_session_that_ran_without_te() {
+    let world = World::new();
+    world.ok(&["install"]);
+    let log = world.log_at(crate::support::world::now_ms() + 1000).turn(&[]);
+    world.save(&log);
+    assert!(world.ok(&["doctor"]).contains("the latest session ran without te"));
+    world.start_with(&[], serde_json::json!({ "session_id": log.id() }));
+    assert!(world.ok(&["doctor"]).contains("all is well"));
+}

@@ -380,3 +380,15 @@ fn every_released_state_folder_opens_whole() {
     }
     assert!(opened > 0);
 }
+
+#[test]
+fn decisions_that_cannot_be_read_are_not_overwritten() {
+    let world = lived_in();
+    let copies: Vec<_> = files_in(&world.state)
+        .into_iter()
+        .filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with("decisions.json"))
+        .collect();
+    copies.iter().for_each(|path| write(path, "{\"format\":1,\"bo"));
+    assert!(world.fails(&["facts", "add", "More."]).contains("nothing was changed"));
+    assert!(copies.iter().all(|path| fs::read_to_string(path).unwrap().ends_with("bo")));
+}

@@ -133,8 +133,12 @@ fn modes_and_the_users_decisions_hold() {
         assert_eq!(world.hidden(&WIKI), NONE, "{mode}");
     }
     assert!(world.ok(&["tools", "apply"]).contains("new sessions go without 3 tools"));
-    let told = || world.start_with(&WIKI, json!({})).opening["systemMessage"].is_string();
-    assert_eq!((told(), told()), (true, false));
+    let told = |is_prompted: bool| {
+        let session = world.start_with(&WIKI, json!({}));
+        session.send(if is_prompted { "UserPromptSubmit" } else { "SessionEnd" }, json!({}));
+        session.opening["systemMessage"].is_string()
+    };
+    assert_eq!([told(false), told(true), told(true)], [true, true, false]);
     world.ok(&["tools", "restore", WIKI[0]]);
     world.history_offering(&WIKI, 20, &work());
     assert_eq!(world.hidden(&WIKI), WIKI[1..]);
@@ -152,10 +156,13 @@ fn each_way_back_returns_a_whole_group_for_good() {
     assert_eq!(shown("UserPromptSubmit", json!({ "prompt": "My goal: fix wikipedia_link" })), json!(null));
     assert_eq!(shown("UserPromptSubmit", json!({ "prompt": "查一下Wiki。" })), json!(WIKI));
     assert_eq!(shown("UserPromptSubmit", json!({ "goal_round": true })), json!(GOAL));
-    assert_eq!(shown("ToolsWanted", json!({ "group": "goal" })), json!(GOAL));
+    assert_eq!(shown("ToolsWanted", json!({ "group": "goal", "hidden_tools": all })), json!(GOAL));
 
     let session = world.start_with(&all, json!({}));
-    assert!(context_in(&session.send("ToolsWanted", json!({ "group": "wrong" }))).ends_with("goal, wiki."));
+    assert!(
+        context_in(&session.send("ToolsWanted", json!({ "group": "wrong", "hidden_tools": all })))
+            .ends_with("goal, wiki.")
+    );
     assert_eq!(session.call(&refused(WIKI[1], json!({}), "unknown tool", "UNKNOWN_TOOL"))["showTools"], json!(WIKI));
     for fields in [
         json!({ "session_id": session.id, "source": "resume" }),
@@ -195,4 +202,32 @@ fn doctor_reports_a_plan_that_the_request_did_not_follow() {
     world.start_with(&WIKI, json!({ "session_id": log.id() }));
     world.fold([&log]);
     assert!(world.fails(&["doctor"]).contains("tools that were to be hidden were sent: mcp__wiki__find"));
+}
+
+#[test]
+fn only_a_call_to_the_hidden_tool_itself_brings_it_back() {
+    let tools = ["workflow", "ralph"];
+    let world = unused(&tools);
+    let shown = |name: &str, code: &str| {
+        world.start_with(&tools, json!({})).call(&refused(name, json!({ "code": code }), "no", "ERROR"))["showTools"]
+            .clone()
+    };
+    assert_eq!(
+        [shown("mcp__ci__run_workflow", ""), shown("run_code", "read('.github/workflow'); tools.workflows()")],
+        [json!(null), json!(null)]
+    );
+    assert_eq!(
+        [shown("run_code", "await tools.workflow({})"), shown("run_code", "tools[\"ralph\"]()")],
+        [json!(["workflow"]), json!(["ralph"])]
+    );
+}
+
+#[test]
+fn a_tool_that_the_user_hid_can_be_restored_when_its_evidence_is_gone() {
+    let world = unused(&WIKI);
+    world.ok(&["tools", "hide", "wiki"]);
+    world.ok(&["reset", "--yes"]);
+    assert!(world.ok(&["tools"]).contains("go without 3 tools"));
+    world.ok(&["tools", "restore", "wiki"]);
+    assert_eq!(world.hidden(&WIKI), NONE);
 }

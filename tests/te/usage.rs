@@ -6,6 +6,7 @@ use serde_json::json;
 use te::usage::{Cause, Meter, Prices, Purpose, Request, Tokens, Totals};
 
 const MIX: [u64; 3] = [2_000_000, 10_000_000, 500_000];
+const DOLLAR_PER_MILLION: &str = r#"{"models":{"m":{"usd":{"hit":1,"miss":1,"output":1}}}}"#;
 
 fn at(time: &str) -> i64 {
     chrono::DateTime::parse_from_rfc3339(&format!("{time}:00Z")).unwrap().timestamp_millis()
@@ -182,7 +183,7 @@ fn a_repositorys_name_stays_text_in_the_page_the_csv_and_the_terminal() {
 
 fn priced_at_a_dollar_per_million() -> World {
     let world = World::new();
-    write(&world.state.join("prices.json"), r#"{"models":{"m":{"usd":{"hit":1,"miss":1,"output":1}}}}"#);
+    write(&world.state.join("prices.json"), DOLLAR_PER_MILLION);
     world
 }
 
@@ -252,4 +253,38 @@ fn a_long_session_gets_one_notice_or_is_compacted_without_thrashing() {
     let compacts = [90_000, 130_000, 120_000, 125_000, 190_000]
         .map(|hit| session.request("deepseek-flash", [0, hit, 0])["compact"] == true);
     assert_eq!(compacts, [false, true, false, false, true]);
+}
+
+#[test]
+fn a_budget_counts_all_after_a_new_price_a_lost_tab_or_a_typo_in_the_prices() {
+    let world = World::new();
+    let parent = Log { model: "m".into(), ..world.log_at(now_ms()) }.billing([1, 0, 0]).turn(&[]);
+    world.fold([&parent, &Log { model: "m".into(), ..parent.subagent("helper") }.billing([3_000_000, 0, 0]).turn(&[])]);
+    world.ok(&["config", "set", "budget_day=2"]);
+    let stops = |fields| {
+        let session = world.start_with(&[], fields);
+        session.request("m", [1, 0, 0]);
+        world.fold([]);
+        session.request("m", [1, 0, 0])["continue"] == false
+    };
+    assert!(!stops(json!({})));
+    write(&world.state.join("prices.json"), DOLLAR_PER_MILLION);
+    assert!(stops(json!({})));
+    crate::support::world::files_in(&world.state.join("days")).iter().for_each(|path| write(path, "{"));
+    write(&world.state.join("prices.json"), DOLLAR_PER_MILLION.replace("miss", "mis"));
+    assert!(stops(json!({ "source": "resume" })));
+    world.ok(&["config", "set", "budget_day=off", "budget_session=2"]);
+    assert!(stops(json!({ "source": "resume", "session_id": parent.id() })) && !stops(json!({})));
+}
+
+#[test]
+fn a_turns_last_request_is_not_charged_to_the_next() {
+    let world = priced_at_a_dollar_per_million();
+    world.ok(&["config", "set", "budget_turn=1"]);
+    let session = world.start();
+    let last = json!({ "session_id": session.id, "seq": 1, "model": "m", "usage": { "inputTokens": 2_000_000 } });
+    session.send("UserPromptSubmit", json!({ "requests": [last] }));
+    assert_eq!(session.send("PreRequest", json!({})), json!({}));
+    world.ok(&["config", "set", "budget_session=1"]);
+    assert_eq!(session.send("PreRequest", json!({}))["continue"], false);
 }

@@ -89,7 +89,7 @@ fn folder(context: &Context) -> (Check, Index) {
             Some(crate::store::Fault::Newer(_)) => "Upgrade te.",
             None => "Free some space or make the folder writable, or set TE_HOME to another.",
         };
-        Check::problem("state", format!("{failure:#}"), remedy)
+        Check::problem("state", context.explain(&failure), remedy)
     });
     (check, index)
 }

@@ -55,12 +55,13 @@ pub fn header(log: &mut (impl Read + Seek)) -> Result<Option<Header>> {
     let header = first.ok().context("it does not start with a DSH session header")?;
     ensure!(FORMATS.contains(&header.version), "it is in format {}, and this te reads 3 and 4", header.version);
     let is_subagent = header.origin.is_some_and(|origin| origin.0 == "subagent");
+    let parent = header.parent_session.map(|parent| safe::printable(&parent.0));
     Ok(Some(Header {
         id: safe::printable(&header.id.0),
         cwd: header.cwd.0,
         created_ms: header.created_at,
-        delegated_by: header.parent_session.filter(|_| is_subagent).map(|parent| safe::printable(&parent.0)),
-        seeded: header.is_seeded,
+        delegated_by: parent.clone().filter(|_| is_subagent),
+        forked_from: header.is_seeded.then(|| parent.unwrap_or_default()),
     }))
 }
 

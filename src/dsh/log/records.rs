@@ -86,7 +86,7 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
             }
             b"session/end-seed" => {
                 let ends_copy = self.open::<wire::SeedEnd>(line)?.data.inherited;
-                if ends_copy && self.header.seeded && self.is_new {
+                if ends_copy && self.header.forked_from.is_some() && self.is_new {
                     self.bookmark.seed = Seed::Marked;
                     self.send(Record::SeedEnded);
                 }
@@ -109,7 +109,7 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
             if self.bookmark.seed == Seed::Marked && self.time_ms >= self.header.created_ms {
                 self.bookmark.seed = Seed::Past;
             }
-            let inherited = self.header.seeded && self.bookmark.seed != Seed::Past;
+            let inherited = self.header.forked_from.is_some() && self.bookmark.seed != Seed::Past;
             (self.emit)(Event { time_ms: self.time_ms, inherited, record });
         }
     }

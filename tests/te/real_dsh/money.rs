@@ -173,3 +173,17 @@ fn compact_at_works_in_the_web_profile() {
     assert!(!dsh.model.of_kind(Kind::Compaction).is_empty());
     assert!(requests.iter().all(|request| request.billed.unwrap()[..2].iter().sum::<usize>() < 20_000));
 }
+
+#[test]
+fn a_session_stopped_before_its_first_request_still_gets_its_facts() {
+    let dsh = Dsh::with_te();
+    super::give_history(&dsh, &[]);
+    dsh.world.fold([&dsh.world.log_at(crate::support::world::now_ms()).billing([9_000_000, 0, 0]).turn(&[])]);
+    dsh.world.ok(&["config", "set", "budget_day=1"]);
+    let stopped = dsh.run("begin", []);
+    assert!(stopped.requests.is_empty() && stopped.stderr.contains("new sessions here go without"));
+    dsh.world.ok(&["config", "unset", "budget_day"]);
+    let record = crate::support::world::files_in(&dsh.world.state.join("live")).remove(0);
+    let resumed = dsh.resume(record.file_stem().unwrap().to_str().unwrap(), "go on", []);
+    assert_eq!(resumed.first().texts_with(super::FACT).len(), 1);
+}

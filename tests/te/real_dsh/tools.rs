@@ -93,6 +93,8 @@ fn a_prompt_that_names_a_hidden_tool_or_a_call_to_one_brings_it_back() {
         [true, false, true, true]
     );
     assert_eq!(run.last().texts_with("unknown tool").len(), 1);
+    std::fs::remove_dir_all(dsh.world.state.join("live")).unwrap();
+    assert_only_appends(&[run.last().clone(), dsh.resume(run.session(), "with the record lost", []).first().clone()]);
 }
 
 #[test]

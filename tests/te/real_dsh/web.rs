@@ -51,6 +51,10 @@ fn forks_keep_the_prefix_and_compaction_and_goals_get_what_they_need() {
         assert_eq!(requests.last().unwrap().texts_with(FACT).len(), 1);
 
         web.command(&session, "/compact");
+        if model == "deepseek-v4-pro" {
+            drop(web);
+            web = dsh.web();
+        }
         assert_eq!(web.prompt(&session, "after compacting", [])[0].texts_with(FACT).len(), 1);
 
         dsh.model.script("tidy the docs", [crate::support::model::http_error(401)]);

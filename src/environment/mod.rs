@@ -1,11 +1,14 @@
 //! The one place that reads the process's environment and the clock.
 
+mod errors;
+mod memory;
+
+pub use memory::Memory;
+
 use crate::call::{Place, path};
-use crate::config::{Resolved, Settings, Source, entries_of};
+use crate::config::{Resolved, Source, entries_of};
 use crate::dsh;
-use crate::microskills::Machine;
-use crate::session::{Decisions, Knowledge, Outlook};
-use crate::store::{Fault, Repository, Store};
+use crate::store::{Repository, Store};
 use crate::usage::Prices;
 use anyhow::{Context, Result};
 use chrono::{DateTime, Local, NaiveDate, Utc};
@@ -82,47 +85,12 @@ impl Environment {
 
     /// With what is wrong in the user's table, if anything.
     pub fn prices(&self) -> (Prices, Option<String>) {
-        let file = self.store.prices();
-        let (table, problem) = file.read_or_last_good();
-        match Prices::built_in().extended(&table) {
-            Ok(prices) => (prices, problem),
-            Err(problem) => (Prices::built_in(), Some(format!("{} is ignored: {problem:#}", file.path.display()))),
-        }
+        let (table, problem) = self.store.prices().read_or_last_good();
+        (Prices::built_in().extended(&table).unwrap_or_else(|_| Prices::built_in()), problem)
     }
 
     pub fn place(&self, repository: &Repository) -> Place {
         Place { root: path::clean(&repository.root.to_string_lossy()), home: path::clean(&self.home.to_string_lossy()) }
-    }
-
-    pub fn memory(&self, repository: &Repository) -> Result<Memory> {
-        Ok(Memory {
-            knowledge: self.store.learned(&repository.key).load_or_default()?.knowledge,
-            decisions: self.store.decisions(&repository.key).load_or_default()?,
-            checkout: Checkout { root: repository.root.clone(), home: self.home.clone() },
-            now_ms: self.now_ms,
-        })
-    }
-
-    /// An error's own words may quote the input, so only its kind is kept.
-    pub fn log_error(&self, place: &str, error: &anyhow::Error) {
-        let kind = match (
-            error.downcast_ref::<Fault>(),
-            error.downcast_ref::<std::io::Error>(),
-            error.downcast_ref::<serde_json::Error>(),
-        ) {
-            (Some(Fault::Locked(_)), ..) => "a lock was held too long".to_owned(),
-            (Some(Fault::Newer(_)), ..) => "a state file is from a newer te".to_owned(),
-            (_, Some(error), _) => format!("file error: {}", error.kind()),
-            (.., Some(error)) => format!("the event is not valid ({:?} error)", error.classify()),
-            _ => error.downcast_ref::<&'static str>().map_or("failed", |fixed| fixed).to_owned(),
-        };
-        self.log(&format!("{place}: {kind}"));
-    }
-
-    pub fn log(&self, line: &str) {
-        let time = DateTime::from_timestamp_millis(self.now_ms).unwrap_or_default();
-        // With no way to write the log, there is nobody left to tell.
-        let _ = self.store.log_error(&format!("{} {line}", time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)));
     }
 }
 
@@ -132,39 +100,4 @@ pub fn local_time(time_ms: i64) -> DateTime<Local> {
 
 pub fn local_day(time_ms: i64) -> NaiveDate {
     local_time(time_ms).date_naive()
-}
-
-/// What a repository knows and what its user decided, on this machine and at this moment.
-pub struct Memory {
-    pub knowledge: Knowledge,
-    pub decisions: Decisions,
-    checkout: Checkout,
-    now_ms: i64,
-}
-
-impl Memory {
-    pub fn outlook<'a>(&'a self, settings: &'a Settings) -> Outlook<'a> {
-        Outlook {
-            knowledge: &self.knowledge,
-            decisions: &self.decisions,
-            settings,
-            machine: &self.checkout,
-            now_ms: self.now_ms,
-        }
-    }
-}
-
-struct Checkout {
-    root: PathBuf,
-    home: PathBuf,
-}
-
-impl Machine for Checkout {
-    fn has_program(&self, name: &str) -> Option<bool> {
-        Some(which::which_global(name).is_ok())
-    }
-
-    fn has_path(&self, path: &str) -> Option<bool> {
-        Some(path.strip_prefix("~/").map_or(self.root.join(path), |rest| self.home.join(rest)).exists())
-    }
 }
