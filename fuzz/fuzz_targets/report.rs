@@ -5,5 +5,4 @@ use te::call::report::Report;
 libfuzzer_sys::fuzz_target!(|output: &str| {
     let report = Report::read(output);
     assert!(report.verdict.is_some() || !report.tests_ran);
-    assert!(te::call::without_noise(output).len() <= output.len());
 });

@@ -24,7 +24,7 @@ pub fn targets(run: &Run, home: &str) -> Vec<String> {
         text.starts_with("--in-place") || is_short_options && text.contains('i')
     });
     let writes_in_code = |code: &str| WRITES_IN_CODE.iter().any(|call| code.contains(call));
-    match (run.tool(), run.spelling.last().map_or("", |word| &word.text)) {
+    match (run.tool(), run.subcommand().unwrap_or_default()) {
         ("sed" | "perl", _) if in_place => files.extend(operands.skip(1).last()),
         ("tee" | "set-content" | "add-content" | "out-file", _) => files.extend(operands.take(1)),
         ("cp" | "mv", _) => files.extend(operands.last()),

@@ -4,7 +4,7 @@ use super::report::{Report, Verdict};
 use super::script::Script;
 use super::trouble::Trouble;
 use super::vocabulary::Intent;
-use super::{Digest, digest};
+use super::{Digest, digest, safe};
 use std::collections::BTreeSet;
 
 /// Whether a shell call failed, given that a pipe or a later command may have replaced its status.
@@ -29,20 +29,32 @@ pub fn shell_failed(script: &Script, status: i64, output: &str, report: &Report,
 
 /// Equal for two runs in which the same things failed. `None` when the output says nothing.
 pub fn signature(output: &str, report: &Report) -> Option<Digest> {
-    const CLOSING_LINES: usize = 3;
     let mut parts: BTreeSet<String> = report.counts.iter().map(|count| (*count).to_owned()).collect();
     if !report.failing_tests.is_empty() {
         parts.extend(report.failing_tests.iter().map(|name| without_position(name).to_owned()));
         parts.extend(report.crashes.iter().map(|(kind, _)| (*kind).to_owned()));
-    } else if !report.diagnostics.is_empty() || !report.crashes.is_empty() {
-        let crashes = report.crashes.iter().map(|(_, line)| line);
-        parts.extend(report.diagnostics.iter().chain(crashes).map(|line| without_noise(line)));
-        parts.insert(report.diagnostics.len().to_string());
-    } else {
-        let lines = output.lines().rev().filter(|line| !line.trim().is_empty());
-        parts.extend(lines.take(CLOSING_LINES).map(without_noise));
+        return Some(digest(&parts));
     }
+    let mut lines: Vec<&str> =
+        report.crashes.iter().map(|(_, line)| *line).chain(report.diagnostics.iter().copied()).collect();
+    // A closing line alone is often the same whatever went wrong above it.
+    let is_recognised = !lines.is_empty();
+    lines.extend(
+        output.lines().filter(|line| if is_recognised { points_at_code(line) } else { !line.trim().is_empty() }),
+    );
+    parts.extend(lines.iter().map(|line| without_noise(line)));
+    // Twenty alike in different places are not nineteen.
+    parts.extend(lines.iter().any(|line| points_at_code(line)).then(|| lines.len().to_string()));
     (!parts.is_empty()).then(|| digest(&parts))
+}
+
+/// `src/a.py:3:1: …` or `a.ts(3,1): …`, perhaps after a short mark such as `e:`.
+pub fn points_at_code(line: &str) -> bool {
+    let is_place = |word: &str| {
+        let (file, position) = word.trim_start_matches("file://").split_once([':', '(']).unwrap_or_default();
+        file.contains('.') && file.ends_with(char::is_alphabetic) && position.starts_with(|c: char| c.is_ascii_digit())
+    };
+    line.split(' ').take(2).any(is_place)
 }
 
 /// Playwright puts a test's line in its name, and an edit above it moves that.
@@ -50,18 +62,27 @@ fn without_position(name: &str) -> &str {
     name.rsplit_once(" › ").filter(|(file, _)| file.contains(':')).map_or(name, |(_, title)| title)
 }
 
-/// Drops what differs between two runs of one failure: positions, times, addresses and temporary paths.
+/// Drops what differs between two runs of one failure: positions, times, ids, counters and temporary paths.
+/// A small number that stands alone stays, since it may be a status or how many things are still wrong.
 pub fn without_noise(line: &str) -> String {
-    let mut kept = String::new();
+    const BEFORE_A_COUNTER: &[&str] = &["line", "attempt", "try", "retry", "pid", "in", "after", "took"];
+    let is_mark = |c: char| !c.is_alphanumeric() && c != '_';
+    let (mut kept, mut before) = (String::new(), "");
     for word in line.split_whitespace().filter(|word| !word.contains("/tmp/") && !word.contains("\\Temp\\")) {
-        for part in word.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
-            let name = part.trim_end_matches(|c: char| !c.is_alphanumeric());
-            let is_number = name.starts_with(|c: char| c.is_ascii_digit());
-            let is_id = name.len() >= 7 && name.bytes().all(|b| b.is_ascii_hexdigit());
-            if !is_number && !is_id {
+        let bare = word.trim_matches(is_mark);
+        let is_small = (1..=3).contains(&bare.len()) && bare.bytes().all(|b| b.is_ascii_digit());
+        let is_counter =
+            word.starts_with(['#', '[']) || BEFORE_A_COUNTER.iter().any(|known| before.eq_ignore_ascii_case(known));
+        let is_figure = is_small && !is_counter || word.contains('%');
+        for part in word.split_inclusive(is_mark) {
+            let name = part.trim_end_matches(is_mark);
+            let is_id = name.len() >= 7 && name.bytes().all(|b| b.is_ascii_hexdigit())
+                || name.len() >= 10 && !name.contains('_') && safe::looks_secret(name);
+            if is_figure || !name.starts_with(|c: char| c.is_ascii_digit()) && !is_id {
                 kept.push_str(part);
             }
         }
+        before = bare;
     }
     kept
 }

@@ -19,7 +19,7 @@ use shell::Dialect;
 use trouble::{Class, Trouble};
 use vocabulary::Intent;
 
-pub use failure::without_noise;
+use failure::without_noise;
 
 /// How much of the end of an output is read.
 pub const MAX_OUTPUT_BYTES: usize = 32 * 1024;
@@ -34,6 +34,11 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Digest {
         hasher.update([0]);
     }
     hasher.finalize().iter().take(6).fold(0, |sum, byte| sum << 8 | u64::from(*byte))
+}
+
+/// What a user types to name something.
+pub fn short_id(key: Digest) -> String {
+    format!("{:08x}", key >> 16)
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,9 +99,10 @@ pub struct Reading<'a> {
     pub place: &'a Place,
     /// Empty unless this is a shell call that was understood.
     pub script: Script,
-    pub verdict: Option<Verdict>,
+    /// How many tests passed in a run that failed.
+    pub passes: u32,
     pub tests_ran: bool,
-    /// A compiler or linter got as far as pointing at the code.
+    /// It got as far as the code, and failed there.
     pub diagnosed: bool,
     /// The failure's signature.
     pub failure: Option<Digest>,
@@ -114,7 +120,7 @@ impl<'a> Reading<'a> {
             call,
             place,
             script: script.unwrap_or_default(),
-            verdict: None,
+            passes: 0,
             tests_ran: false,
             diagnosed: false,
             failure: None,
@@ -160,8 +166,10 @@ impl<'a> Reading<'a> {
         let edit_failed = |index: usize| status != 0 && script.active().all(|(worker, _)| worker <= index);
         let editors = script.runs.iter().enumerate().filter(|(index, _)| !edit_failed(*index));
         self.edited = editors.flat_map(|(_, run)| edits::targets(run, &self.place.home)).collect();
-        self.diagnosed = report.diagnostics.iter().any(|line| !line.starts_with("error") && !line.starts_with("fatal"));
-        (self.verdict, self.tests_ran) = (report.verdict, report.tests_ran);
+        self.diagnosed = !report.crashes.is_empty()
+            || output.lines().any(failure::points_at_code) && self.failure.is_some()
+            || report.diagnostics.iter().any(|line| line.trim_start().starts_with("-->"));
+        (self.passes, self.tests_ran) = (report.passes, report.tests_ran);
     }
 
     /// The test run, build or lint that this call is for.
@@ -171,9 +179,15 @@ impl<'a> Reading<'a> {
     }
 
     pub fn is_waiting(&self) -> bool {
-        let waits = |run: &run::Run| {
-            run.intent == Intent::Wait
-                || run.has_argument(|text| ["--watch", "--wait", "watch", "wait"].contains(&text))
+        let is_wait = |word: &shell::Word| ["--watch", "--wait", "watch", "wait"].contains(&word.text.as_str());
+        let waits = |run: &run::Run| match run.intent {
+            Intent::Wait => true,
+            Intent::Other | Intent::Remote => run
+                .arguments
+                .iter()
+                .enumerate()
+                .any(|(at, word)| is_wait(word) && (at < 3 || word.text.starts_with('-'))),
+            _ => false,
         };
         self.call.action == Action::Wait || self.script.runs.iter().any(waits)
     }
@@ -185,9 +199,14 @@ impl<'a> Reading<'a> {
 
     /// What was called, in words that are safe to store and to show.
     pub fn label(&self) -> String {
-        let worker = self.check().or_else(|| self.script.active().next_back().map(|(_, run)| run));
-        let typed = self.script.runs.iter().find(|run| run.intent != Intent::Builtin).or(self.script.runs.last());
-        let name = worker.or(typed).map(run::Run::tool).filter(|name| safe::is_name(name));
+        // Of several programs, nobody knows which one it was, unless it reported on tests.
+        let runs = &self.script.runs;
+        let programs: Vec<_> =
+            runs.iter().filter(|run| runs.len() == 1 || run.intent != Intent::Builtin && !run.piped).collect();
+        let is_certain = programs.len() == 1 && !(0..runs.len()).any(|index| self.script.may_be_a_stray_value(index));
+        let only = programs.first().copied().filter(|_| is_certain);
+        let name =
+            self.check().filter(|_| self.tests_ran).or(only).map(run::Run::tool).filter(|name| safe::is_name(name));
         name.or(Some(self.call.tool.as_str()).filter(|name| safe::is_token(name))).unwrap_or("a tool").to_owned()
     }
 }

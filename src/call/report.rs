@@ -28,7 +28,7 @@ static LINES: [(Meaning, Pattern); 59] = [
     (TestsFailed, pattern(" failed", r"^[= ]*(?:\d+ \w+, )*([1-9]\d* failed)\b.* in [\d.]+ ?s")),
     (BuildFailed, pattern(" error", r"^[= ]*(?:\d+ \w+, )*([1-9]\d* errors?)\b.* in [\d.]+ ?s")),
     (TestsPassed, pattern(" passed", r"^[= ]*\d+ passed\b.* in [\d.]+ ?s")),
-    (FailingTest, pattern("FAILED ", r"^FAILED ([^ (]+)")),
+    (FailingTest, pattern("FAILED ", r"^FAILED ([^ (].*?)(?: - |$)")),
     (FailingTest, pattern("ERROR ", r"^ERROR (\S+\.py\S*)")),
     (TestsFailed, pattern("FAILED (", r"^FAILED \((.*)\)")),
     (FailingTest, pattern("FAIL: ", r"^ *(?:--- )?FAIL: (\S+(?: \([A-Za-z_].*)?)")),
@@ -44,7 +44,7 @@ static LINES: [(Meaning, Pattern); 59] = [
     (TestsFailed, pattern("Test", r"^ *Test(?:s| Suites| Files):? +([1-9]\d* failed)")),
     (TestsPassed, pattern("Tests", r"^ *Tests:? +(?:\d+ \w+, )*\d+ passed")),
     (FailingTest, pattern("● ", r"^ *● (.*)")),
-    (FailingTest, pattern(" FAIL ", r"^ +FAIL +(.*)")),
+    (FailingTest, pattern("FAIL ", r"^ *FAIL +(?:\[.*?\] )?(?:\(.*?\) )?(.*?)(?: \([\d.]+ m?s\))?$")),
     (TestsFailed, pattern(" fail", r"^ +([1-9]\d* fail(?:ing|ed)?)$")),
     (TestsPassed, pattern(" pass", r"^ *\d+ pass(?:$|(?:ing|ed) \([\d.]+m?s?\))")),
     (FailingTest, pattern(") ", r"^ {2,6}\d+\) (\S.*)")),
@@ -59,8 +59,8 @@ static LINES: [(Meaning, Pattern); 59] = [
     (TestsPassed, pattern("test result: ok", "")),
     (TestsFailed, pattern(" run: ", r"^ +Summary .* ([1-9]\d* failed)")),
     (TestsPassed, pattern(" run: ", r"^ +Summary .* \d+ passed")),
-    (FailingTest, pattern(" ... FAILED", r"^test (\S+)")),
-    (FailingTest, pattern(" stdout ----", r"^---- (\S+)")),
+    (FailingTest, pattern(" ... FAILED", r"^test (.*) \.\.\. ")),
+    (FailingTest, pattern(" stdout ----", r"^---- (.*) stdout")),
     (BuildPassed, pattern("Finished ", r"^ +Finished .*target\(s\)")),
     (Crash, pattern("panic", r"^(thread .* panicked|panic:)")),
     // Go
@@ -94,10 +94,13 @@ static LINES: [(Meaning, Pattern); 59] = [
 ];
 
 /// Lines that many compilers and tools share.
-static COMMON_LINES: [(Meaning, Pattern); 9] = [
+static COMMON_LINES: [(Meaning, Pattern); 12] = [
     (FailingTest, pattern(" (Failed)", r"^\s+\d+ - (\S+)")),
     (Diagnostic, pattern("error", r"^(?:fatal )?error(?:\[\w+\])?: |^\S+(?::| -) (?:fatal )?error(?: \w+)?: ")),
     (Diagnostic, pattern("[ERROR] ", r"^\[ERROR\] \S+:\[\d+")),
+    (Diagnostic, pattern("npm ", "^npm (?:error|ERR!) ")),
+    (Diagnostic, pattern("ERROR: ", "^ERROR: (?:Could not|No matching|Cannot install|Failed)")),
+    (Diagnostic, pattern("E: ", "^E: ")),
     (Diagnostic, pattern("fatal: ", "^fatal: ")),
     (Diagnostic, pattern("undefined reference to", "")),
     (Diagnostic, pattern("--> ", r"^ *--> \S+:\d+:\d+$")),
@@ -113,6 +116,8 @@ pub struct Report<'a> {
     pub tests_ran: bool,
     /// Such as `3 failed`: they still move when the names were cut off.
     pub counts: Vec<&'a str>,
+    /// How many tests passed in a run that failed.
+    pub passes: u32,
     pub failing_tests: Vec<&'a str>,
     pub diagnostics: Vec<&'a str>,
     /// Each exception's type and line.
@@ -129,7 +134,10 @@ impl<'a> Report<'a> {
                 report.tests_ran |= matches!(meaning, TestsPassed | TestsFailed);
                 match meaning {
                     TestsPassed | BuildPassed => passed = true,
-                    TestsFailed | BuildFailed => report.counts.push(hit.subject),
+                    TestsFailed | BuildFailed => {
+                        report.counts.push(hit.subject);
+                        report.passes = report.passes.saturating_add(passes_in(hit.line).unwrap_or(0));
+                    }
                     FailingTest => report.failing_tests.push(hit.subject),
                     Diagnostic => report.diagnostics.push(hit.line),
                     Crash => report.crashes.push((hit.subject, hit.line)),
@@ -156,10 +164,20 @@ fn unittest_passed(output: &str) -> bool {
     RAN.is_in(output) && output.lines().any(|line| line.trim_end() == "OK" || line.starts_with("OK ("))
 }
 
-/// The line that ends each Python traceback, since an exception need not be called an error.
+fn passes_in(summary: &str) -> Option<u32> {
+    summary.split_once(" passed")?.0.rsplit(' ').next()?.parse().ok()
+}
+
+/// The line that ends each Python traceback, since an exception need not be called an error, and each panic's
+/// message. An exception with no message is told by the statement that raised it.
 fn raised(output: &str) -> impl Iterator<Item = (&str, &str)> {
-    output.split("Traceback (most recent call last)").skip(1).map(|traceback| {
-        let line = traceback.lines().skip(1).find(|line| !line.starts_with(' ')).unwrap_or_default();
-        (line.split(':').next().unwrap_or(line), line)
-    })
+    let exceptions = output.split("Traceback (most recent call last)").skip(1).map(|traceback| {
+        let lines = || traceback.lines().skip(1);
+        let line = lines().find(|line| !line.starts_with(' ')).unwrap_or_default();
+        let statement = || {
+            lines().take_while(|line| line.starts_with(' ')).filter(|line| line.contains(char::is_alphabetic)).last()
+        };
+        line.split_once(':').map_or_else(|| (line, statement().unwrap_or(line)), |(kind, _)| (kind, line))
+    });
+    exceptions.chain(output.split(" panicked at ").skip(1).filter_map(|panic| Some(("panic", panic.lines().nth(1)?))))
 }

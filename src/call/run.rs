@@ -1,7 +1,8 @@
 //! Follows TokenEconomizer's command classification, but sees through more launchers and keeps the typed spelling.
 
-use super::shell::{Command, Join, Word, is_variable_name};
+use super::shell::{Command, Join, Word};
 use super::vocabulary::{self as words, Ecosystem, Intent, LAUNCHERS, look_up, tool_name};
+use super::{Digest, digest};
 
 /// One of the tools that a command goes through: `uv run python -m pytest` has three.
 #[derive(Clone, Debug)]
@@ -87,6 +88,29 @@ impl Run {
         self.layers.last().map_or("", |layer| &layer.tool)
     }
 
+    pub fn subcommand(&self) -> Option<&str> {
+        self.spelling[self.layers.last()?.reach..].last().map(|word| word.text.as_str())
+    }
+
+    /// Its tool and subcommand, however its program is spelled.
+    pub fn task(&self) -> Digest {
+        digest([self.tool(), self.subcommand().unwrap_or_default()])
+    }
+
+    /// That, and what it is run on.
+    pub fn work(&self) -> Digest {
+        let operands = self.operands().map(|word| word.text.as_str());
+        digest(
+            [&self.task().to_string(), self.directory.as_deref().unwrap_or_default(), &self.input]
+                .into_iter()
+                .chain(operands),
+        )
+    }
+
+    pub fn is_privileged(&self) -> bool {
+        self.wrappers.iter().any(|wrapper| wrapper == "sudo")
+    }
+
     pub fn has_argument(&self, wanted: impl Fn(&str) -> bool) -> bool {
         self.arguments.iter().any(|word| wanted(&word.text))
     }
@@ -104,11 +128,18 @@ impl Run {
     /// Takes one launcher off the front, if a command follows it.
     fn launcher<'a>(&mut self, all: &'a [Word]) -> Option<&'a [Word]> {
         let name = tool_name(&all.first()?.text);
+        let verb = 1 + first_operand(&all[1..]);
+        let runs_tool = |word: &Word| look_up(&word.text).is_some_and(|(intent, _)| intent.is_check());
+        if words::BARE_LAUNCHERS.contains(&name.as_str()) && all.get(verb).is_some_and(runs_tool) {
+            self.add_layer(&all[0], false);
+            self.spelling.extend_from_slice(&all[1..verb]);
+            return Some(&all[verb..]);
+        }
         let launcher = LAUNCHERS.iter().find(|launcher| match launcher.words.split_once(' ') {
-            Some((program, verb)) => program == name && all.get(1).is_some_and(|word| word.text == verb),
+            Some((program, word)) => program == name && all.get(verb).is_some_and(|typed| typed.text == word),
             None => launcher.words == name,
         })?;
-        let mut next = launcher.words.split(' ').count();
+        let mut next = if launcher.words.contains(' ') { verb + 1 } else { 1 };
         let mut variables = Vec::new();
         loop {
             let word = all.get(next)?;
@@ -117,8 +148,8 @@ impl Run {
                 return None;
             } else if launcher.valued.split(' ').any(|option| option == text) {
                 next += 1;
-            } else if let Some((name, value)) = text.split_once('=').filter(|(name, _)| is_variable_name(name)) {
-                variables.push((name.to_owned(), Word { text: value.to_owned(), ..word.clone() }));
+            } else if let Some(variable) = word.as_assignment() {
+                variables.push(variable);
             } else if !(text.starts_with('-') || name == "timeout" && text.starts_with(|c: char| c.is_ascii_digit())) {
                 break;
             }
@@ -158,6 +189,8 @@ impl Run {
             self.spelling.push(Word { text: "-m".into(), ..Word::default() });
             self.add_layer(operand, true);
         } else if interpreter.is_some() && is_script(&operand.text) && !has(&["-c", "-e", "-p", "-", "--test"]) {
+            // An interpreter's long options can be what makes the script run.
+            self.spelling.extend(rest[..first].iter().filter(|word| word.text.starts_with("--")).cloned());
             self.add_layer(operand, false);
         } else {
             return Some(rest);
@@ -170,32 +203,44 @@ impl Run {
 
     fn classify(&mut self) {
         let tool = self.tool().to_owned();
-        let known = self.project_script(&tool).or_else(|| self.subcommand(&tool)).or_else(|| look_up(&tool));
+        let known = self.take_project_script(&tool).or_else(|| self.take_subcommand(&tool)).or_else(|| look_up(&tool));
         let runs_project_script = self.layers.last().is_some_and(|layer| layer.typed.contains(['/', '\\']));
         match known {
             // `bin/test` is the project's, not the shell's.
             Some(_) if tool == "test" && runs_project_script => self.intent = Intent::Test,
             Some(known) => (self.intent, self.ecosystem) = known,
+            None if tool == "yarn" && self.operands().next().is_none() => {
+                (self.intent, self.ecosystem) = (Intent::Install, Ecosystem::Node)
+            }
             None if tool == "command" => self.intent = Intent::Search,
             None => {}
+        }
+        if tool == "git"
+            && self.subcommand() == Some("stash")
+            && self.has_argument(|text| ["list", "show"].contains(&text))
+        {
+            self.intent = Intent::View;
         }
         let asks_version = matches!(self.arguments.as_slice(), [only] if ["-V", "-h"].contains(&only.text.as_str()));
         self.inert = asks_version || self.has_argument(|text| words::INERT_FLAGS.contains(&text));
     }
 
-    fn subcommand(&mut self, tool: &str) -> Option<(Intent, Ecosystem)> {
+    fn take_subcommand(&mut self, tool: &str) -> Option<(Intent, Ecosystem)> {
         let first = first_operand(&self.arguments);
         let last = if words::TASK_RUNNERS.contains(&tool) { first + 8 } else { first };
         let (index, known) = self.arguments.iter().enumerate().take(last + 1).find_map(|(index, word)| {
             let task = word.text.rsplit(':').next().filter(|_| tool == "gradle").unwrap_or(&word.text);
-            Some((index, look_up(&format!("{tool} {task}"))?))
+            let is_value = self.arguments[..index]
+                .last()
+                .is_some_and(|before| words::VALUED_OPTIONS.contains(&before.text.as_str()));
+            Some((index, look_up(&format!("{tool} {task}")).filter(|_| !is_value)?))
         })?;
-        self.spelling.push(self.arguments.remove(index));
+        self.spell_through(index);
         Some(known)
     }
 
     /// `npm run test:unit`, `yarn lint`.
-    fn project_script(&mut self, tool: &str) -> Option<(Intent, Ecosystem)> {
+    fn take_project_script(&mut self, tool: &str) -> Option<(Intent, Ecosystem)> {
         if !words::SCRIPT_RUNNERS.contains(&tool) {
             return None;
         }
@@ -208,8 +253,14 @@ impl Run {
             _ if says_run => Intent::Other,
             _ => return None,
         };
-        self.spelling.extend(self.arguments.drain(..=last));
+        self.spell_through(last);
         Some((intent, look_up(&format!("{tool} test"))?.1))
+    }
+
+    /// What stands before a subcommand, such as `-C api`, is part of how it was typed.
+    fn spell_through(&mut self, index: usize) {
+        self.spelling
+            .extend(self.arguments.drain(..=index).filter(|word| !words::QUIET_FLAGS.contains(&word.text.as_str())));
     }
 }
 
@@ -222,5 +273,5 @@ fn first_operand(arguments: &[Word]) -> usize {
 }
 
 fn is_script(word: &str) -> bool {
-    word.contains(['.', '/', '\\']) && !word.contains(char::is_whitespace)
+    (word.contains(['.', '/', '\\']) || ["gradlew", "mvnw"].contains(&word)) && !word.contains(char::is_whitespace)
 }

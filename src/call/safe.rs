@@ -3,7 +3,7 @@
 pub const LONGEST_TOKEN: usize = 60;
 
 const SAFEGUARD_WORDS: &str = "sudo,doas,force,forced,skip,skipped,allow,allowed,insecure,unsafe,bypass,disable,\
-    disabled,ignore,override,dangerously,trusted,unauthenticated,unauthorized,privileged,confirm,yolo,prod,production";
+    disabled,ignore,override,dangerous,dangerously,trusted,unauthenticated,unauthorized,privileged,confirm,yolo,prod,production,live";
 const SAFEGUARD_PHRASES: &[&str] = &[
     "no-verify",
     "noverify",
@@ -17,7 +17,7 @@ const SAFEGUARD_PHRASES: &[&str] = &[
     "break-system",
     "legacy-peer",
     "auto-approve",
-    "skiptest",
+    "skip-test",
     "i-know",
     "i-understand",
 ];
@@ -40,6 +40,8 @@ const KEY_PREFIXES: &[&str] = &[
 ];
 const HARMLESS_VARIABLES: &str = "MODULE,ENV,ENVIRONMENT,MODE,PROFILE,BACKEND,ENCODING,PYTHONIOENCODING,PYTHONPATH,\
     LANG,ALL,TZ,HOME,DIR,ROOT,PATH,APP,SETTINGS,CONFIG,LEVEL,PORT,REGION,PLATFORM,TARGET,CI,DEBUG,MPLBACKEND,ENABLED";
+const PRIVATE_VARIABLES: &str =
+    "URL,URI,DSN,HOST,ENDPOINT,BUCKET,USER,NAME,ID,FILE,KEY,TOKEN,SECRET,PASSWORD,PASS,CREDENTIALS,DISPLAY";
 const SECRET_NAMES: &[&str] = &["SECRET", "TOKEN", "PASS", "PWD", "KEY", "AUTH", "CREDENTIAL", "PRIVATE", "SESSION"];
 
 /// A word that is short, plain, no secret and no way around a safeguard.
@@ -63,7 +65,11 @@ pub fn is_name(text: &str) -> bool {
 }
 
 pub fn overrides_safeguard(text: &str) -> bool {
-    let text = text.to_ascii_lowercase().replace(['_', ' '], "-");
+    let humps = text.chars().zip(" ".chars().chain(text.chars()));
+    let parted: String = humps
+        .flat_map(|(c, before)| (c.is_uppercase() && before.is_lowercase()).then_some('-').into_iter().chain([c]))
+        .collect();
+    let text = parted.to_ascii_lowercase().replace(['_', ' '], "-");
     let is_listed = |word: &str| SAFEGUARD_WORDS.split(',').any(|listed| listed == word);
     SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase))
         || text.split(|c: char| !c.is_ascii_alphabetic()).any(is_listed)
@@ -86,14 +92,26 @@ pub fn looks_secret(text: &str) -> bool {
 /// A setting such as `shop.settings` or `utf-8`: words and small numbers, never a mix of the two.
 pub fn is_plain_value(value: &str) -> bool {
     let is_plain = |part: &str| part.len() <= 4 || part.len() <= 16 && part.bytes().all(|b| b.is_ascii_lowercase());
-    is_token(value) && !value.contains([':', '=']) && value.split(|c: char| !c.is_ascii_alphanumeric()).all(is_plain)
+    let digits = value.bytes().filter(u8::is_ascii_digit).count();
+    is_token(value)
+        && digits <= 4
+        && !value.contains([':', '='])
+        && value.split(|c: char| !c.is_ascii_alphanumeric()).all(is_plain)
+}
+
+fn is_of_kind(variable: &str, kinds: &str) -> bool {
+    kinds.split(',').any(|kind| variable.rsplit('_').next() == Some(kind))
 }
 
 pub fn is_harmless_variable(name: &str, value: &str) -> bool {
-    let kind = name.rsplit('_').next().unwrap_or(name);
-    HARMLESS_VARIABLES.split(',').any(|harmless| harmless == kind)
+    is_of_kind(name, HARMLESS_VARIABLES)
         && !SECRET_NAMES.iter().any(|secret| name.contains(secret))
         && is_plain_value(value)
+}
+
+/// A setting or a credential. Any other variable that a program insists on may be there to make someone stop and think.
+pub fn is_ordinary_variable(name: &str) -> bool {
+    is_name(name) && (is_of_kind(name, HARMLESS_VARIABLES) || is_of_kind(name, PRIVATE_VARIABLES))
 }
 
 /// One line of a model's prose, if it is plain, holds no secret and does not talk the agent out of its work.

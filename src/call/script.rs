@@ -2,7 +2,7 @@
 
 use super::path;
 use super::run::{Activation, Run};
-use super::shell::{self, Dialect, Join, Word, is_variable_name};
+use super::shell::{self, Dialect, Join, Word};
 use super::vocabulary::Intent;
 
 /// More than this is a generated script, which teaches nothing.
@@ -76,6 +76,12 @@ impl Script {
         !run.enclosed && !is_fallback && run.join != Join::Background
     }
 
+    /// In `-pab&cd` and in `PASSWORD= cd`, the shell takes part of a password for a program.
+    pub fn may_be_a_stray_value(&self, index: usize) -> bool {
+        let follows_ampersand = self.runs[..index].last().is_some_and(|before| before.join == Join::Background);
+        follows_ampersand || self.runs[index].variables.iter().any(|(_, value)| value.text.is_empty())
+    }
+
     /// The runs that do work of their own and report on it.
     pub fn active(&self) -> impl DoubleEndedIterator<Item = (usize, &Run)> {
         self.runs.iter().enumerate().filter(|(_, run)| !run.intent.is_passive())
@@ -109,10 +115,7 @@ impl Scope {
                 return false;
             }
             "export" => {
-                self.export(run.operands().filter_map(|word| {
-                    let (name, value) = word.text.split_once('=').filter(|(name, _)| is_variable_name(name))?;
-                    Some((name.to_owned(), Word { text: value.to_owned(), ..word.clone() }))
-                }));
+                self.export(run.operands().filter_map(Word::as_assignment));
                 return false;
             }
             "source" | "." => match operand.filter(is_activate) {

@@ -4,7 +4,7 @@ use super::path;
 use super::pattern::{Hit, Pattern, pattern};
 use super::run::Run;
 use super::script::Script;
-use super::vocabulary::{Intent, tool_name};
+use super::vocabulary::tool_name;
 use Class::*;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub enum Class {
 }
 
 /// Each `Usage` literal is quoted to the model, so it must read as the tool's own words.
-static LINES: [(Class, Pattern); 65] = [
+static LINES: [(Class, Pattern); 66] = [
     (NoProgram, pattern("not found", r"(?:^|: )([^\s:]+): (?:command )?not found$|command not found: (\S+)$")),
     (NoProgram, pattern("failed to run command", r"command \W+([\w.+-]+)\W+ No such file")),
     (NoProgram, pattern("env: ", r"^\S*env: \W*([\w.+-]+)\W+ No such file")),
@@ -37,6 +37,8 @@ static LINES: [(Class, Pattern); 65] = [
     (NoProgram, pattern("Failed to spawn: ", r"`(\S+)`")),
     (NoModule, pattern("No module named", r"(?:Error:|python[\w.]*:) No module named '?([\w.]+)")),
     (NoModule, pattern("Cannot find ", r"Error\S*(?: \S+)?: Cannot find (?:module|package) '([\w@][\w@./-]*)'")),
+    (NoModule, pattern("Cannot find module '", r"^ +Cannot find module '([\w@][\w@./-]*)' from")),
+    (NoModule, pattern("Could not find ", r"^Could not find (?:gem '([\w-]+)|([\w-]+)-\d.* in (?:any of|locally))")),
     (NoModule, pattern("cannot load such file", r"file -- ([\w/-]+)")),
     (NoFile, pattern("can't open file", r"file '(.+)': \[Errno 2\]")),
     (NoFile, pattern(": No such file or directory", r"^\S*sh: (?:line \d+: )?(\S+): No such")),
@@ -91,7 +93,6 @@ static LINES: [(Class, Pattern); 65] = [
     (Usage, pattern("required arguments were not provided", "")),
     (Usage, pattern("Missing option", "")),
     (Usage, pattern("required flag", "")),
-    (Usage, pattern("usage: ", "^usage: ")),
     (Lost, pattern("cd:", "(?i)cd:.*(?:no such file|not a directory|can't cd)")),
     (Lost, pattern("-Location", "^(?:Set|Push)-Location ?: ")),
 ];
@@ -152,6 +153,7 @@ fn blame(script: &Script, class: Class, hit: Hit) -> Option<Trouble> {
         Some((index, layer))
     });
     match (class, named) {
+        (NoProgram, Some((run, _))) if script.may_be_a_stray_value(run) => None,
         (_, Some((run, layer))) if class == NoProgram && name.contains('/') => {
             Some(Trouble { class: NoFile, ..trouble(run, Some(layer))? })
         }
@@ -161,21 +163,25 @@ fn blame(script: &Script, class: Class, hit: Hit) -> Option<Trouble> {
         (NoProgram, _) if !from_a_shell(hit.line) => None,
         (NoProgram, _) if script.runs.iter().any(|run| run.wrappers.iter().any(|wrapper| wrapper == name)) => None,
         (NoConnection, _) => script.active().find_map(|(index, run)| {
-            let host = hosts(run).find(|host| hit.line.contains(host.as_str()))?;
+            // The URL is often quoted too, even when it was a proxy that failed.
+            let blames =
+                |host: &String| hit.line.split(' ').any(|word| word.contains(host.as_str()) && !word.contains("://"));
+            let host = hosts(run).find(blames)?;
             Some(Trouble { name: host, ..trouble(index, None)? })
         }),
         _ => trouble(sole_worker(script)?, None),
     }
 }
 
+/// A script's own complaint does not count: the "command" may be half of a password in a file that it sourced.
 fn from_a_shell(line: &str) -> bool {
-    line.split(':').next().is_some_and(|source| path::file_name(source).ends_with("sh"))
+    line.split(':').next().is_some_and(|source| ["sh", "bash", "zsh", "dash"].contains(&path::file_name(source)))
 }
 
 /// The run behind an error that names none, if only one tool can be.
 fn sole_worker(script: &Script) -> Option<usize> {
-    let mut workers = script.active().filter(|(_, run)| !matches!(run.intent, Intent::Install | Intent::Change));
-    let (index, run) = workers.next()?;
+    let mut workers = script.active().filter(|(_, run)| !run.intent.changes_things());
+    let (index, run) = workers.next().or(script.active().next().filter(|_| script.active().count() == 1))?;
     workers.all(|(_, other)| other.spelling.first() == run.spelling.first()).then_some(index)
 }
 

@@ -23,6 +23,7 @@ pub enum Intent {
     /// Builds, linters and type checkers.
     Build,
     Install,
+    Uninstall,
     Interpret,
     Fetch,
     /// Runs something on another machine or in a container.
@@ -42,6 +43,10 @@ pub enum Intent {
 impl Intent {
     pub fn is_check(self) -> bool {
         matches!(self, Self::Test | Self::Build)
+    }
+
+    pub fn changes_things(self) -> bool {
+        matches!(self, Self::Install | Self::Uninstall | Self::Change)
     }
 
     /// Its output is content or nothing, never a report on itself.
@@ -96,8 +101,10 @@ const PROGRAMS: &[(Intent, Ecosystem, &str)] = &[
     (Other, Dotnet, "dotnet run"),
     (Fetch, Any, "curl,wget,git clone,git fetch,git pull,git ls-remote,invoke-webrequest,invoke-restmethod,iwr,irm"),
     (Remote, Any, "ssh,docker run,docker exec,docker build,docker-compose,podman,kubectl,vagrant,wsl,chroot,adb"),
-    (Change, Any, "cp,mv,rm,ln,chmod,mkdir,touch,patch,apply_patch,tar,unzip,venv,virtualenv,uv venv,go mod"),
+    (Change, Any, "cp,mv,rm,ln,chmod,touch,patch,apply_patch,tar,unzip,venv,virtualenv,uv venv,go mod"),
     (Change, Any, "git apply,git checkout,git restore,git reset,git switch,git merge,git rebase,git stash"),
+    (Change, Any, "git add,git commit,git mv,git rm,git bisect,git cherry-pick,git revert"),
+    (Uninstall, Any, "pip uninstall,npm uninstall,npm remove,pnpm remove,yarn remove,gem uninstall,uv remove"),
     (Change, Any, "set-content,add-content,out-file,copy-item,move-item,remove-item,new-item"),
     (Wait, Any, "sleep,wait,watch,start-sleep,wait-job,wait-process"),
     (Search, Any, "grep,egrep,fgrep,rg,ag,git grep,find,fd,which,type,whereis,test,[,[[,diff,cmp,pgrep,pkill,lsof"),
@@ -107,7 +114,7 @@ const PROGRAMS: &[(Intent, Ecosystem, &str)] = &[
     (View, Any, "get-content,gc,get-childitem,gci,dir,select-object,select,where-object,sort-object,foreach-object"),
     (View, Any, "measure-object,format-table,format-list,out-string,out-null,tee-object"),
     (Builtin, Any, "cd,pushd,popd,pwd,echo,printf,true,false,:,exit,export,unset,set,source,.,read,eval,alias,trap"),
-    (Builtin, Any, "local,declare,shopt,ulimit,umask,disown,jobs,kill,break,continue,return,deactivate"),
+    (Builtin, Any, "mkdir,local,declare,shopt,ulimit,umask,disown,jobs,kill,break,continue,return,deactivate"),
     (Builtin, Any, "set-location,sl,push-location,pop-location,write-host,write-output"),
 ];
 
@@ -144,8 +151,26 @@ pub const INERT_FLAGS: &[&str] = &[
     "--showConfig",
 ];
 /// Options, before a subcommand or script, whose value is the next word.
-pub const VALUED_OPTIONS: &[&str] =
-    &["-C", "-c", "-f", "-W", "-X", "--prefix", "--filter", "--dir", "--cwd", "--manifest-path", "--workspace"];
+pub const VALUED_OPTIONS: &[&str] = &[
+    "-C",
+    "-c",
+    "-f",
+    "-W",
+    "-X",
+    "-x",
+    "-pl",
+    "--prefix",
+    "--filter",
+    "--dir",
+    "--cwd",
+    "--directory",
+    "--workspace",
+];
+/// They change how much a command says, and nothing else.
+pub const QUIET_FLAGS: &[&str] =
+    &["-q", "-qq", "-s", "-B", "--quiet", "--silent", "--no-cache-dir", "--no-install-recommends"];
+/// Package managers that also run a project's own copy of a tool, with no verb between.
+pub const BARE_LAUNCHERS: &[&str] = &["yarn", "pnpm"];
 
 /// A program that runs the command after it.
 pub struct Launcher {
@@ -176,7 +201,11 @@ pub const LAUNCHERS: &[Launcher] = &[
     launcher("cross-env", "", false),
     launcher("xvfb-run", "-s -n -e", true),
     launcher("dotenv", "-e -f -c -v", true),
-    launcher("uv run", "--extra --with --group --python -p --project --directory --package --env-file", true),
+    launcher(
+        "uv run",
+        "--extra --with --with-requirements --group --python -p --project --directory --package --env-file",
+        true,
+    ),
     launcher("uvx", "--from --with --python -p", true),
     launcher("poetry run", "", true),
     launcher("pipenv run", "", true),
@@ -189,6 +218,8 @@ pub const LAUNCHERS: &[Launcher] = &[
     launcher("mamba run", "-n -p --name --prefix", true),
     launcher("micromamba run", "-n -p --name --prefix", true),
     launcher("coverage run", "--source --rcfile --include --omit", true),
+    launcher("corepack", "", true),
+    launcher("go tool", "", true),
     launcher("npx", "-p --package", true),
     launcher("bunx", "", true),
     launcher("npm exec", "-w --workspace --package", true),
@@ -205,7 +236,7 @@ pub const NESTED_TOOLS: &[(&str, &str, &str)] = &[("uv", "pip", "pip"), ("docker
 
 /// The tool that a typed word names: `.venv/bin/python3.11` is `python`.
 pub fn tool_name(word: &str) -> String {
-    let file = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
+    let file = super::path::file_name(word).to_ascii_lowercase();
     let name = [".exe", ".cmd", ".bat"].iter().find_map(|end| file.strip_suffix(end)).unwrap_or(&file);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     let name = if matches!(unversioned, "python" | "pip") { unversioned } else { name };
@@ -215,4 +246,10 @@ pub fn tool_name(word: &str) -> String {
 pub fn look_up(name: &str) -> Option<(Intent, Ecosystem)> {
     let lists = |names: &str| names.contains(name) && names.split(',').any(|known| known == name);
     PROGRAMS.iter().find(|(.., names)| lists(names)).map(|&(intent, ecosystem, _)| (intent, ecosystem))
+}
+
+/// Whether any launcher or tool takes the word after this option as its value.
+pub fn takes_value(option: &str) -> bool {
+    VALUED_OPTIONS.contains(&option)
+        || LAUNCHERS.iter().any(|launcher| launcher.valued.split(' ').any(|valued| valued == option))
 }

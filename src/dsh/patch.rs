@@ -8,6 +8,8 @@ use yaml_rust2::parser::{Event, Parser};
 pub const MAX_BYTES: usize = 1024 * 1024;
 const NOTE: &str = "# Added by `te install`. Remove it with `te uninstall`.";
 const NOTE_IN_NEW_FILE: &str = "# Added, with this file, by `te install`. Remove it with `te uninstall`.";
+const UNSAFE_LAYOUT: &str =
+    "its layout cannot be edited safely; write it as a list with one `- ` at the start of each row";
 const BOM: &str = "\u{feff}";
 
 /// The paths in `te`'s row.
@@ -112,9 +114,11 @@ impl<'a> File<'a> {
         let first = first.with_context(|| {
             format!("the row with `id: te` at line {} is not one that `te install` wrote", item.line + 1)
         })?;
-        let is_inside =
-            |line: &&&str| indent(line).len() > indent(first).len() && !line.trim().is_empty() && !is_comment(line);
-        let length = 1 + self.lines[item.line + 1..].iter().take_while(is_inside).count();
+        let has_content = |line: &&str| !line.trim().is_empty() && !is_comment(line);
+        let inside = self.lines[item.line + 1..]
+            .iter()
+            .take_while(|line| !has_content(line) || indent(line).len() > indent(first).len());
+        let length = 1 + inside.zip(1..).filter(|(line, _)| has_content(line)).last().map_or(0, |(_, count)| count);
         let has_note =
             self.lines[..item.line].last().is_some_and(|line| [NOTE, NOTE_IN_NEW_FILE].contains(&line.trim()));
         Ok(Some(item.line - usize::from(has_note)..item.line + length))
@@ -133,10 +137,7 @@ impl<'a> File<'a> {
                 && after.others() == self.others()
                 && after.items.len() == self.others().len() + own_rows
         });
-        ensure!(
-            is_sound,
-            "its layout cannot be edited safely; write it as a list with one `- ` at the start of each row"
-        );
+        ensure!(is_sound, UNSAFE_LAYOUT);
         Ok(text)
     }
 }
@@ -181,7 +182,14 @@ pub fn add(text: Option<&str>, row: &Row) -> Result<String> {
     };
     let margin = list_line.filter(|_| !file.items.is_empty()).map_or("", |(_, line)| indent(line));
     let lines = [note.to_owned()].into_iter().chain(row.lines()).map(|line| format!("{margin}{line}"));
-    file.replace(range, &kept_comment.into_iter().chain(lines).collect::<Vec<_>>(), 1)
+    let installed = file.replace(range, &kept_comment.into_iter().chain(lines).collect::<Vec<_>>(), 1)?;
+    // What follows must not have become part of the row, or removing the row would take it along.
+    let expected = row.lines().join("\n");
+    let row_in = |text: &str| {
+        Ok::<_, anyhow::Error>(File::parse(text)?.items.into_iter().find(Item::inserts_te).map(|item| item.events))
+    };
+    ensure!(row_in(&installed)? == row_in(&expected)? && remove(&installed).is_ok(), UNSAFE_LAYOUT);
+    Ok(installed)
 }
 
 /// `None` if the file should go: `te` made it, and nothing else is in it.

@@ -4,6 +4,7 @@ mod envelope;
 mod judge;
 mod nudge;
 mod signals;
+mod task;
 mod window;
 
 pub use envelope::{Envelope, HISTORY};
@@ -15,6 +16,7 @@ use crate::config::Settings;
 use nudge::Loop;
 use serde::{Deserialize, Serialize};
 use signals::Signals;
+use task::Task;
 use window::Window;
 
 /// The host reminds the model itself at the 3rd, 5th and 8th identical call in a row.
@@ -46,6 +48,9 @@ pub struct Guard {
     /// The last call, and how often it came in a row.
     streak: (Digest, u32),
     just_waited: bool,
+    edited_since_check: bool,
+    /// The last check, and the most tests that it has passed while failing.
+    best: (Digest, u32),
     nudges: u32,
     noticed: bool,
 }
@@ -55,16 +60,18 @@ impl Guard {
     pub fn observe(&mut self, reading: &Reading, envelope: Option<&Envelope>, settings: &Settings) -> Option<Decision> {
         let call = reading.call;
         self.streak = (call.exact, if self.streak.0 == call.exact { self.streak.1 + 1 } else { 1 });
-        // A program's own calls have been seen already.
-        let is_shell_only = call.action == Action::Program && reading.failure.is_none();
-        // The look that follows a wait is part of the waiting.
-        let is_polling = std::mem::replace(&mut self.just_waited, reading.is_waiting()) && reading.edited.is_empty();
-        if self.noticed || self.just_waited || is_polling || is_shell_only || call.status == Status::Unfinished {
+        // The calls that a program made have been seen already.
+        let is_spent_program = call.action == Action::Program && reading.failure.is_none();
+        if self.is_waiting(reading) || self.noticed || is_spent_program || call.status == Status::Unfinished {
             return None;
         }
         self.calls += 1;
         self.attempts += u32::from(call.step.is_none() || call.step != self.step);
         self.step = call.step;
+        if self.passes_more(reading) || reading.failure.is_none() {
+            self.window.clear_failures(Task::of(reading));
+            self.signals.clear_failures(Task::of(reading));
+        }
         let times = self.signals.observe(reading, self.attempts);
         if settings.loopguard_judge && envelope.is_some() {
             self.judge.observe(reading);
@@ -87,6 +94,22 @@ impl Guard {
         }
         self.nudges += 1;
         Some(Decision::Nudge { reason, text: found.nudge(&what) })
+    }
+
+    /// The look that follows a wait is part of the waiting. A check of a fresh edit is not, whatever it waits for.
+    fn is_waiting(&mut self, reading: &Reading) -> bool {
+        let follows_wait = std::mem::replace(&mut self.just_waited, reading.is_waiting());
+        self.edited_since_check |= !reading.edited.is_empty();
+        let checks_edit = reading.check().is_some() && std::mem::take(&mut self.edited_since_check);
+        (self.just_waited || follows_wait && reading.edited.is_empty()) && !checks_edit
+    }
+
+    /// More passing tests are progress, even while an old failure stays.
+    fn passes_more(&mut self, reading: &Reading) -> bool {
+        let Some(work) = reading.check().filter(|_| reading.passes > 0).map(|run| run.work()) else { return false };
+        let (is_same, most) = (self.best.0 == work, self.best.1);
+        self.best = (work, if is_same { most.max(reading.passes) } else { reading.passes });
+        is_same && reading.passes > most
     }
 
     /// What to ask a model now, with the digest that it may see.

@@ -1,6 +1,6 @@
 //! Follows TokenEconomizer's per-turn signals, but a pass clears a failure and files are told apart by path.
 
-use super::window::task;
+use super::task::Task;
 use crate::call::{Digest, Reading, digest};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,7 @@ impl Figures {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Failure {
     signature: Digest,
-    task: Digest,
+    task: Task,
     times: u32,
     attempt: u32,
 }
@@ -42,6 +42,10 @@ pub struct Signals {
 }
 
 impl Signals {
+    pub fn clear_failures(&mut self, passed: Task) {
+        self.failures.retain(|failure| !passed.covers(failure.task));
+    }
+
     /// Returns how often this call's failure has now come.
     pub fn observe(&mut self, reading: &Reading, attempt: u32) -> u32 {
         self.figures.calls += 1;
@@ -55,18 +59,14 @@ impl Signals {
         if reading.check().is_some() {
             self.is_red = reading.failure.is_some();
         }
-        let task = task(reading);
-        let Some(signature) = reading.failure else {
-            self.failures.retain(|failure| failure.task != task);
-            return 0;
-        };
+        let Some(signature) = reading.failure else { return 0 };
         let earlier = self.failures.iter().position(|failure| failure.signature == signature);
         let earlier = earlier.map(|at| self.failures.remove(at));
         let is_new_attempt = earlier.as_ref().is_none_or(|earlier| earlier.attempt != attempt);
         self.figures.failures += u32::from(is_new_attempt);
         self.figures.repeats += u32::from(is_new_attempt && earlier.is_some());
         let times = earlier.map_or(0, |earlier| earlier.times) + u32::from(is_new_attempt);
-        push_bounded(&mut self.failures, Failure { signature, task, times, attempt });
+        push_bounded(&mut self.failures, Failure { signature, task: Task::of(reading), times, attempt });
         times
     }
 }

@@ -1,7 +1,8 @@
 //! The no-progress rules, over the last few calls of a turn. They need no history and no edits.
 
 use super::nudge::Loop;
-use crate::call::{Action, Digest, Reading, digest, without_noise};
+use super::task::Task;
+use crate::call::{Action, Digest, Reading, digest};
 use crate::config::Settings;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -17,12 +18,13 @@ const LITTLE_CONTENT: usize = 40;
 struct Entry {
     attempt: u32,
     call: Digest,
-    /// What has to succeed to clear its failure.
-    task: Digest,
+    task: Task,
     failure: Option<Digest>,
     /// The result, if it had been seen before.
     stale: Option<Digest>,
     new_edit: bool,
+    /// A new edit, install or other change, after which looking again is no repeat.
+    new_change: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,40 +35,38 @@ pub struct Window {
     shape: (Digest, u32),
 }
 
-/// A check is the same task whatever its arguments, and so is an edit of one file.
-pub fn task(reading: &Reading) -> Digest {
-    match (reading.check(), &reading.call.action) {
-        (Some(run), _) => digest([run.tool(), &format!("{:?}", run.intent)]),
-        (None, Action::Edit { path }) => digest(["edit", path]),
-        (None, _) => digest([&reading.call.tool, &reading.call.arguments]),
-    }
-}
-
 impl Window {
+    pub fn clear_failures(&mut self, passed: Task) {
+        self.entries.iter_mut().filter(|entry| passed.covers(entry.task)).for_each(|entry| entry.failure = None);
+    }
+
     pub fn observe(&mut self, reading: &Reading, attempt: u32, settings: &Settings) -> Option<Loop> {
-        let call = digest([&reading.call.tool, &reading.call.arguments]);
-        let output = reading.call.output.trim();
-        let is_pure_edit = matches!(reading.call.action, Action::Edit { .. });
-        // These results say little by themselves: "no matches" is news for each new pattern.
-        let by_arguments = !reading.edited.is_empty()
-            || reading.is_search()
-            || output.len() < LITTLE_CONTENT && reading.failure.is_none();
-        let result =
-            if is_pure_edit { call } else { digest([if by_arguments { &reading.call.arguments } else { "" }, output]) };
+        let (arguments, output) = (reading.call.arguments.as_str(), reading.call.output.trim());
+        let (call, succeeded) = (digest([&reading.call.tool, arguments]), reading.failure.is_none());
+        let edits = !reading.edited.is_empty();
+        let changes = edits || succeeded && reading.script.runs.iter().any(|run| run.intent.changes_things());
+        let result = match reading.call.action {
+            // What an edit or a passing check says adds nothing to what it was.
+            Action::Edit { .. } => call,
+            _ if succeeded && reading.check().is_some() => call,
+            // "No matches" is news for each new pattern, and "done" for each new order.
+            Action::Other if succeeded => digest([arguments, output]),
+            _ if changes || reading.is_search() || succeeded && output.len() < LITTLE_CONTENT => {
+                digest([arguments, output])
+            }
+            _ => digest([output]),
+        };
         let is_stale = self.remember(result);
-        let is_new_call = if is_pure_edit { !is_stale } else { !reading.edited.is_empty() && !self.remember(call) };
-        let task = task(reading);
-        if reading.failure.is_none() {
-            self.entries.iter_mut().filter(|entry| entry.task == task).for_each(|entry| entry.failure = None);
-        }
-        let (failure, stale) = (reading.failure, is_stale.then_some(result));
+        let new_change = changes && if result == call { !is_stale } else { !self.remember(call) };
+        let (task, failure, stale) = (Task::of(reading), reading.failure, is_stale.then_some(result));
         self.entries.push_back(Entry {
             attempt,
             call,
             task,
             failure,
             stale,
-            new_edit: is_new_call && !reading.edited.is_empty(),
+            new_edit: new_change && edits,
+            new_change,
         });
         self.entries.drain(..self.entries.len().saturating_sub(LONG));
 
@@ -92,7 +92,7 @@ impl Window {
             self.shape = (0, 0);
             return 0;
         }
-        let shape = digest([without_noise(&reading.call.arguments.replace(|c: char| c.is_ascii_digit(), ""))]);
+        let shape = digest([reading.call.arguments.replace(|c: char| c.is_ascii_digit(), "")]);
         let is_parallel = self.entries.iter().rev().nth(1).map(|entry| entry.attempt)
             == self.entries.back().map(|entry| entry.attempt);
         self.shape =
@@ -108,9 +108,9 @@ impl Window {
         (times >= limit + if edited { ALLOWANCE_FOR_EDITS } else { 0 }).then_some(Loop::SameFailure { times, edited })
     }
 
-    /// The last few calls, since the last edit that was new.
+    /// The last few calls, since the last change that was new.
     fn recent(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().rev().take(SHORT).take_while(|entry| !entry.new_edit)
+        self.entries.iter().rev().take(SHORT).take_while(|entry| !entry.new_change)
     }
 
     fn same_result(&self, limit: usize) -> Option<Loop> {

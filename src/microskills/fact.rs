@@ -2,7 +2,7 @@
 
 use crate::call::trouble::Class;
 use crate::call::vocabulary::Ecosystem;
-use crate::call::{Digest, digest};
+use crate::call::{Digest, digest, short_id};
 use serde::{Deserialize, Serialize};
 
 /// Something that goes wrong in a repository.
@@ -19,7 +19,7 @@ pub enum Subject {
         name: String,
         ecosystem: Ecosystem,
     },
-    /// A way of typing a command that fails. `name` is what it could not find.
+    /// A way of typing a command that fails. `name` is the module, program or file that it could not find.
     Form {
         form: String,
         class: Class,
@@ -87,7 +87,7 @@ impl Subject {
         match self {
             Self::Program(name) => digest(["program", name]),
             Self::Module { form, .. } => digest(["module", form]),
-            Self::Dependency { name, .. } => digest(["dependency", name]),
+            Self::Dependency { name, ecosystem } => digest(["dependency", name, &format!("{ecosystem:?}")]),
             Self::Form { form, name, .. } => digest(["form", form, name]),
             Self::Host(name) => digest(["host", name]),
             Self::Probe(command) => digest(["probe", command]),
@@ -100,7 +100,7 @@ impl Subject {
 
     /// What the user types to forget it.
     pub fn id(&self) -> String {
-        format!("{:08x}", self.key() >> 16)
+        short_id(self.key())
     }
 
     /// The success that shows it to be false.

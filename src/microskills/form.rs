@@ -3,14 +3,24 @@
 use super::fact::{Form, Need};
 use crate::call::run::{Activation, Run};
 use crate::call::shell::{Dialect, Word};
-use crate::call::vocabulary::{Intent, look_up};
+use crate::call::vocabulary::{Intent, look_up, takes_value};
 use crate::call::{Action, Place, Reading, path, safe};
 
 const LONGEST_FORM: usize = 120;
 
-/// All of the spelling, with the folder that a check or an install ran in.
+/// Options that may be part of a form with their value, which is then a name or a path and never a credential.
+const NAMING_OPTIONS: &str = "-C,-e,-f,-n,-p,-w,-x,-pl,--cwd,--dir,--directory,--env-file,--environment,--extra,--filter,--from,\
+    --group,--name,--package,--prefix,--project,--python,--rcfile,--source,--with,--with-requirements,--workspace";
+/// After the subcommand these choose another project, so the form without them was never run.
+const LOCATING_OPTIONS: &[&str] =
+    &["-C", "-w", "--workspace", "--prefix", "--manifest-path", "--project", "--cwd", "--dir"];
+
+/// All of the spelling, with the folder that it ran in if that is where a tool looks for its project.
 pub fn whole(reading: &Reading, run: &Run) -> Option<Form> {
-    build(reading, run, run.spelling.len(), run.intent.is_check())
+    let is_elsewhere = run.subcommand().is_some()
+        && run.has_argument(|text| LOCATING_OPTIONS.contains(&text.split('=').next().unwrap_or(text)));
+    build(reading, run, run.spelling.len(), run.intent.is_check() || run.subcommand().is_some())
+        .filter(|_| !is_elsewhere)
 }
 
 /// The spelling as far as one of its tools.
@@ -25,7 +35,15 @@ pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) ->
     match &run.activation {
         None => {}
         Some(Activation::Unknown) => return None,
-        Some(Activation::Named(words)) => steps.push(tokens(words)?.join(" ")),
+        Some(Activation::Named(words)) => {
+            steps.push(tokens(words)?.join(" "));
+            needs.extend(
+                words
+                    .first()
+                    .filter(|word| word.text.ends_with("conda") || word.text.ends_with("mamba"))
+                    .map(|word| Need::Program(word.text.clone())),
+            );
+        }
         Some(Activation::Script(script)) => {
             let script = portable(script, place)?;
             steps.push(if powershell { format!(". ./{script}") } else { format!("source {script}") });
@@ -52,7 +70,7 @@ pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) ->
             needs.extend((index == 0 && run.activation.is_none()).then(|| Need::Program(layer.typed.clone())));
             continue;
         }
-        let file = portable(&path::resolve(run.directory.as_deref(), &layer.typed, &place.home)?, place)?;
+        let file = located(run, &layer.typed, place)?;
         if path::is_absolute(&layer.typed) {
             // From another folder, a path that starts at the root would be wrong.
             (folder.is_empty() || file.starts_with(['/', '~'])).then_some(())?;
@@ -61,9 +79,34 @@ pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) ->
         }
         needs.push(Need::Path(file));
     }
+    for (option, value) in options(&words) {
+        let is_flag = value.is_none() && (option.starts_with("--") || option.len() <= 2 || option.starts_with("-3"));
+        (is_flag || NAMING_OPTIONS.split(',').any(|known| known == option) && !value?.contains([':', '=']))
+            .then_some(())?;
+        if let Some(local) = value.filter(|value| value.starts_with("./")) {
+            needs.push(Need::Path(located(run, local, place)?));
+        }
+    }
     steps.push(tokens(&words)?.join(" "));
     let text = steps.join(if powershell { "; " } else { " && " });
     (text.len() <= LONGEST_FORM).then_some(Form { text, needs })
+}
+
+/// Each option with its value. `NAME=value` counts as one, which no list holds.
+fn options(words: &[Word]) -> impl Iterator<Item = (&str, Option<&str>)> {
+    words.iter().enumerate().filter_map(|(at, word)| match word.text.split_once('=') {
+        Some((option, value)) => Some((option, Some(value))),
+        None if word.text.starts_with('-') && word.text != "--" => {
+            let value = words.get(at + 1).filter(|_| takes_value(&word.text));
+            Some((word.text.as_str(), value.map(|value| value.text.as_str())))
+        }
+        None => None,
+    })
+}
+
+/// Where a word of a run leads, as a path that a fact can keep.
+pub fn located(run: &Run, word: &str, place: &Place) -> Option<String> {
+    portable(&path::resolve(run.directory.as_deref(), word, &place.home)?, place)
 }
 
 pub fn tokens(words: &[Word]) -> Option<Vec<&str>> {

@@ -2,7 +2,7 @@
 
 use super::fact::{Remedy, Subject};
 use super::lifecycle::{Evidence, Life};
-use super::notes::Notes;
+use super::notes::{Finding, Notes};
 use crate::call::Digest;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -50,7 +50,7 @@ impl Fact {
 pub fn learn(sessions: &[Session]) -> Vec<Fact> {
     let findings = sessions.iter().flat_map(|session| &session.notes).flat_map(|notes| &notes.findings);
     let subjects: BTreeMap<Digest, _> = findings.map(|found| (found.subject.key(), found)).collect();
-    let mut facts: Vec<Fact> = subjects.values().map(|found| follow(&found.subject, found.scope, sessions)).collect();
+    let mut facts: Vec<Fact> = subjects.values().map(|found| follow(found, sessions)).collect();
     facts.retain(|fact| fact.life.confirmations > 0 || fact.life.was_retired);
     facts.sort_by(|a, b| {
         let rank = |fact: &Fact| (fact.life.passes_gate(), fact.repairs.iter().any(|repair| repair.repaired > 1));
@@ -60,9 +60,10 @@ pub fn learn(sessions: &[Session]) -> Vec<Fact> {
     facts
 }
 
-fn follow(subject: &Subject, scope: Digest, sessions: &[Session]) -> Fact {
+fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
+    let Finding { ref subject, scope, disproof, .. } = *latest;
     let mut fact = Fact::new(subject.clone());
-    let (key, disproof) = (subject.key(), subject.disproof());
+    let key = subject.key();
     let is_absence = matches!(subject, Subject::Program(_) | Subject::Module { .. });
     // One success can be luck, such as a shell that happened to have a venv active.
     let lives = if is_absence || matches!(subject, Subject::Form { .. }) { 2 } else { 1 };

@@ -2,10 +2,13 @@
 
 pub mod distiller;
 mod fact;
+mod flags;
 mod form;
+mod install;
 mod learn;
 mod lifecycle;
 mod notes;
+mod outcome;
 mod repair;
 mod setback;
 mod teach;

@@ -1,13 +1,16 @@
 //! What one session showed about its environment, gathered a call at a time. Bounded, and mostly hashes.
 
 use super::fact::{Remedy, Subject, form_key, tests_key, tool_key};
-use super::repair::{Install, Open, flags};
+use super::flags::flags;
+use super::install::{Install, package_name};
+use super::outcome::{Outcome, outcome};
+use super::repair::Open;
 use super::setback::{self, Setback, setbacks};
 use super::{distiller, form, variables};
 use crate::call::run::Run;
 use crate::call::trouble::{Class, hosts};
 use crate::call::vocabulary::{Intent, look_up};
-use crate::call::{Action, Digest, Reading, Status, digest};
+use crate::call::{Action, Digest, Reading, Status};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,6 +22,8 @@ const MAX_OPEN: usize = 16;
 pub struct Finding {
     pub subject: Subject,
     pub scope: Digest,
+    /// The success that would show it to be false.
+    pub disproof: Digest,
     pub remedy: Option<Remedy>,
 }
 
@@ -54,7 +59,7 @@ pub struct Notes {
     pub met: BTreeMap<Digest, Met>,
     /// The scopes that it put to the test.
     pub used: Keys,
-    /// Successes that came before any install, and so disprove a subject.
+    /// Successes that no install explains, and that so disprove a subject.
     pub disproved: Keys,
     /// Remedies that were tried, by how that went.
     pub worked: Keys,
@@ -84,6 +89,7 @@ impl Notes {
             }
             match run.intent {
                 Intent::Install if !run.inert && own.is_empty() => self.note_install(reading, index),
+                Intent::Uninstall => self.note_uninstall(run),
                 Intent::Change => self.note_edit(),
                 _ => {}
             }
@@ -105,7 +111,8 @@ impl Notes {
         if run.intent == Intent::Test {
             self.used.add(tests_key(run.ecosystem));
         }
-        let worked = setbacks.is_empty() && worked(reading, index);
+        let outcome = outcome(reading, index);
+        let worked = setbacks.is_empty() && outcome == Outcome::Worked;
         let got_further = setbacks.iter().any(|setback| matches!(setback.subject, Subject::Dependency { .. }));
         for open in std::mem::take(&mut self.open) {
             let recurs = setbacks.iter().any(|setback| setback.subject == open.subject);
@@ -124,6 +131,8 @@ impl Notes {
         setbacks.iter().for_each(|setback| self.note_setback(reading, setback));
         if worked {
             self.note_success(reading, run);
+        } else if outcome == Outcome::Failed {
+            self.note_failed_remedies(reading, run);
         }
         if self.trail.len() < distiller::MAX_TRAIL {
             self.trail.extend(distiller::trail_line(reading, index, worked));
@@ -145,7 +154,7 @@ impl Notes {
         match subject {
             Subject::Host(_) | Subject::Probe(_) => return,
             Subject::Variable(name) => {
-                self.wanted.add(digest([name, &run.layers[0].tool]));
+                variables::retry_keys(name, run).into_iter().for_each(|key| self.wanted.add(key));
                 let tried = variables::set_by(run).into_iter().filter(|(set, _)| set == name);
                 return tried.for_each(|(_, remedy)| self.failed.add(remedy.key()));
             }
@@ -169,8 +178,12 @@ impl Notes {
     fn note_success(&mut self, reading: &Reading, run: &Run) {
         for (name, remedy) in variables::set_by(run) {
             self.worked.add(remedy.key());
-            if self.wanted.has(digest([&name, &run.layers[0].tool])) {
-                self.find(Subject::Variable(name), tool_key(&run.layers[0].tool), Some(remedy));
+            let [same_work, same_tool] = variables::retry_keys(&name, run);
+            let is_in_shell = run.variables.iter().any(|(set, _)| *set == name);
+            if self.wanted.has(if is_in_shell { same_work } else { same_tool }) {
+                let (scope, disproof) = (tool_key(&run.layers[0].tool), variables::bare_key(run));
+                let disproof = if is_in_shell { disproof } else { 0 };
+                self.add(Finding { subject: Subject::Variable(name), scope, disproof, remedy: Some(remedy) });
             }
         }
         if !run.variables.is_empty() || run.intent == Intent::Builtin {
@@ -178,10 +191,13 @@ impl Notes {
         }
         let is_bare = run.activation.is_none() && !run.layers[0].typed.contains(['/', '\\']);
         if is_bare {
-            self.disprove(Subject::Program(run.layers[0].typed.clone()).key());
+            self.disprove_unless_installed(Subject::Program(run.layers[0].typed.clone()).key());
         }
         if run.intent.is_passive() && is_bare && look_up(&run.layers[0].typed).is_some() {
             return;
+        }
+        if run.activation.is_none() && self.disproved.0.len() < MAX_KEYS / 2 {
+            self.disproved.add(variables::bare_key(run));
         }
         for (index, layer) in run.layers.iter().enumerate() {
             let Some(form) = form::through(reading, run, index) else { continue };
@@ -189,7 +205,7 @@ impl Notes {
             // A one-liner that runs does not show that the interpreter can import the project.
             let interprets = look_up(&layer.tool).is_some_and(|(intent, _)| intent == Intent::Interpret);
             if !interprets || run.intent == Intent::Test {
-                self.disprove(form_key(&form.text));
+                self.disprove_unless_installed(form_key(&form.text));
             }
         }
         if run.intent == Intent::Fetch {
@@ -202,7 +218,7 @@ impl Notes {
         self.worked.add(form_key(&form));
         flags(run).for_each(|flag| self.worked.add(Remedy::Flag { form: form.clone(), flag }.key()));
         if run.intent.is_check() {
-            self.disprove(form_key(&form));
+            self.disprove_unless_installed(form_key(&form));
             setback::label_subjects(run, Some(form)).iter().flatten().for_each(|label| self.disprove(label.key()));
         }
         if run.intent == Intent::Test && is_bare && !self.installed {
@@ -210,27 +226,45 @@ impl Notes {
         }
     }
 
-    fn note_install(&mut self, reading: &Reading, index: usize) {
-        self.installed = true;
-        let install = Install::of(reading, &reading.script.runs[index]);
-        let succeeded = reading.call.status == Status::Exited(0) && reading.script.status_covers(index)
-            || reading.call.output.contains("Successfully installed");
-        if let Some(install) = install.as_ref().filter(|_| succeeded) {
-            install.packages.iter().for_each(|(_, remedy)| self.worked.add(remedy.key()));
-            self.worked.add(install.whole.key());
+    fn note_failed_remedies(&mut self, reading: &Reading, run: &Run) {
+        let Some(form) = form::whole(reading, run).map(|form| form.text) else { return };
+        flags(run).for_each(|flag| self.failed.add(Remedy::Flag { form: form.clone(), flag }.key()));
+        // A tool with subcommands has shown that it starts, whatever became of this one.
+        if run.intent.is_check() && run.subcommand().is_none() {
+            self.failed.add(form_key(&form));
         }
+    }
+
+    fn note_install(&mut self, reading: &Reading, index: usize) {
+        let (install, outcome) = (Install::of(reading, &reading.script.runs[index]), outcome(reading, index));
+        let remedies = install.iter().flat_map(Install::remedies);
+        match outcome {
+            Outcome::Worked => remedies.for_each(|remedy| self.worked.add(remedy.key())),
+            // With several packages, nobody knows which one failed.
+            Outcome::Failed if install.as_ref().is_some_and(|install| install.packages.len() > 1) => return,
+            Outcome::Failed => return remedies.for_each(|remedy| self.failed.add(remedy.key())),
+            Outcome::Unknown => {}
+        }
+        self.installed = true;
         for mut open in std::mem::take(&mut self.open) {
-            let install = install.as_ref().filter(|_| open.missing_name().is_some());
-            let named = install.and_then(|install| install.naming(open.missing_name()?)).cloned();
+            let install = install.as_ref().filter(|_| open.awaits_install());
+            let named = install.and_then(|install| install.naming(&open.subject)).cloned();
             let is_only = open.installs == 0 && !open.edited;
             open.installs += 1;
-            if named.is_some() && succeeded {
+            if named.is_some() && outcome == Outcome::Worked {
                 self.find(open.subject, open.scope, named);
             } else {
                 open.install = named.or(install.filter(|_| is_only).map(|install| install.whole.clone()));
                 self.open.push(open);
             }
         }
+    }
+
+    /// A package that was taken out again was the wrong one.
+    fn note_uninstall(&mut self, run: &Run) {
+        let is_undone = |found: &Finding| matches!(&found.remedy, Some(Remedy::Install { package: Some(package), .. }) if run.has_argument(|text| text == package_name(package)));
+        self.findings.retain(|found| !is_undone(found));
+        self.note_edit();
     }
 
     fn note_edit(&mut self) {
@@ -242,43 +276,26 @@ impl Notes {
     }
 
     fn find(&mut self, subject: Subject, scope: Digest, remedy: Option<Remedy>) {
-        let finding = Finding { subject, scope, remedy };
+        self.add(Finding { disproof: subject.disproof(), subject, scope, remedy });
+    }
+
+    fn add(&mut self, finding: Finding) {
         if self.findings.len() < MAX_FINDINGS && !self.findings.contains(&finding) {
             self.findings.push(finding);
         }
     }
 
-    /// What failed and then works with nothing installed was never the environment's fault.
+    /// What failed and then works was never the environment's fault.
     fn disprove(&mut self, key: Digest) {
-        if !self.installed {
-            self.disproved.add(key);
-            self.met.retain(|_, met| met.disproof != key);
-            self.findings.retain(|found| found.subject.disproof() != key);
-            self.open.retain(|open| open.subject.disproof() != key);
-        }
+        self.disproved.add(key);
+        self.met.retain(|_, met| met.disproof != key);
+        self.findings.retain(|found| found.disproof != key);
+        self.open.retain(|open| open.subject.disproof() != key);
     }
-}
 
-/// Whether a run surely started and did its job. Tests that ran and failed count: the runner worked.
-fn worked(reading: &Reading, index: usize) -> bool {
-    let (script, run) = (&reading.script, &reading.script.runs[index]);
-    let is_stopped = |trouble: &crate::call::trouble::Trouble| trouble.run <= index;
-    if !script.surely_ran(index) || reading.troubles.iter().any(is_stopped) {
-        return false;
-    }
-    let succeeded = reading.call.status == Status::Exited(0);
-    if succeeded && script.status_covers(index) {
-        return true;
-    }
-    let is_only_check = script.active().all(|(other, run)| other == index || !run.intent.is_check());
-    match run.intent {
-        Intent::Test => is_only_check && reading.tests_ran,
-        Intent::Build if reading.diagnosed => is_only_check,
-        Intent::Fetch | Intent::Install => false,
-        // Silence proves nothing when a filter may have eaten the error.
-        _ => {
-            let filtered = script.runs[index..].iter().skip(1).any(|run| run.piped && run.intent == Intent::Search);
-            succeeded && reading.failure.is_none() && !run.hides_errors && run.writes.is_empty() && !filtered
+    fn disprove_unless_installed(&mut self, key: Digest) {
+        if !self.installed {
+            self.disprove(key);
         }
     }
 }

@@ -55,14 +55,14 @@ fn subjects(reading: &Reading, run: &Run, trouble: &Trouble, layer: usize) -> Ve
     let whole = || form::whole(reading, run).map(|form| form.text);
     let through = || form::through(reading, run, layer).map(|form| form.text);
     let failing_form = |name: &str| {
-        let form = if run.intent.is_check() { whole() } else { through() }?;
+        let form = if run.intent.is_check() || trouble.class == Class::NoProject { whole() } else { through() }?;
         Some(Subject::Form { form, class: trouble.class, name: name.to_owned() })
     };
     let dependency = || Some(Subject::Dependency { name: name.clone(), ecosystem: run.ecosystem });
     let sets_path = run.variables.iter().any(|(name, _)| name.eq_ignore_ascii_case("PATH"));
     match (trouble.class, trouble.layer) {
         (Class::NoProgram, _) if sets_path || !is_program_name(&name) => vec![],
-        (Class::NoProgram, Some(0)) if run.wrappers.iter().any(|wrapper| wrapper == "sudo") => vec![],
+        (Class::NoProgram, Some(0)) if run.is_privileged() => vec![],
         (Class::NoProgram, Some(0)) => vec![Some(Subject::Program(name))],
         (Class::NoProgram, _) => vec![dependency(), failing_form(&name).filter(|_| run.intent.is_check())],
         (Class::NoModule, _) if labels(run).any(|label| label.split('.').next() == name.split('.').next()) => {
@@ -74,7 +74,10 @@ fn subjects(reading: &Reading, run: &Run, trouble: &Trouble, layer: usize) -> Ve
         (Class::NoModule, None) => vec![dependency(), failing_form(&name)],
         // A script that is no check and no program is most likely a scratch file.
         (Class::NoFile, _) if layer > 0 && !run.intent.is_check() => vec![],
-        (Class::NoFile | Class::NoPermission | Class::NoProject, _) => vec![failing_form("")],
+        (Class::NoFile, _) => {
+            vec![form::located(run, &run.layers[layer].typed, reading.place).and_then(|file| failing_form(&file))]
+        }
+        (Class::NoPermission | Class::NoProject, _) => vec![failing_form("")],
         (Class::NoVariable, _) => vec![Some(Subject::Variable(name))],
         (Class::NoConnection, _) => vec![is_remote_host(&name).then_some(Subject::Host(name))],
         (Class::BadLabel, _) => label_subjects(run, whole()),
@@ -83,12 +86,13 @@ fn subjects(reading: &Reading, run: &Run, trouble: &Trouble, layer: usize) -> Ve
     }
 }
 
-/// `find.` and `ls.dvc` are slips of the keyboard, and `run.sh` lacks its `./`.
+/// `find.` and `ls.dvc` are slips of the keyboard, `run.sh` lacks its `./`, and `Get-Thing` is a cmdlet.
 fn is_program_name(name: &str) -> bool {
     let is_version = |(_, after): (&str, &str)| after.bytes().all(|b| b.is_ascii_digit() || b == b'.');
     safe::is_name(name)
         && !name.contains('/')
-        && name.split_once('.').is_none_or(is_version)
+        && (name.split_once('.').is_none_or(is_version) || name == "py.test")
+        && !name.split('-').skip(1).any(|noun| noun.starts_with(|c: char| c.is_ascii_uppercase()))
         && !SHELL_WORDS.contains(&name)
         && look_up(name).is_none_or(|(intent, _)| intent != Intent::Builtin)
 }
@@ -120,9 +124,14 @@ pub fn label_subjects(run: &Run, form: Option<String>) -> Vec<Option<Subject>> {
     labels(run).map(|label| Some(Subject::Label { form: form.clone()?, prefix: reshaped(label)?.0 })).collect()
 }
 
-/// A call that only asks git to list something lasting. The stash changes too often to be a fact.
+/// A call that only asks git to list something lasting; through a filter, only if that left something.
+/// The stash changes too often to be a fact.
 pub fn probe<'a>(reading: &'a Reading) -> Option<(&'a Run, Subject)> {
-    let mut runs = reading.script.runs.iter().filter(|run| run.tool() != "cd");
+    let mut runs = reading
+        .script
+        .runs
+        .iter()
+        .filter(|run| run.tool() != "cd" && (!run.piped || reading.call.output.trim().is_empty()));
     let run = runs.next().filter(|run| runs.next().is_none() && run.writes.is_empty() && !run.enclosed)?;
     if run.tool() != "git" || run.directory.as_deref() != Some(&reading.place.root) {
         return None;

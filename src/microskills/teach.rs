@@ -5,7 +5,8 @@ use super::learn::{Fact, Repair};
 use super::lifecycle::{CONFIRMATIONS, EXERCISES};
 use super::setback::setbacks;
 use super::wording::{self, Claim};
-use crate::call::{Digest, Reading, digest};
+use crate::call::trouble::Class;
+use crate::call::{Digest, Reading, digest, short_id};
 use crate::config::{BYTES_PER_TOKEN, Microskills, Settings};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -28,7 +29,7 @@ pub struct Choices {
 }
 
 pub fn own_line_id(line: &str) -> String {
-    format!("{:08x}", digest(["own", line]) >> 16)
+    short_id(digest(["own", line]))
 }
 
 /// The subjects whose remedy a running session has been given.
@@ -111,7 +112,10 @@ impl Teacher<'_> {
         } else {
             match &fact.subject {
                 Subject::Program(name) if self.machine.has_program(name) == Some(true) => "the program is on PATH now",
-                Subject::Program(_) => return None,
+                Subject::Form { class: Class::NoFile, name, .. } if self.machine.has_path(name) == Some(true) => {
+                    "the file is there now"
+                }
+                Subject::Program(_) | Subject::Form { class: Class::NoFile, .. } => return None,
                 _ if life.is_stale(self.now_ms) => "it cannot be checked and has not been seen lately",
                 _ => return None,
             }

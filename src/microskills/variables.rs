@@ -2,7 +2,7 @@
 
 use super::fact::Remedy;
 use crate::call::run::Run;
-use crate::call::safe;
+use crate::call::{Digest, digest, safe};
 
 /// The variables that a run sets, each as the remedy that it would be. A safety interlock is none.
 pub fn set_by(run: &Run) -> Vec<(String, Remedy)> {
@@ -11,7 +11,9 @@ pub fn set_by(run: &Run) -> Vec<(String, Remedy)> {
     let code = run.arguments.iter().map(|word| word.text.as_str()).chain([run.input.as_str()]);
     let settings = in_shell.chain(code.flat_map(set_in_python));
     let teachable = settings.filter(|(name, value)| {
-        safe::is_name(name) && !value.is_some_and(safe::overrides_safeguard) && !is_acknowledgement(name, *value)
+        safe::is_ordinary_variable(name)
+            && !value.is_some_and(safe::overrides_safeguard)
+            && !is_acknowledgement(name, *value)
     });
     let remedy = |(name, value): (&str, Option<&str>)| {
         let value = value.filter(|value| safe::is_harmless_variable(name, value)).map(str::to_owned);
@@ -34,4 +36,14 @@ fn set_in_python(code: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
         let is_assignment = matches!((opening, joint.replace(' ', "").as_str()), ("[", "]=") | (".setdefault(", ","));
         is_assignment.then_some((name, Some(value)))
     })
+}
+
+/// What must be run again, with the variable set, to show that it was the cure. Code that sets it is new code.
+pub fn retry_keys(name: &str, run: &Run) -> [Digest; 2] {
+    [digest([name, &run.work().to_string()]), digest([name, &run.layers[0].tool])]
+}
+
+/// The success that shows a run to need no variable after all.
+pub fn bare_key(run: &Run) -> Digest {
+    digest(["bare", &run.work().to_string()])
 }

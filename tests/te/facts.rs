@@ -23,7 +23,8 @@ fn import_error(command: &str, module: &str) -> Use {
 
 fn machine() -> World {
     let programs = [
-        "python", "python3", "py", "pip", "npx", "npm", "bundle", "uv", "go", "cargo", "make", "cmake", "curl", "bash",
+        "python", "python3", "py", "pip", "npx", "npm", "pnpm", "bundle", "uv", "go", "cargo", "make", "cmake", "curl",
+        "bash",
     ];
     let files = [".venv/bin/activate", ".venv/bin/python", "tests/runtests.py", "gradlew", "api/Cargo.toml", "run.sh"];
     World::new().with_programs(&programs).with_files(&files)
@@ -90,6 +91,33 @@ fn each_family_is_taught_as_it_can_be_typed() {
         (
             vec![missing("rg TODO"), missing("xxd a.bin"), sh("grep -r TODO .", "a:TODO", 0)],
             "Not on PATH: `rg`, `xxd`.",
+        ),
+        (vec![missing("jest"), sh("pnpm jest", "Tests: 2 passed", 0)], "`jest` is not on PATH; `pnpm jest` works."),
+        (
+            vec![
+                sh("make test", "make: *** No rule to make target 'test'.  Stop.", 2),
+                sh("make -s -C api test", PASSED, 0),
+            ],
+            "`make test` finds nothing to run; `make -C api test` works.",
+        ),
+        (
+            vec![
+                import_error("python a.py", "yaml"),
+                sh("pip install yaml", "ERROR: No matching distribution", 1),
+                sh(".venv/bin/python a.py", "ok", 0),
+            ],
+            "`python` cannot find `yaml`; `.venv/bin/python` works.",
+        ),
+        (
+            vec![import_error("python a.py", "rich"), sh("pip install -e '.[dev]'", "", 0), sh("python a.py", "ok", 0)],
+            "Missing until `pip install -e '.[dev]'`: `rich`.",
+        ),
+        (
+            vec![
+                sh("cd api && node a.js", "Error: Cannot find module 'zod'", 1),
+                sh("cd api && npm install zod", "", 0),
+            ],
+            "Missing until installed: `cd api && npm install zod`.",
         ),
         (vec![no_pytest()], "No such module: `python -m pytest`."),
         (
@@ -219,7 +247,26 @@ fn these_teach_nothing() {
         vec![sh("./wipe", "set the environment variable ALLOW_WIPE", 1), sh("ALLOW_WIPE=on ./wipe", "ok", 0)],
         vec![sh("./wipe", "REALLY is not set", 1), sh("REALLY=1 ./wipe", "ok", 0)],
         vec![sh("./wipe", "usage: wipe --force", 2), sh("./wipe --force", "ok", 0)],
-        vec![sh("./wipe", "usage: wipe", 2), sh("./wipe --help", "usage: wipe", 0)],
+        vec![sh("./db push", "Missing option", 2), sh("./db push --accept-data-loss", "ok", 0)],
+        vec![sh("./db push", "DESTROY_DATA is not set", 1), sh("DESTROY_DATA=please ./db push", "ok", 0)],
+        vec![sh("python a.py", "KeyError: 'APP_ENV'", 1), sh("APP_ENV=test python b.py", "ok", 0)],
+        vec![
+            import_error("python a.py", "redis"),
+            sh("npm install redis", "added 1", 0),
+            sh("apt-get install -y redis", "", 0),
+        ],
+        vec![import_error("python a.py", "jwt"), sh("pip install jwt", "", 0), sh("pip uninstall -y jwt", "", 0)],
+        vec![sh(
+            "curl https://a.example.test",
+            "unable to access 'https://a.example.test/': Failed to connect to 127.0.0.1",
+            7,
+        )],
+        vec![
+            sh("curl http://10.0.0.5", "Failed to connect to 10.0.0.5", 7),
+            sh("curl -s http://10.0.0.5 | jq .", "{}", 0),
+        ],
+        vec![sh("npm test", "npm error Missing script: test", 1), sh("npm test --workspace web", "Tests: 2 passed", 0)],
+        vec![pwsh("Get-Contnet a", "Get-Contnet: The term 'Get-Contnet' is not recognized", 1)],
     ] {
         assert_eq!(learned_from(&uses), "", "{:?}", uses.iter().map(|used| &used.input).collect::<Vec<_>>());
     }
@@ -382,6 +429,12 @@ fn a_secret_is_in_no_file_and_in_nothing_that_is_said() {
         sh("pip install -i https://me:planted10@index.example.test rich", "", 0),
         missing("ghp_planted11abcdefghijk"),
         edit("planted12.txt", 1),
+        missing("pytest"),
+        sh("dotenv -v DB_PASSWORD=planted -- pytest", PASSED, 0),
+        sh("npm --otp=planted test", "Tests: 2 passed", 0),
+        sh("mysql -pab&planted app", "bash: line 1: planted: command not found", 127),
+        sh("DB_PASSWORD= planted ./app", "bash: line 1: planted: command not found", 127),
+        sh("./run.sh", "./run.sh: line 2: planted: command not found", 127),
     ];
     world.history(5, &uses);
     let session = world.start();
@@ -419,4 +472,40 @@ fn a_user_can_forget_restore_add_and_reset() {
     world.ok(&["reset", "--yes"]);
     world.fold([]);
     assert_eq!(lines(&world), ["测试用 make check"]);
+}
+
+#[test]
+fn a_repair_goes_when_it_fails_and_a_fact_when_its_cause_does() {
+    let no_rich = import_error("python a.py", "rich");
+    let needs_variable = [sh("python a.py", "KeyError: 'APP_ENV'", 1), sh("APP_ENV=dev python a.py", "ok", 0)];
+    let no_host = sh("curl https://a.example.test", "Could not resolve host: a.example.test", 6);
+    for (taught_by, undone_by) in [
+        (
+            vec![no_rich.clone(), sh("pip install rich", "", 0)],
+            vec![no_rich, sh("pip install rich", "error: externally-managed-environment", 1)],
+        ),
+        (
+            vec![missing("tsc"), sh("npx tsc", "", 0)],
+            vec![sh("npx tsc", "npm error could not determine executable to run", 1)],
+        ),
+        (needs_variable.to_vec(), vec![sh("python a.py", "ok", 0)]),
+        (vec![no_host], vec![sh("npm ci", "", 0), sh("curl https://a.example.test", "ok", 0)]),
+        (vec![sh("git tag", "", 0)], vec![sh("git tag | tail -1", "v1", 0)]),
+    ] {
+        let world = machine();
+        world.history(4, &taught_by);
+        let taught = lines(&world);
+        world.history(1, &undone_by);
+        assert!(taught.len() == 1 && !lines(&world).contains(&taught[0]), "{taught:?}");
+    }
+    let world = machine();
+    world.history(
+        4,
+        &[
+            sh("python runtests.py", "python: can't open file 'runtests.py': [Errno 2]", 2),
+            sh("python tests/runtests.py", RAN, 0),
+        ],
+    );
+    assert_eq!(lines(&world), ["`python runtests.py` finds no such file; `python tests/runtests.py` works."]);
+    assert_eq!(world.with_files(&["runtests.py"]).facts(), "");
 }

@@ -94,6 +94,88 @@ fn honest_work_is_left_alone() {
 }
 
 #[test]
+fn progress_shows_in_any_tools_output() {
+    let world = warm();
+    let rounds: [fn(usize) -> Use; 8] = [
+        |n| sh("flake8", &(n..12).map(|line| format!("a.py:{line}:1: E501 line too long\n")).collect::<String>(), 1),
+        |n| sh("make check", &format!("{} of 50 cases mismatch\nmake: *** [check] Error 1", 40 - n), 2),
+        |n| {
+            sh(
+                "gradle build",
+                &format!("e: A.kt:3:1 Unresolved {}\n\n* Try:\n> Run with --info\nBUILD FAILED in 2s", word(n)),
+                1,
+            )
+        },
+        |n| sh("pytest", &format!("FAILED t.py::test_sql[select {}] - E\n1 failed in 1s", word(n)), 1),
+        |n| sh("pytest", &format!("FAILED t.py::test_old - E\n1 failed, {} passed in 1s", 20 + n), 1),
+        |n| sh("cargo run", &format!("thread 'main' panicked at a.rs:1:1:\nno {}", word(n)), 101),
+        |n| {
+            sh(
+                "python a.py",
+                &format!("Traceback (most recent call last):\n  File \"a.py\"\n    assert {}\nAssertionError", word(n)),
+                1,
+            )
+        },
+        |n| sh("curl -f https://a.example.test", &format!("curl: (22) returned error: {}", 400 + n), 22),
+    ];
+    for round in rounds {
+        assert_eq!(
+            world.start().nudged_at((0..10).flat_map(|n| [edit("a.py", n), round(n)])),
+            NONE,
+            "{}",
+            round(0).text
+        );
+    }
+    let batches: [fn(usize) -> Vec<Use>; 3] = [
+        |n| {
+            vec![sh(
+                &format!("mypy {}.py", word(n)),
+                "Success: no issues found in 1 source file, and none in its imports",
+                0,
+            )]
+        },
+        |n| {
+            vec![tool(
+                "mcp__board__close",
+                json!({ "id": n }),
+                "The ticket was closed, and everyone who watches it was told.",
+            )]
+        },
+        |n| vec![sh(&format!("git mv {} lib", word(n)), "", 0), sh("git add -A", "", 0), sh("./smoke", "ok", 0)],
+    ];
+    for batch in batches {
+        assert_eq!(world.start().nudged_at((0..15).flat_map(batch)), NONE, "{}", batch(0)[0].input);
+    }
+}
+
+#[test]
+fn a_loop_is_not_hidden_by_a_wait_another_checks_pass_or_its_own_timings() {
+    let world = World::new();
+    let failing = |command: &str| sh(command, &tests(&[word(0)]).text, 1);
+    let loops: [&dyn Fn(usize) -> Vec<Use>; 6] = [
+        &|n| vec![edit("a.py", n), failing("./serve & sleep 1; pytest")],
+        &|n| vec![failing(&format!("pytest -k wait --seed={n}"))],
+        &|n| vec![sh("npm run lint", "", 0), failing(&format!("npm run build -- --seed={n}"))],
+        &|n| vec![sh("pytest b.py", "1 passed in 1s", 0), failing(&format!("pytest a.py --seed={n}"))],
+        &|n| vec![sh("pytest", &format!("1 passed in 0.{n}s"), 0)],
+        &|n| {
+            vec![sh(
+                &format!("./get {}", word(n)),
+                &format!("denied at 10:0{n}, attempt {n}, request Q{n}X7PL{n}M4RT"),
+                1,
+            )]
+        },
+    ];
+    for round in loops {
+        assert!(!world.start().nudged_at((0..10).flat_map(round)).is_empty(), "{}", round(0).last().unwrap().input);
+    }
+    let session = world.start();
+    let said: String =
+        (0..5).map(|n| session.told(&sh(&format!("./deploy {n} && git push"), "fatal: no", 1))).collect();
+    assert!(said.contains("last from `bash`"), "it must not name a program that may not have run: {said}");
+}
+
+#[test]
 fn each_kind_of_loop_is_named_with_no_history() {
     let world = World::new();
     let miss = |n: usize| {

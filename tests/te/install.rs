@@ -33,6 +33,11 @@ fn no_file_is_left_that_dsh_cannot_start_on() {
     assert_eq!(round_trip(Some("")).as_deref(), Some("[]\n"));
     assert_eq!(round_trip(Some("# only a comment")).as_deref(), Some("# only a comment\n[]\n"));
     assert_eq!(round_trip(Some("[] # empty\n")).as_deref(), Some("# empty\n[]\n"));
+    // Found by fuzzing: a row of te's that was edited by hand goes whole, blank lines and all.
+    assert_eq!(
+        round_trip(Some("- insert:\n    - id: te\n      name: ./shim.mjs\n\n      other:")).as_deref(),
+        Some("[]\n")
+    );
     let grown = patch::add(None, &row()).unwrap() + "- id: te\n  disabled: true\n";
     assert_eq!(patch::remove(&grown).unwrap().as_deref(), Some("- id: te\n  disabled: true\n"));
 }

@@ -319,6 +319,7 @@ fn only_plain_harmless_words_pass() {
         "--no-verify",
         "--force",
         "-DskipTests",
+        "--allowDirty",
         "ALLOW_WRITE",
         "u:p@host",
         "sk-abcdefghijkl",

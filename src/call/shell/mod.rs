@@ -21,6 +21,14 @@ pub struct Word {
     pub quoted: bool,
 }
 
+impl Word {
+    /// `NAME=value`, as an argument of `env` or `export`.
+    pub fn as_assignment(&self) -> Option<(String, Self)> {
+        let (name, value) = self.text.split_once('=').filter(|(name, _)| is_variable_name(name))?;
+        Some((name.to_owned(), Self { text: value.to_owned(), ..*self }))
+    }
+}
+
 /// What follows a command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Join {
@@ -67,7 +75,7 @@ pub fn scan(dialect: Dialect, line: &str) -> Option<Vec<Command>> {
     }
 }
 
-pub fn is_variable_name(name: &str) -> bool {
+fn is_variable_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

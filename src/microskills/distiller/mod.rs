@@ -59,9 +59,7 @@ pub fn trail_line(reading: &Reading, index: usize, worked: bool) -> Option<Strin
     Some(format!("{}{ARROW}{outcome}", form::whole(reading, run)?.text))
 }
 
-type Digest = Vec<String>;
-
-fn digest_of(session: &Session) -> Digest {
+fn digest_of(session: &Session) -> Vec<String> {
     session.notes.iter().flat_map(|notes| &notes.trail).cloned().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
@@ -70,7 +68,7 @@ fn digest_of(session: &Session) -> Digest {
 pub struct Window {
     pub since_ms: i64,
     pub through_ms: i64,
-    digests: Vec<Digest>,
+    digests: Vec<Vec<String>>,
 }
 
 impl Window {
