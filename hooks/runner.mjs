@@ -17,6 +17,7 @@ import { readFileSync } from 'node:fs'
  */
 /** @typedef {{ ok: boolean, timedOut: boolean, stdout: string, stderr: string }} Outcome */
 
+const NEWLINE = 10
 const MAX_OUTPUT_BYTES = 4 << 20
 // A binary that hangs would cost every event its whole timeout, so it is left alone for a while.
 const TIMEOUTS_BEFORE_PAUSE = 2
@@ -87,6 +88,11 @@ export class Runner {
       }
       const timer = setTimeout(finish, timeoutMs, false, true)
       child.on('error', () => finish(false)).on('close', (status) => finish(status === 0))
+      // On Windows the fold that a hook starts inherits its pipes, so a whole reply must not wait for them to close.
+      const finishIfAnswered = () => {
+        if (input !== '' && child.exitCode === 0 && chunks.stdout.at(-1)?.at(-1) === NEWLINE) finish(true)
+      }
+      child.on('exit', finishIfAnswered)
       // A stream with no 'error' listener ends the whole of DSH.
       for (const stream of child.stdio ?? []) stream?.on('error', () => {})
       for (const name of /** @type {const} */ (['stdout', 'stderr'])) {
@@ -94,6 +100,7 @@ export class Runner {
           bytes += chunk.length
           if (bytes > MAX_OUTPUT_BYTES) finish(false)
           else chunks[name].push(chunk)
+          finishIfAnswered()
         })
       }
       child.stdin?.end(input)

@@ -33,6 +33,8 @@ export class Session {
   queue = Promise.resolve()
   /** @type {object[]} Requests of this session and its subagents that te has not heard of. */
   unreported = []
+  /** @type {Promise<Reply>} A team asks one at a time, so that no check overtakes the usage that another carries. */
+  lastCheck = Promise.resolve({})
   /** @type {Reply | undefined} SessionStart's reply, until a step delivers it. */
   #opening
   /** @type {Reply} The same, until a prompt shows that a person is there. */
@@ -144,10 +146,10 @@ export class Session {
    */
   async beforeStep({ messages, turn, step, signal }) {
     this.#position = { turn, step }
-    const reply = await this.send('PreRequest', {
-      requests: this.top.unreported.splice(0),
-      last_request: this.#lastRequest,
-    })
+    const { top } = this
+    const ask = () => this.send('PreRequest', { requests: top.unreported.splice(0), last_request: this.#lastRequest })
+    top.lastCheck = top.lastCheck.then(ask)
+    const reply = await top.lastCheck
     const reason = asText(reply.stopReason)
     if (reply.continue === false && reason) {
       this.#stop(reason, messages)

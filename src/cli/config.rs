@@ -6,6 +6,7 @@ use crate::config::{
 };
 use crate::store::Repository;
 use anyhow::{Result, anyhow, bail};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
 use serde_json::{Map, Value, json};
 
 #[derive(clap::Args)]
@@ -104,13 +105,22 @@ fn assignments(words: &[String]) -> Result<Vec<(String, Option<String>)>> {
     pairs.into_iter().map(check).collect()
 }
 
-/// Other spellings of the key go, and every other entry stays.
-fn change(object: &mut Map<String, Value>, key: &str, value: Option<&str>) {
-    object.retain(|stored, _| normal_key(stored) != key);
-    for group in object.values_mut().filter_map(Value::as_object_mut) {
-        group.retain(|name, _| Some(normal_key(name).as_str()) != key.strip_prefix(THRESHOLD_PREFIX));
+/// The key is found however it was spelled, and every other entry stays.
+fn change(object: &CstObject, key: &str, value: Option<&str>) {
+    let name = |entry: &CstObjectProp| {
+        normal_key(&entry.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default())
+    };
+    let grouped =
+        object.properties().into_iter().filter_map(|entry| entry.object_value()).flat_map(|group| group.properties());
+    let mut entries: Vec<CstObjectProp> =
+        grouped.filter(|entry| Some(name(entry).as_str()) == key.strip_prefix(THRESHOLD_PREFIX)).collect();
+    entries.extend(object.properties().into_iter().filter(|entry| name(entry) == key));
+    match value.map(|value| (CstInputValue::String(value.to_owned()), entries.pop())) {
+        Some((value, Some(entry))) => entry.set_value(value),
+        Some((value, None)) => drop(object.append(key, value)),
+        None => {}
     }
-    object.extend(value.map(|value| (key.to_owned(), value.into())));
+    entries.into_iter().for_each(CstObjectProp::remove);
 }
 
 fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {

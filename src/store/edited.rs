@@ -4,6 +4,8 @@ use super::Fault;
 use super::document::{FORMAT, GOOD_COPY};
 use super::file::{self, Durability, Lock, with_suffix};
 use anyhow::{Context, Result, bail, ensure};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 
@@ -39,14 +41,18 @@ impl EditedFile {
         }
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut Object)) -> Result<()> {
+    /// Comments, order and layout stay as the person left them.
+    pub fn update(&self, change: impl FnOnce(&CstObject)) -> Result<()> {
         let _lock = Lock::guarding(&self.path)?;
-        let mut object = self.read().context("nothing was changed; mend or delete the file first")?;
-        change(&mut object);
-        object.insert("format".to_owned(), FORMAT.into());
-        let text = serde_json::to_string_pretty(&object)? + "\n";
-        file::write_through_links(&self.path, text.as_bytes())?;
-        file::write(&self.good_copy(), text.as_bytes(), Durability::Synced)
+        self.read().context("nothing was changed; mend or delete the file first")?;
+        let root = CstRootNode::parse(&read_text(&self.path)?.unwrap_or_default(), &syntax())?;
+        let object = root.object_value_or_set();
+        if object.get("format").is_none() {
+            object.append("format", CstInputValue::Number(FORMAT.to_string()));
+        }
+        change(&object);
+        file::write_through_links(&self.path, root.to_string().as_bytes())?;
+        file::write(&self.good_copy(), root.to_string().as_bytes(), Durability::Synced)
     }
 
     /// Takes a hand edit into the good copy.
@@ -65,18 +71,29 @@ impl EditedFile {
     }
 }
 
-fn read(path: &Path) -> Result<Object> {
-    let Ok(metadata) = path.metadata() else { return Ok(Object::new()) };
+/// Comments and trailing commas are fine. `1,5` must not pass for two values.
+fn syntax() -> ParseOptions {
+    ParseOptions { allow_missing_commas: false, allow_non_finite_numbers: false, ..ParseOptions::default() }
+}
+
+fn read_text(path: &Path) -> Result<Option<String>> {
+    let Ok(metadata) = path.metadata() else { return Ok(None) };
     ensure!(metadata.len() <= MAX_BYTES, "{} is larger than 1 MiB", path.display());
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     // This follows a byte-order mark, so it reads what Notepad and PowerShell save.
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8, nor UTF-16 with a byte-order mark", path.display());
-    if text.trim().is_empty() && !with_suffix(path, GOOD_COPY).metadata().is_ok_and(|copy| copy.len() > 2) {
-        return Ok(Object::new());
-    }
-    let object: Object =
-        serde_json::from_str(&text).with_context(|| format!("{} is not a JSON object", path.display()))?;
+    Ok(Some(text.into_owned()))
+}
+
+fn read(path: &Path) -> Result<Object> {
+    let Some(text) = read_text(path)? else { return Ok(Object::new()) };
+    // A file that had settings and is now empty was more likely cut off than cleared.
+    let had_content = || with_suffix(path, GOOD_COPY).metadata().is_ok_and(|copy| copy.len() > 2);
+    ensure!(!text.trim().is_empty() || !had_content(), "{} is empty; delete it to clear it", path.display());
+    let object: Option<Object> =
+        parse_to_serde_value(&text, &syntax()).with_context(|| format!("{} is not a JSON object", path.display()))?;
+    let object = object.unwrap_or_default();
     if object.get("format").and_then(Value::as_u64).is_some_and(|format| format > FORMAT) {
         bail!(Fault::Newer(path.to_owned()));
     }

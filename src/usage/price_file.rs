@@ -3,7 +3,7 @@
 use super::prices::{Peak, Period, Prices, Rates};
 use crate::config::Value as _;
 use anyhow::{Context, Result, bail, ensure};
-use chrono::{DateTime, NaiveDate, NaiveTime};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 
@@ -106,5 +106,6 @@ fn number(value: &Value) -> Result<f64> {
 }
 
 fn date(text: &str) -> Result<NaiveDate> {
-    text.trim().parse().ok().with_context(|| format!("{text:?} is not a date such as 2026-10-01"))
+    let day = text.trim().replace(['/', '.'], "-").parse::<NaiveDate>().ok().filter(|day| day.year() >= 1000);
+    day.with_context(|| format!("{text:?} is not a date such as 2026-10-01"))
 }

@@ -79,8 +79,8 @@ fn a_file_that_cannot_be_read_is_never_overwritten_and_its_last_good_copy_holds(
     world.fold([]);
     let oversized = " ".repeat(2 << 20);
     for (broken, cause) in [
-        (&br#"{"budget_day": 9,}"#[..], "trailing comma at line 1"),
-        (b"", "EOF"),
+        (&br#"{"budget_day": 1,5}"#[..], "line 1"),
+        (b"", "is empty"),
         (b"{\"a\": \"\xcc\xec\xc6\xf8\"}", "not UTF-8"),
         (br#"{"format": 2}"#, "newer te"),
         (oversized.as_bytes(), "larger than 1 MiB"),
@@ -93,4 +93,22 @@ fn a_file_that_cannot_be_read_is_never_overwritten_and_its_last_good_copy_holds(
             (broken.to_vec(), "5 from global")
         );
     }
+}
+
+#[test]
+fn comments_and_trailing_commas_are_read_and_kept() {
+    let world = World::new();
+    let path = world.state.join("config.json");
+    write(
+        &path,
+        "{\n  // agreed with the team\n  \"Budget_Day\": 5,\n  \"loopguard_thresholds\": {\"min_turns\": 30,},\n}\n",
+    );
+    world.ok(&["config", "set", "--global", "budget_day=7", "loopguard.min_turns=31"]);
+    assert_eq!(
+        [setting(&world, "budget_day"), setting(&world, "loopguard.min_turns")],
+        ["7 from global", "31 from global"]
+    );
+    assert!(
+        std::fs::read_to_string(path).unwrap().starts_with("{\n  // agreed with the team\n  \"Budget_Day\": \"7\",\n")
+    );
 }

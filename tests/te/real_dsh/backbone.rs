@@ -144,3 +144,12 @@ fn dsh_starts_quietly_when_all_of_te_was_deleted_by_hand() {
     let run = dsh.run("work", []);
     assert_eq!((run.succeeded, run.stderr.as_str()), (true, ""));
 }
+
+#[test]
+fn a_reply_counts_even_if_a_grandchild_holds_the_pipes() {
+    let dsh = Dsh::stock();
+    let binary = dsh.world.root.join("leaky");
+    script(&binary, r#"sleep 9 & echo '{"hookSpecificOutput":{"additionalContext":"it arrived"}}'"#);
+    dsh.replace_binary(&binary);
+    assert_eq!(dsh.run("work", []).first().texts_with("it arrived").len(), 1);
+}
