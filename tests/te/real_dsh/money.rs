@@ -181,7 +181,11 @@ fn a_session_stopped_before_its_first_request_still_gets_its_facts() {
     dsh.world.fold([&dsh.world.log_at(crate::support::world::now_ms()).billing([9_000_000, 0, 0]).turn(&[])]);
     dsh.world.ok(&["config", "set", "budget_day=1"]);
     let stopped = dsh.run("begin", []);
-    assert!(stopped.requests.is_empty() && stopped.stderr.contains("new sessions here go without"));
+    assert!(
+        stopped.requests.is_empty() && stopped.stderr.contains("new sessions here go without"),
+        "{}",
+        stopped.stderr
+    );
     dsh.world.ok(&["config", "unset", "budget_day"]);
     let record = crate::support::world::files_in(&dsh.world.state.join("live")).remove(0);
     let resumed = dsh.resume(record.file_stem().unwrap().to_str().unwrap(), "go on", []);
