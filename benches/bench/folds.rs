@@ -28,9 +28,14 @@ fn first_fold() {
         time(world.command(&world.te).arg("fold"), None)
     });
     let logs = files_in(&world.dsh_home.join("sessions"));
-    let testing: Timed = Box::new(|| time(std::process::Command::new("zstd").arg("-tq").args(&logs), None));
-    let [ours, zstd] = medians(3, [folding, testing]);
+    let testing = |mode: &'static str| -> Timed {
+        let logs = &logs;
+        Box::new(move || time(std::process::Command::new("zstd").args(["-tq", mode]).args(logs), None))
+    };
+    // zstd hands each frame to another thread by default, which is slow when frames are this small.
+    let [ours, zstd, direct] = medians(3, [folding, testing("--asyncio"), testing("--no-asyncio")]);
     compare("A first fold of 1 GB, to zstd -t", ours, zstd, 4.0);
+    compare("The same, to zstd -t --no-asyncio", ours, direct, 4.0);
     forget();
     report("Its peak memory, MB", peak_memory(&world, &["fold"], None), 150.0, String::new());
 }

@@ -1,32 +1,37 @@
 //! Figures from the real DSH, with the scripted model.
 
-use crate::support::dsh::{Dsh, busy};
-use crate::support::model::{Kind, call};
-use crate::{Timed, medians};
+use crate::median;
+use crate::support::dsh::{Dsh, busy, checkout};
+use crate::support::model::Kind;
 use serde_json::json;
+use std::collections::BTreeMap;
 use te::usage::{Prices, Tokens};
 
-const STEPS: usize = 60;
+const STEPS: usize = 40;
 /// A Sunday, so off-peak.
 const PRICED_AT_MS: i64 = 1_794_139_200_000;
 
-/// A step is one request and one tool call, so it holds two hooks.
 pub fn time_per_call() {
-    let (stock, idle, installed) = (Dsh::stock(), Dsh::stock(), Dsh::with_te());
-    idle.replace_binary("/bin/true".as_ref());
-    fn per_step(dsh: &Dsh) -> Timed<'_> {
-        Box::new(move || {
-            let files = (0..STEPS).map(|step| dsh.world.project.join(format!("{step}.txt")));
-            files.for_each(|path| std::fs::write(&path, format!("{}\n", path.display()).repeat(20)).unwrap());
-            let requests = dsh
-                .run("read", (0..STEPS).map(|step| call("read", json!({ "file_path": format!("{step}.txt") }))))
-                .requests;
-            (requests[STEPS].arrived - requests[10].arrived).as_secs_f64() * 1000.0 / (STEPS - 10) as f64
-        })
+    let mut hosts =
+        [("stock DSH", Dsh::stock()), ("the shim with /bin/true", Dsh::stock()), ("the shim with te", Dsh::with_te())];
+    hosts[1].1.replace_binary("/bin/true".as_ref());
+    for (_, dsh) in &mut hosts {
+        let config = json!({ "file": dsh.world.root.join("times.json") });
+        dsh.patch(json!({ "insert": [{ "id": "stopwatch", "name": checkout().join("benches/bench/stopwatch.mjs"), "config": config }] }));
     }
-    let [stock_ms, idle_ms, te_ms] = medians(5, [per_step(&stock), per_step(&idle), per_step(&installed)]);
-    println!("A step in stock DSH: {stock_ms:.1} ms");
-    println!("Added by the shim with /bin/true: {:.1} ms; with te: {:.1} ms", idle_ms - stock_ms, te_ms - stock_ms);
+    let mut samples: [BTreeMap<String, Vec<f64>>; 3] = Default::default();
+    for _ in 0..3 {
+        for ((_, dsh), samples) in hosts.iter().zip(&mut samples) {
+            dsh.run("work", busy(STEPS, 500));
+            let times: BTreeMap<String, Vec<f64>> =
+                serde_json::from_slice(&std::fs::read(dsh.world.root.join("times.json")).unwrap()).unwrap();
+            times.into_iter().for_each(|(place, times)| samples.entry(place).or_default().extend(times));
+        }
+    }
+    for ((name, _), samples) in hosts.iter().zip(samples) {
+        let [after, before] = ["afterTool", "beforeRequest"].map(|place| median(samples[place].clone()));
+        println!("{name}: {after:.1} ms after a tool call, {before:.1} ms before a request");
+    }
 }
 
 pub fn compaction() {

@@ -25,11 +25,12 @@ pub fn time(command: &mut Command, input: Option<&Path>) -> f64 {
 /// They take turns, so that a slow moment of the machine's falls on all alike. The first round only warms up.
 pub fn medians<const N: usize>(rounds: usize, mut contenders: [Timed; N]) -> [f64; N] {
     let samples: Vec<[f64; N]> = (0..=rounds).map(|_| contenders.each_mut().map(|run| run())).skip(1).collect();
-    std::array::from_fn(|index| {
-        let mut times: Vec<f64> = samples.iter().map(|round| round[index]).collect();
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    })
+    std::array::from_fn(|index| median(samples.iter().map(|round| round[index]).collect()))
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 /// In MB, from GNU time.

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tiny_http::{Header, Response, Server};
 
 const CACHE_BLOCK: usize = 128;
@@ -63,7 +63,6 @@ pub struct Request {
     pub kind: Kind,
     pub session: String,
     pub body: Value,
-    pub arrived: Instant,
     /// Misses, hits and output; `None` for an HTTP error.
     pub billed: Option<[usize; 3]>,
 }
@@ -229,8 +228,7 @@ fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
         () if body["system"].as_str().is_some_and(|system| system.contains("concise title")) => Kind::Title,
         () => Kind::Side,
     };
-    let mut request =
-        Request { kind, session: session.unwrap_or_default(), body, arrived: Instant::now(), billed: None };
+    let mut request = Request { kind, session: session.unwrap_or_default(), body, billed: None };
     let mut state = state.lock().unwrap();
     let step = state.next_step(&request);
     request.billed = step.status.is_none().then(|| state.charge(&request, &step));
