@@ -137,3 +137,22 @@ fn doctor_notices_a_session_that_ran_without_te() {
     world.start_with(&[], serde_json::json!({ "session_id": log.id() }));
     assert!(world.ok(&["doctor"]).contains("all is well"));
 }
+
+#[test]
+fn doctor_leaves_no_program_printing_for_ever() {
+    let world = World::new();
+    let ended = world.root.join("ended");
+    let flood = format!(
+        "(trap '' PIPE; n=0; while [ $n -lt 99999 ] && echo noise; do n=$((n+1)); done; echo $n > {}) &",
+        ended.display()
+    );
+    script(&world.root.join("bin/dsh"), &flood);
+    world.run(&["doctor"]);
+    let lines = loop {
+        match fs::read_to_string(&ended).ok().and_then(|text| text.trim().parse::<u32>().ok()) {
+            Some(lines) => break lines,
+            None => std::thread::sleep(std::time::Duration::from_millis(10)),
+        }
+    };
+    assert!(lines < 99_999);
+}

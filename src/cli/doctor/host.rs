@@ -7,11 +7,11 @@ use crate::environment::Environment;
 use crate::fold::{Index, Tree};
 use crate::store::age;
 use std::cmp::Ordering;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
 use std::time::Duration;
-use wait_timeout::ChildExt;
 
 const REINSTALL: &str = "Run `te install`, then restart DSH.";
 const RECENT_MS: i64 = 7 * 24 * 3_600_000;
@@ -62,7 +62,7 @@ fn shim(env: &Environment, row: &Row) -> Check {
 
 fn hook(bin: &Path, remedy: &str) -> Check {
     let ping = r#"{"hook_event_name":"Ping"}"#;
-    let reply = output_of(Command::new(bin).arg("hook").env_remove("TE_DISABLE"), ping, Duration::from_secs(2));
+    let reply = first_line_of(Command::new(bin).arg("hook").env_remove("TE_DISABLE"), ping, Duration::from_secs(2));
     let reply: serde_json::Value = reply.and_then(|reply| serde_json::from_str(&reply).ok()).unwrap_or_default();
     let bin = bin.display();
     match reply["version"].as_str() {
@@ -83,7 +83,7 @@ fn unseen(env: &Environment, row: &Row, latest: &Tree) -> Option<Check> {
 }
 
 fn dsh_version(env: &Environment, latest: Option<&Tree>) -> Check {
-    let printed = output_of(&mut env.dsh.version_command(), "", Duration::from_secs(15)).unwrap_or_default();
+    let printed = first_line_of(&mut env.dsh.version_command(), "", Duration::from_secs(15)).unwrap_or_default();
     let too_old = |what: &str| {
         let detail = format!(
             "{what}: before 0.2, DSH does not wait for a plugin when a session starts, so te's shim does nothing"
@@ -104,13 +104,14 @@ fn dsh_version(env: &Environment, latest: Option<&Tree>) -> Check {
     }
 }
 
-/// `None` if it fails or takes too long. A file takes the output, since a grandchild could hold a pipe open.
-fn output_of(command: &mut Command, input: &str, patience: Duration) -> Option<String> {
-    let output = tempfile::NamedTempFile::new().ok()?;
-    let mut child = command.stdin(Stdio::piped()).stdout(output.reopen().ok()?).stderr(Stdio::null()).spawn().ok()?;
+/// The first line that it prints in time. Closing the pipe also ends a grandchild that would print for ever.
+fn first_line_of(command: &mut Command, input: &str, patience: Duration) -> Option<String> {
+    const LONGEST_LINE: u64 = 4096;
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let _ = child.stdin.take()?.write_all(input.as_bytes());
-    if child.wait_timeout(patience).ok()?.is_none() {
-        child.kill().ok()?;
-    }
-    child.wait().ok()?.success().then(|| std::fs::read_to_string(output.path()).ok())?
+    let (output, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
+    std::thread::spawn(move || sender.send(BufReader::new(output.take(LONGEST_LINE)).lines().next()));
+    let line = receiver.recv_timeout(patience);
+    let _ = child.kill().and_then(|()| child.wait());
+    line.ok()??.ok()
 }
