@@ -19,6 +19,7 @@ import { readFileSync } from 'node:fs'
 
 const NEWLINE = 10
 const MAX_OUTPUT_BYTES = 4 << 20
+const TICK_MS = 100
 // A binary that hangs would cost every event its whole timeout, so it is left alone for a while.
 const TIMEOUTS_BEFORE_PAUSE = 2
 const PAUSE_MS = 60_000
@@ -80,13 +81,15 @@ export class Runner {
       let bytes = 0
       // Nothing waits for 'close' once time is up: a grandchild that holds the pipes would delay it.
       const finish = (/** @type {boolean} */ ok, timedOut = false) => {
-        clearTimeout(timer)
+        clearInterval(timer)
         child.kill('SIGKILL')
         for (const stream of child.stdio ?? []) stream?.destroy()
         const [stdout, stderr] = [chunks.stdout, chunks.stderr].map((parts) => Buffer.concat(parts).toString())
         resolve({ ok, timedOut, stdout, stderr })
       }
-      const timer = setTimeout(finish, timeoutMs, false, true)
+      // Counted in ticks, so that a freeze of DSH's own, when no reply can be read, is not held against te.
+      let ticks = 0
+      const timer = setInterval(() => ++ticks * TICK_MS >= timeoutMs && finish(false, true), TICK_MS)
       child.on('error', () => finish(false)).on('close', (status) => finish(status === 0))
       // On Windows the fold that a hook starts inherits its pipes, so a whole reply must not wait for them to close.
       const finishIfAnswered = () => {

@@ -146,6 +146,7 @@ export class Session {
    */
   async beforeStep({ messages, turn, step, signal }) {
     this.#position = { turn, step }
+    this.tools.hasChanged = false
     const { top } = this
     const ask = () => this.send('PreRequest', { requests: top.unreported.splice(0), last_request: this.#lastRequest })
     top.lastCheck = top.lastCheck.then(ask)

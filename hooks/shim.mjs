@@ -9,6 +9,7 @@ export const name = 'te'
 
 // Installed both as a row and as a package, only one copy acts.
 const CLAIM = Symbol.for('te.shim')
+const ON_COLLECTED = Symbol('te.collected')
 const PACKAGED_BIN = fileURLToPath(new URL(process.platform === 'win32' ? 'bin/te.exe' : 'bin/te', import.meta.url))
 
 /**
@@ -22,6 +23,19 @@ async function attempt(work) {
   } catch {
     return undefined
   }
+}
+
+/**
+ * DSH collects a step's tools without waiting for te's answer to the prompt, which may bring some back.
+ * The new ones are taken as they reach the shim, or what other plugins add afterwards would be added twice.
+ * @param {any} ctx
+ * @param {object} collected
+ * @param {object} context
+ */
+function collectAgain(ctx, collected, context) {
+  const replace = (/** @type {{ tools: unknown, sections: unknown }} */ { tools, sections }) =>
+    Object.assign(collected, structuredClone({ tools, sections }))
+  return ctx.get('systemPrompt').assemble({ ...context, [ON_COLLECTED]: replace })
 }
 
 /**
@@ -95,14 +109,14 @@ function listen(host) {
 
   ctx.on(
     'system-prompt/assemble',
-    async (/** @type {unknown} */ _, /** @type {any} */ context, /** @type {() => Promise<any>} */ next) => {
-      const revision = sessions.get(context?.agent?.session?.header?.id)?.tools.revision ?? 0
+    async (/** @type {any} */ collected, /** @type {any} */ context, /** @type {() => Promise<any>} */ next) => {
+      if (context?.[ON_COLLECTED]) {
+        void attempt(() => context[ON_COLLECTED](collected))
+        return next()
+      }
       const session = await attempt(() => sessionOf(context.agent))
       await session?.queue
-      // DSH collected the tools before this listener ran, and a prompt may have brought some back since.
-      const isOutdated = session && session.tools.revision !== revision
-      const again = isOutdated && (await attempt(() => ctx.get('systemPrompt').assemble(context)))
-      if (again) return again
+      if (session?.tools.hasChanged) await attempt(() => collectAgain(ctx, collected, context))
       const assembly = await next()
       return (await attempt(() => session?.tools.withoutSections(assembly))) ?? assembly
     },

@@ -37,8 +37,8 @@ export class Tools {
   /** @type {(section: { name: string, text: string }) => boolean} */
   #isBlank = () => false
   #unregister = () => {}
-  /** Counts changes, so that a prompt assembled before one is assembled again. */
-  revision = 0
+  /** They changed since the last step, so DSH may have collected the next step's too early. */
+  hasChanged = false
 
   /** @param {any} agent */
   constructor(agent) {
@@ -77,7 +77,7 @@ export class Tools {
       },
       execute: (/** @type {{ group?: unknown }} */ args) => onWanted(String(args?.group ?? '')),
     })
-    this.revision++
+    this.hasChanged = true
     const absent = this.catalog.map(({ name }) => name).filter((name) => last && !last.names.includes(name))
     for (const name of new Set(asNames(reply.hideTools) ?? absent)) {
       try {
@@ -100,7 +100,7 @@ export class Tools {
   show(names = this.hidden) {
     for (const name of names) {
       this.#lifts.get(name)?.()
-      if (this.#lifts.delete(name)) this.revision++
+      if (this.#lifts.delete(name)) this.hasChanged = true
     }
   }
 

@@ -153,3 +153,17 @@ fn a_reply_counts_even_if_a_grandchild_holds_the_pipes() {
     dsh.replace_binary(&binary);
     assert_eq!(dsh.run("work", []).first().texts_with("it arrived").len(), 1);
 }
+
+#[test]
+fn a_reply_counts_even_if_dsh_freezes_for_longer_than_a_hook_may_take() {
+    let mut dsh = Dsh::with_te();
+    give_history(&dsh, &[]);
+    // The freeze begins just after the first hook is started.
+    dsh.add_plugin(
+        "const freeze = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500)
+         const children = process.getBuiltinModule('diagnostics_channel').channel('child_process')
+         const once = () => { children.unsubscribe(once); queueMicrotask(freeze) }
+         ctx.on('agent/created', () => children.subscribe(once), { prepend: true })",
+    );
+    assert_eq!(dsh.run("work", []).first().texts_with(FACT).len(), 1);
+}

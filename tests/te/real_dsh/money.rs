@@ -43,9 +43,7 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
     };
     let plugin = |body: &'static str| {
         causes_after(&|dsh, session| {
-            let path = dsh.world.root.join("plugin.mjs");
-            write(&path, format!("export function apply(ctx) {{ {body} }}"));
-            dsh.patch(json!({ "insert": [{ "id": "provoke", "name": path }] }));
+            dsh.add_plugin(body);
             resume(dsh, session);
         })
     };
@@ -63,9 +61,7 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
         ["model_changed"]
     );
     let paused = causes_after(&|dsh, session| {
-        let path = dsh.world.root.join("later.mjs");
-        write(&path, "export function apply() { const now = Date.now; Date.now = () => now() + 5 * 3600e3 }");
-        dsh.patch(json!({ "insert": [{ "id": "later", "name": path }] }));
+        dsh.add_plugin("const now = Date.now; Date.now = () => now() + 5 * 3600e3");
         dsh.model.drop_cache();
         resume(dsh, session);
     });

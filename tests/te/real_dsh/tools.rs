@@ -98,6 +98,30 @@ fn a_prompt_that_names_a_hidden_tool_or_a_call_to_one_brings_it_back() {
 }
 
 #[test]
+fn a_named_tool_is_in_the_first_request_even_behind_a_slow_plugin() {
+    for mode in ["native", "ptc"] {
+        let mut dsh = Dsh::with_te();
+        dsh.world.set("DSH_TOOLS_MODE", mode);
+        give_history(&dsh, &[]);
+        // It stands ahead of the shim, so `te` answers after DSH has collected the tools and before the shim looks.
+        dsh.add_plugin(
+            "const slow = async (assembly, _, next) => {
+               await new Promise((resolve) => setTimeout(resolve, 700))
+               assembly.sections.push({ name: 'early', text: 'Added early.' })
+               const done = await next()
+               return { ...done, sections: [...done.sections, { name: 'late', text: 'Added late.' }] }
+             }
+             ctx.on('agent/created', () => void ctx.on('system-prompt/assemble', slow, { prepend: true }))",
+        );
+        let run = dsh.run("use get_goal", [if mode == "ptc" { code("return 1") } else { bash("ls") }]);
+        let prefix = format!("{}{}", run.first().system(), run.first().body["tools"]);
+        assert!(prefix.contains("te_tools") && prefix.contains("create_goal"), "{mode}");
+        assert_eq!(["Added early.", "Added late."].map(|text| prefix.matches(text).count()), [1, 1], "{mode}");
+        assert_only_appends(&run.requests);
+    }
+}
+
+#[test]
 fn the_way_back_works_in_code_mode_and_when_te_is_gone() {
     let mut dsh = Dsh::with_te();
     give_history(&dsh, &[]);

@@ -96,6 +96,14 @@ impl Dsh {
         self.patch.push(row);
     }
 
+    /// Adds someone else's plugin, whose `apply(ctx)` has this body.
+    pub fn add_plugin(&mut self, body: &str) {
+        let id = format!("plugin-{}", self.patch.len());
+        let path = self.world.root.join(format!("{id}.mjs"));
+        write(&path, format!("export function apply(ctx) {{ {body} }}"));
+        self.patch(json!({ "insert": [{ "id": id, "name": path }] }));
+    }
+
     pub fn add_mcp_server(&mut self, tools: usize) {
         let (python, args) =
             (checkout().join("target/dsh/bin/python"), json!([support_file("mcp-server.py"), tools.to_string()]));
