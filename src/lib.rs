@@ -24,3 +24,5 @@ pub mod usage;
 
 pub mod call;
 pub mod config;
+
+mod bounded;

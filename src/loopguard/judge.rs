@@ -1,11 +1,11 @@
 //! Follows TokenEconomizer's judge, its back-off and its nudge writer, with prompts of our own.
 
 use super::signals::Figures;
+use crate::bounded::keep_last;
 use crate::call::{Digest, Reading, digest, safe};
 use crate::config::{Preset, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::VecDeque;
 
 const GAP: u32 = 5;
 const LONGEST_GAP: u32 = 20;
@@ -48,7 +48,7 @@ pub struct Judge {
     stage: Stage,
     asked_at_call: Option<u32>,
     extra_gap: u32,
-    actions: VecDeque<String>,
+    actions: Vec<String>,
 }
 
 impl Judge {
@@ -57,12 +57,12 @@ impl Judge {
         let edit =
             reading.edited.first().map(|file| format!(", edited file {}", tag(digest([file])))).unwrap_or_default();
         let outcome = reading.failure.map_or("ok".to_owned(), |failure| format!("failure {}", tag(failure)));
-        self.actions.push_back(format!(
+        self.actions.push(format!(
             "{} {}{edit}: {outcome}",
             reading.label(),
             tag(digest([&reading.call.arguments]))
         ));
-        self.actions.drain(..self.actions.len().saturating_sub(ACTIONS));
+        keep_last(&mut self.actions, ACTIONS);
         // Any verdict would be about a failure that has now gone.
         if reading.check().is_some() && reading.failure.is_none() {
             self.stage = Stage::Idle;

@@ -1,6 +1,7 @@
 //! Follows TokenEconomizer's per-turn signals, but a pass clears a failure and files are told apart by path.
 
 use super::task::Task;
+use crate::bounded::push_bounded;
 use crate::call::{Digest, Reading, digest};
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +55,7 @@ impl Signals {
             let times = earlier.unwrap_or(0) + 1;
             self.figures.files += u32::from(earlier.is_none());
             self.figures.churn = self.figures.churn.max(times);
-            push_bounded(&mut self.edits, (file, times));
+            push_bounded(&mut self.edits, (file, times), REMEMBERED);
         }
         if reading.check().is_some() {
             self.is_red = reading.failure.is_some();
@@ -66,14 +67,7 @@ impl Signals {
         self.figures.failures += u32::from(is_new_attempt);
         self.figures.repeats += u32::from(is_new_attempt && earlier.is_some());
         let times = earlier.map_or(0, |earlier| earlier.times) + u32::from(is_new_attempt);
-        push_bounded(&mut self.failures, Failure { signature, task: Task::of(reading), times, attempt });
+        push_bounded(&mut self.failures, Failure { signature, task: Task::of(reading), times, attempt }, REMEMBERED);
         times
     }
-}
-
-fn push_bounded<T>(list: &mut Vec<T>, item: T) {
-    if list.len() == REMEMBERED {
-        list.remove(0);
-    }
-    list.push(item);
 }

@@ -2,10 +2,10 @@
 
 use super::nudge::Loop;
 use super::task::Task;
+use crate::bounded::{keep_last, push_bounded};
 use crate::call::{Action, Digest, Reading, digest};
 use crate::config::Settings;
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 
 const LONG: usize = 20;
 const SHORT: usize = 10;
@@ -29,8 +29,8 @@ struct Entry {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {
-    entries: VecDeque<Entry>,
-    seen: VecDeque<Digest>,
+    entries: Vec<Entry>,
+    seen: Vec<Digest>,
     /// The last call without its numbers, and how many in a row had that shape.
     shape: (Digest, u32),
 }
@@ -59,16 +59,8 @@ impl Window {
         let is_stale = self.remember(result);
         let new_change = changes && if result == call { !is_stale } else { !self.remember(call) };
         let (task, failure, stale) = (Task::of(reading), reading.failure, is_stale.then_some(result));
-        self.entries.push_back(Entry {
-            attempt,
-            call,
-            task,
-            failure,
-            stale,
-            new_edit: new_change && edits,
-            new_change,
-        });
-        self.entries.drain(..self.entries.len().saturating_sub(LONG));
+        self.entries.push(Entry { attempt, call, task, failure, stale, new_edit: new_change && edits, new_change });
+        keep_last(&mut self.entries, LONG);
 
         let limit = |name: &str| settings.threshold(name) as usize;
         let counted = self.count_shape(reading, is_stale, output);
@@ -80,9 +72,8 @@ impl Window {
 
     /// Whether it was known already.
     fn remember(&mut self, key: Digest) -> bool {
-        let known = self.seen.iter().position(|seen| *seen == key).and_then(|at| self.seen.remove(at));
-        self.seen.push_back(key);
-        self.seen.drain(..self.seen.len().saturating_sub(REMEMBERED));
+        let known = self.seen.iter().position(|seen| *seen == key).map(|at| self.seen.remove(at));
+        push_bounded(&mut self.seen, key, REMEMBERED);
         known.is_some()
     }
 
@@ -94,14 +85,14 @@ impl Window {
         }
         let shape = digest([reading.call.arguments.replace(|c: char| c.is_ascii_digit(), "")]);
         let is_parallel = self.entries.iter().rev().nth(1).map(|entry| entry.attempt)
-            == self.entries.back().map(|entry| entry.attempt);
+            == self.entries.last().map(|entry| entry.attempt);
         self.shape =
             (shape, if shape == self.shape.0 { self.shape.1 + u32::from(!is_stale && !is_parallel) } else { 1 });
         self.shape.1 as usize
     }
 
     fn same_failure(&self, limit: usize) -> Option<Loop> {
-        let failure = self.entries.back()?.failure?;
+        let failure = self.entries.last()?.failure?;
         let first = self.entries.iter().position(|entry| entry.failure == Some(failure))?;
         let times = attempts(self.entries.iter().filter(|entry| entry.failure == Some(failure)));
         let edited = self.entries.iter().skip(first + 1).any(|entry| entry.new_edit);
@@ -114,13 +105,13 @@ impl Window {
     }
 
     fn same_result(&self, limit: usize) -> Option<Loop> {
-        let last = self.entries.back().filter(|last| last.stale.is_some())?;
+        let last = self.entries.last().filter(|last| last.stale.is_some())?;
         let times = attempts(self.recent().filter(|entry| entry.call == last.call && entry.stale == last.stale));
         (times >= limit).then_some(Loop::SameResult { times: times + 1 })
     }
 
     fn nothing_new(&self, limit: usize) -> Option<Loop> {
-        self.entries.back()?.stale?;
+        self.entries.last()?.stale?;
         let calls = attempts(self.recent().filter(|entry| entry.stale.is_some()));
         (calls >= limit).then_some(Loop::NothingNew { calls, of: SHORT.min(self.entries.len()) })
     }

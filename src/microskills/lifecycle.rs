@@ -1,5 +1,6 @@
 //! Follows TokenEconomizer's fact lifecycle, but obeying is not confirming, and a retired fact can be earned anew.
 
+use crate::bounded::push_bounded;
 use serde::{Deserialize, Serialize};
 
 pub const CONFIRMATIONS: u32 = 3;
@@ -49,8 +50,7 @@ impl Life {
         if evidence == Evidence::Untested || self.confirmations == 0 && !fired {
             return false;
         }
-        self.fired.push(fired);
-        self.fired.drain(..self.fired.len().saturating_sub(RECENT_EXERCISES));
+        push_bounded(&mut self.fired, fired, RECENT_EXERCISES);
         match evidence {
             Evidence::Confirmed => {
                 self.confirmations += 1;

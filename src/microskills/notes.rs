@@ -7,6 +7,7 @@ use super::outcome::{Outcome, outcome};
 use super::repair::Open;
 use super::setback::{self, Setback, setbacks};
 use super::{distiller, form, variables};
+use crate::bounded::push_bounded;
 use crate::call::run::Run;
 use crate::call::trouble::{Class, hosts};
 use crate::call::vocabulary::{Intent, look_up};
@@ -169,10 +170,7 @@ impl Notes {
                 forms.iter().flatten().for_each(|form| self.failed.add(form_key(&form.text)));
             }
         }
-        if self.open.len() == MAX_OPEN {
-            self.open.remove(0);
-        }
-        self.open.push(Open::of(reading, setback));
+        push_bounded(&mut self.open, Open::of(reading, setback), MAX_OPEN);
     }
 
     fn note_success(&mut self, reading: &Reading, run: &Run) {

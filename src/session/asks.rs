@@ -1,6 +1,7 @@
 //! `te`'s own model calls. The host makes them in the background, and every answer is untrusted.
 
 use super::live::Live;
+use crate::bounded::push_bounded;
 use crate::config::Settings;
 use crate::loopguard::{JUDGE_INSTRUCTIONS, Question, WRITER_INSTRUCTIONS};
 use crate::microskills::distiller::{self, Proposal, Window};
@@ -33,8 +34,7 @@ pub struct Asks {
 impl Asks {
     fn open(&mut self, purpose: Purpose, prompt: String) -> Ask {
         self.last_id += 1;
-        self.pending.push((self.last_id, purpose));
-        self.pending.drain(..self.pending.len().saturating_sub(MAX_PENDING));
+        push_bounded(&mut self.pending, (self.last_id, purpose), MAX_PENDING);
         let (system, max_tokens) = match purpose {
             Purpose::Judge => (JUDGE_INSTRUCTIONS, 100),
             Purpose::Writer => (WRITER_INSTRUCTIONS, 200),

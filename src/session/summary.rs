@@ -1,6 +1,7 @@
 //! What one log comes to. It is small, holds no text of the session's, and can take more records at any time.
 
 use super::record::{Event, Record};
+use crate::bounded::keep_last;
 use crate::call::{Place, Reading};
 use crate::config::Settings;
 use crate::loopguard::{Figures, Guard};
@@ -113,13 +114,13 @@ impl Summary {
         let figures = self.turn.guard.healthy_figures().filter(|_| completed && !self.turn.looped);
         self.turn.counted = figures.is_some();
         turns.extend(figures);
-        turns.drain(..turns.len().saturating_sub(TURNS_PER_STRETCH));
+        keep_last(turns, TURNS_PER_STRETCH);
     }
 
     fn stretch_at(&mut self, time_ms: i64) -> &mut Stretch {
         if self.stretches.last().is_none_or(|last| time_ms - last.last_ms >= IDLE_MS) {
             self.stretches.last_mut().into_iter().for_each(|last| last.notes.close());
-            self.stretches.drain(..self.stretches.len().saturating_sub(RECENT_SESSIONS - 1));
+            keep_last(&mut self.stretches, RECENT_SESSIONS - 1);
             self.stretches.push(Stretch { first_ms: time_ms, ..Stretch::default() });
             (self.turn.counted, self.turn.offer_noted) = (false, false);
         }

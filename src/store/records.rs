@@ -1,6 +1,7 @@
 //! What the documents hold, beyond the mechanisms' own state.
 
 use super::Repository;
+use crate::bounded::push_bounded;
 use crate::call::Digest;
 use crate::session::{Asks, Knowledge, Live};
 use crate::toolprune::Tool;
@@ -92,7 +93,6 @@ pub struct Happenings(pub Vec<Happening>);
 
 impl Happenings {
     pub fn add(&mut self, happening: Happening) {
-        self.0.push(happening);
-        self.0.drain(..self.0.len().saturating_sub(MAX_HAPPENINGS));
+        push_bounded(&mut self.0, happening, MAX_HAPPENINGS);
     }
 }

@@ -4,7 +4,7 @@ use crate::support::dsh::checkout;
 use crate::support::world::files_in;
 
 /// A module may import only from later rows.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 10] = [
     &["cli", "hook"],
     &["fold"],
     &["environment"],
@@ -14,6 +14,7 @@ const LAYERS: [&[&str]; 9] = [
     &["session"],
     &["microskills", "toolprune", "loopguard", "usage"],
     &["call", "config"],
+    &["bounded"],
 ];
 const FIRST_PURE: usize = 6;
 

@@ -8,6 +8,7 @@ pub use proposal::Proposal;
 use super::fact::Subject;
 use super::form;
 use super::learn::{Fact, Session};
+use crate::bounded::keep_last;
 use crate::call::trouble::Class;
 use crate::call::vocabulary::Intent;
 use crate::call::{Reading, safe};
@@ -98,7 +99,7 @@ impl Window {
     /// Takes what the evidence bears out of an untrusted answer, and nothing of the rest.
     pub fn admit(&self, answer: &serde_json::Value, proposals: &mut Vec<Proposal>) {
         proposal::admit(answer, self, proposals);
-        proposals.drain(..proposals.len().saturating_sub(MAX_PROPOSALS));
+        keep_last(proposals, MAX_PROPOSALS);
     }
 }
 
