@@ -1,6 +1,7 @@
 //! DSH's tools: which must stay, which belong together, and which prompt sections describe them.
 
-use crate::toolprune::{Group, Tool};
+use crate::call::{Action, Call, Status};
+use crate::toolprune::{Group, Tool, way_back};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The tool that brings hidden ones back.
@@ -74,6 +75,16 @@ pub fn sections_of(hidden: &[Tool], catalog: &[Tool]) -> Vec<String> {
         }
     }
     sections.into_iter().collect()
+}
+
+/// Whether a call was refused because this tool is hidden. In code mode it is simply undefined, and the program fails.
+pub fn failed_for_want_of(call: &Call, name: &str) -> bool {
+    let is_member = |(before, _): (&str, &str)| {
+        let before = before.trim_end_matches(['\'', '"', '\\']);
+        before.ends_with("tools.") || before.ends_with("tools[")
+    };
+    let is_in_program = || call.action == Action::Program && way_back::places_of(name, &call.arguments).any(is_member);
+    call.status == Status::Refused && (call.tool == name || is_in_program())
 }
 
 /// In code mode the tools are declared in the system prompt, as members of one interface.

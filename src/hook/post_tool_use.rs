@@ -2,8 +2,9 @@
 
 use super::visit::Visit;
 use super::wire::text;
-use crate::call::{Action, Call, Reading, Status};
+use crate::call::{Call, Reading};
 use crate::dsh::call::ToolResult;
+use crate::dsh::tools::failed_for_want_of;
 use crate::loopguard::Decision;
 use crate::session::guard_speaks;
 use crate::toolprune::way_back;
@@ -50,21 +51,10 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     Ok(())
 }
 
-/// In code mode a hidden tool is simply undefined, so the program that uses it fails.
 fn bring_back_tools(visit: &mut Visit, call: &Call) {
-    let is_in_program = |name: &str| {
-        let is_inside_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        call.arguments.match_indices(name).any(|(at, _)| {
-            let before = call.arguments[..at].trim_end_matches(['\'', '"', '\\']);
-            (before.ends_with("tools.") || before.ends_with("tools["))
-                && !call.arguments[at + name.len()..].starts_with(is_inside_a_name)
-        })
-    };
-    let was_called = |name: &str| {
-        call.status == Status::Refused && (call.tool == name || call.action == Action::Program && is_in_program(name))
-    };
     let hidden = &visit.record.plan.hidden;
-    let called: Vec<&str> = hidden.iter().map(|tool| tool.name.as_str()).filter(|name| was_called(name)).collect();
+    let called: Vec<&str> =
+        hidden.iter().map(|tool| tool.name.as_str()).filter(|name| failed_for_want_of(call, name)).collect();
     let wanted = way_back::named_in(hidden, &called.join(" "));
     if !wanted.is_empty() {
         visit.tell_model("tools", &way_back::answer(&wanted, &[]));

@@ -94,7 +94,7 @@ fn follow_last_request(plan: &mut ToolPlan, catalog: &[Tool], offered: &[&str]) 
     if !offered.contains(&WAY_BACK) {
         *plan = ToolPlan::default();
     } else if plan.way_back.is_none() {
-        *plan = ToolPlan { is_rebuilt: true, ..plan_hiding(absent, catalog) };
+        *plan = ToolPlan { is_rebuilt: true, is_in_use: true, ..plan_hiding(absent, catalog) };
     } else {
         // A tool that `te` never hid was installed since, and the user wants it.
         let ever_hidden: Vec<String> =

@@ -40,6 +40,8 @@ pub struct ToolPlan {
     pub way_back: Option<String>,
     /// It was worked out from a request, which does not say what was hidden and has come back.
     pub is_rebuilt: bool,
+    /// A prompt has gone out with it, so there is a history whose cache a change could lose.
+    pub is_in_use: bool,
 }
 
 /// One session's spending. It outlives the log that it was read from.

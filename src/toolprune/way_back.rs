@@ -5,6 +5,10 @@ use std::collections::BTreeMap;
 
 const NAMED_GROUPS: usize = 40;
 const NAMED_TOOLS: usize = 3;
+/// Names of tools and of common servers that a prompt about code mostly uses in another sense.
+const EVERYDAY_WORDS: &str =
+    "workflow,time,memory,fetch,git,filesystem,files,everything,search,docs,database,db,api,web";
+const MARKS: &[&str] = &["tool", "server", "mcp", "工具", "服务"];
 
 /// The groups that `hidden` falls into, each with its tools.
 pub fn groups(hidden: &[Tool]) -> BTreeMap<&str, Vec<&Tool>> {
@@ -31,13 +35,32 @@ pub fn description(hidden: &[Tool]) -> String {
 /// The hidden tools that some text names, with the rest of their groups: each change of tools can cost the cache.
 pub fn named_in(hidden: &[Tool], text: &str) -> Vec<String> {
     let text = text.to_lowercase();
-    let is_inside_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let mentions = |name: &str| {
-        let name = name.to_lowercase();
-        text.match_indices(&name).any(|(at, _)| {
-            !text[..at].ends_with(is_inside_a_name) && !text[at + name.len()..].starts_with(is_inside_a_name)
-        })
+    groups_with(hidden, |name| places_of(name, &text).next().is_some())
+}
+
+/// The same for a prompt that follows a history, which a needless change could bill again.
+/// There, an everyday word counts only if it is marked as a name.
+pub fn named_in_follow_up(hidden: &[Tool], prompt: &str) -> Vec<String> {
+    let prompt = prompt.to_lowercase();
+    let is_marked = |(before, after): (&str, &str)| {
+        let (before, after) = (before.trim_end(), after.trim_start());
+        after.starts_with('`') || MARKS.iter().any(|mark| before.ends_with(mark) || after.starts_with(mark))
     };
+    groups_with(hidden, |name| {
+        places_of(name, &prompt).any(|place| !EVERYDAY_WORDS.split(',').any(|word| word == name) || is_marked(place))
+    })
+}
+
+/// The text before and after each place where `name` stands as a whole word.
+pub fn places_of<'a>(name: &str, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let is_inside_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    text.match_indices(name)
+        .map(|(at, name)| (&text[..at], &text[at + name.len()..]))
+        .filter(move |(before, after)| !before.ends_with(is_inside_a_name) && !after.starts_with(is_inside_a_name))
+}
+
+fn groups_with(hidden: &[Tool], is_mentioned: impl Fn(&str) -> bool) -> Vec<String> {
+    let mentions = |name: &str| is_mentioned(&name.to_lowercase());
     // A family's name is an everyday word, so only its tools' names count.
     let is_named = |(name, tools): &(&str, Vec<&Tool>)| {
         !matches!(tools[0].group, Group::Family(_)) && mentions(name) || tools.iter().any(|tool| mentions(&tool.name))

@@ -177,6 +177,25 @@ fn each_way_back_returns_a_whole_group_for_good() {
 }
 
 #[test]
+fn an_everyday_word_costs_no_history_its_cache() {
+    let all = [&WIKI[..], &["workflow", "mcp__memory__recall"]].concat();
+    let world = unused(&all);
+    let shown = |prompts: &[&str]| {
+        let session = world.start_with(&all, json!({}));
+        let replies: Vec<_> =
+            prompts.iter().map(|prompt| session.send("UserPromptSubmit", json!({ "prompt": prompt }))).collect();
+        replies.last().unwrap()["showTools"].clone()
+    };
+    assert_eq!(shown(&["run this as a workflow"]), json!(["workflow"]));
+    assert_eq!(shown(&["begin", "the release workflow runs out of memory"]), json!(null));
+    for prompt in ["use the Workflow tool", "call `workflow`", "用workflow工具"] {
+        assert_eq!(shown(&["begin", prompt]), json!(["workflow"]), "{prompt}");
+    }
+    assert_eq!(shown(&["begin", "ask the MCP server memory"]), json!(["mcp__memory__recall"]));
+    assert_eq!(shown(&["begin", "look in the wiki"]), json!(WIKI));
+}
+
+#[test]
 fn the_last_request_wins_over_what_is_stored_but_a_new_server_is_shown() {
     let all = [WIKI, GOAL].concat();
     let world = unused(&all);
