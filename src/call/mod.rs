@@ -192,6 +192,12 @@ impl<'a> Reading<'a> {
         self.call.action == Action::Wait || self.script.runs.iter().any(waits)
     }
 
+    /// A bisection moved on to another commit, so what comes next is about other code.
+    pub fn bisects(&self) -> bool {
+        self.script.runs.iter().any(|run| run.tool() == "git" && run.subcommand() == Some("bisect"))
+            && self.call.output.lines().any(|line| line.starts_with("Bisecting: "))
+    }
+
     pub fn is_search(&self) -> bool {
         let searches = self.script.runs.iter().any(|run| run.intent == Intent::Search);
         self.call.action == Action::Search || searches && self.script.active().next().is_none()

@@ -57,11 +57,7 @@ impl Judge {
         let edit =
             reading.edited.first().map(|file| format!(", edited file {}", tag(digest([file])))).unwrap_or_default();
         let outcome = reading.failure.map_or("ok".to_owned(), |failure| format!("failure {}", tag(failure)));
-        self.actions.push(format!(
-            "{} {}{edit}: {outcome}",
-            reading.label(),
-            tag(digest([&reading.call.arguments]))
-        ));
+        self.actions.push(format!("{} {}{edit}: {outcome}", reading.label(), tag(digest([&reading.call.arguments]))));
         keep_last(&mut self.actions, ACTIONS);
         // Any verdict would be about a failure that has now gone.
         if reading.check().is_some() && reading.failure.is_none() {

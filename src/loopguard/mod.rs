@@ -39,7 +39,7 @@ pub enum Decision {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Guard {
     pub judge: Judge,
-    // These two start afresh after a nudge, so that the agent gets a fair chance.
+    // These two start afresh after a nudge, so that the agent gets a fair chance, and with each step of a bisection.
     window: Window,
     signals: Signals,
     calls: u32,
@@ -68,6 +68,9 @@ impl Guard {
         self.calls += 1;
         self.attempts += u32::from(call.step.is_none() || call.step != self.step);
         self.step = call.step;
+        if reading.bisects() {
+            (self.window, self.signals) = Default::default();
+        }
         if self.passes_more(reading) || reading.failure.is_none() {
             self.window.clear_failures(Task::of(reading));
             self.signals.clear_failures(Task::of(reading));

@@ -2,7 +2,7 @@
 
 use super::nudge::Loop;
 use super::task::Task;
-use crate::bounded::{keep_last, push_bounded};
+use crate::bounded::push_bounded;
 use crate::call::{Action, Digest, Reading, digest};
 use crate::config::Settings;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ struct Entry {
     new_edit: bool,
     /// A new edit, install or other change, after which looking again is no repeat.
     new_change: bool,
+    /// A program did its work, and nobody knows what that changed.
+    ran_program: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,8 +61,9 @@ impl Window {
         let is_stale = self.remember(result);
         let new_change = changes && if result == call { !is_stale } else { !self.remember(call) };
         let (task, failure, stale) = (Task::of(reading), reading.failure, is_stale.then_some(result));
-        self.entries.push(Entry { attempt, call, task, failure, stale, new_edit: new_change && edits, new_change });
-        keep_last(&mut self.entries, LONG);
+        let (new_edit, ran_program) = (new_change && edits, succeeded && reading.script.active().next().is_some());
+        let entry = Entry { attempt, call, task, failure, stale, new_edit, new_change, ran_program };
+        push_bounded(&mut self.entries, entry, LONG);
 
         let limit = |name: &str| settings.threshold(name) as usize;
         let counted = self.count_shape(reading, is_stale, output);
@@ -106,7 +109,10 @@ impl Window {
 
     fn same_result(&self, limit: usize) -> Option<Loop> {
         let last = self.entries.last().filter(|last| last.stale.is_some())?;
-        let times = attempts(self.recent().filter(|entry| entry.call == last.call && entry.stale == last.stale));
+        // A smoke test that passes after each run of a codemod says something new each time.
+        let is_news = |entry: &Entry| last.ran_program && entry.ran_program && entry.stale.is_none();
+        let since_news = self.recent().take_while(|entry| !is_news(entry));
+        let times = attempts(since_news.filter(|entry| entry.call == last.call && entry.stale == last.stale));
         (times >= limit).then_some(Loop::SameResult { times: times + 1 })
     }
 

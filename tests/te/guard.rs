@@ -126,7 +126,10 @@ fn progress_shows_in_any_tools_output() {
             round(0).text
         );
     }
-    let batches: [fn(usize) -> Vec<Use>; 3] = [
+    let batches: [fn(usize) -> Vec<Use>; 6] = [
+        |n| vec![sh(&format!("./codemod {}", word(n)), "rewritten", 0), sh("./smoke", "ok", 0)],
+        |n| vec![sh("git bisect bad", &format!("Bisecting: {} revisions left", 900 - n), 0), tests(&[word(0)])],
+        |n| vec![sh("git bisect good && ./smoke", &format!("Bisecting: {} revisions left\nfatal: no", 900 - n), 1)],
         |n| {
             vec![sh(
                 &format!("mypy {}.py", word(n)),
