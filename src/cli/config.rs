@@ -40,7 +40,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let changes: Vec<(String, Option<String>)> = match &args.action {
         None | Some(Action::Show) => return show(Some(&repository).filter(|_| !args.global), context),
-        Some(Action::Set { pairs }) => assignments(pairs)?,
+        Some(Action::Set { pairs }) => assignments(pairs, context.env.settings(Some(&repository.key)).settings)?,
         Some(Action::Unset { keys }) => keys.iter().map(|key| (normal_key(key), None)).collect(),
     };
     if changes.iter().any(|(key, _)| key == "enabled") {
@@ -55,6 +55,13 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         if let (Err(problem), false) = (known_key(key), is_stored) {
             bail!(problem);
         }
+    }
+    let is_unused_folder = !repository.root.join(".git").exists() && !context.env.store.knows(&repository.key);
+    if is_unused_folder && changes.iter().any(|(key, _)| !is_global(key)) {
+        let folder = repository.root.display();
+        context.out.warn([format!(
+            "This holds only for sessions started in {folder}, which is no checkout. For all, add --global."
+        )]);
     }
     let mut said = Vec::new();
     for global in [true, false] {
@@ -85,7 +92,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
 }
 
 /// `key=value`, and also `key value` and `key = value`.
-fn assignments(words: &[String]) -> Result<Vec<(String, Option<String>)>> {
+fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, Option<String>)>> {
     let pairs = match words {
         [key, value] if !key.contains('=') && !value.contains('=') => vec![(key.as_str(), value.as_str())],
         [key, equals, value] if equals == "=" => vec![(key.as_str(), value.as_str())],
@@ -95,14 +102,22 @@ fn assignments(words: &[String]) -> Result<Vec<(String, Option<String>)>> {
             .collect::<Result<_>>()?,
     };
     let check = |(key, text): (&str, &str)| {
-        // A shell turns `$5` into nothing, which must not switch a budget off unnoticed.
+        // A shell turns `$5` into nothing and `$2.50` into `.50`, which must not change a budget unnoticed.
+        if normal_key(key).starts_with("budget_") && (text.trim().is_empty() || text.starts_with('.')) {
+            bail!(
+                "{key} was given no value, or only cents: a shell swallows `$` and a digit. Write 2.50usd, 0.50usd or off"
+            );
+        }
         if text.trim().is_empty() {
             bail!("{key} was given no value; to clear it, use `te config unset {key}`");
         }
-        let (key, value) = Settings::default().set(key, text).map_err(|problem| anyhow!(problem))?;
-        Ok((key, Some(value)))
+        settings.set(key, text).map_err(|problem| anyhow!(problem))
     };
-    pairs.into_iter().map(check).collect()
+    let checked: Vec<(String, String)> = pairs.into_iter().map(check).collect::<Result<_>>()?;
+    Ok(checked
+        .into_iter()
+        .map(|(key, value)| (key.clone(), Some(settings.budget_with_unit(&key).unwrap_or(value))))
+        .collect())
 }
 
 /// The key is found however it was spelled, and every other entry stays.

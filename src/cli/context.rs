@@ -105,7 +105,10 @@ impl<'a> Context<'a> {
         };
         known.retain(|_, repository| is_named(repository));
         if known.len() > 1 {
-            bail!("{name:?} could be any of {}; give one of these", known.into_keys().collect::<Vec<_>>().join(", "));
+            let each = known.values().map(|one| format!("{} ({} at {})", one.key, one.label, one.root.display()));
+            let choices =
+                if self.session.is_some() { "several".to_owned() } else { each.collect::<Vec<_>>().join(" or ") };
+            bail!("{name:?} could be {choices}; give a fuller name, or a path");
         }
         let folder = dunce::canonicalize(self.cwd.join(name)).ok().filter(|folder| folder.is_dir());
         let found = known.into_values().next().or(folder.map(|folder| self.env.repository_at(&folder)));

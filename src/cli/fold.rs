@@ -1,10 +1,12 @@
 //! `te fold`
 
 use super::context::Context;
+use crate::dsh::log;
 use crate::fold;
 use crate::usage::counted;
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use indicatif::ProgressBar;
+use std::fs::File;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -20,7 +22,12 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     if args.background {
         return in_background(&args.logs, context).inspect_err(|error| context.env.log_error("fold", error));
     }
-    let folded = context.try_fold(&context.lock_fold()?, &context.log_paths(&args.logs)?)?;
+    let logs = context.log_paths(&args.logs)?;
+    // The fold follows each of these from now on, so a file that is no log must not get in.
+    for path in logs.iter().filter(|path| !path.starts_with(context.env.dsh.sessions())) {
+        log::header(&mut File::open(path)?).with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let folded = context.try_fold(&context.lock_fold()?, &logs)?;
     let problems = folded.index.logs.values().filter(|entry| entry.problem.is_some()).count();
     context.out.warn((problems > 0).then(|| format!("{} had a problem; see `te doctor`", counted(problems, "log"))));
     context.done(&format!(

@@ -5,7 +5,7 @@ use super::output::Consent;
 use super::status::Prospect;
 use crate::dsh::plugin::{Edit, PACKAGE};
 use crate::usage::counted;
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -53,6 +53,10 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
 }
 
 pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
+    ensure!(
+        context.named_repository.is_none(),
+        "uninstall acts on all repositories, so nothing was changed. For one, use `te reset` or `te config set enabled=off`"
+    );
     let (dsh, store) = (&context.env.dsh, &context.env.store);
     let root = store.root.display().to_string();
     let planned = dsh.uninstall(true)?;

@@ -45,13 +45,7 @@ pub fn run(context: &mut Context) -> Result<()> {
     let cells = |Row { repository, sessions, last_ms, totals }: &Row| {
         let checkout =
             format!("{}{}", repository.root.display(), if repository.root.exists() { "" } else { " (gone)" });
-        vec![
-            repository.label.clone(),
-            sessions.len().to_string(),
-            scope.money(totals.cost).to_string(),
-            when(*last_ms),
-            checkout,
-        ]
+        vec![repository.label.clone(), sessions.len().to_string(), scope.cost_of(totals), when(*last_ms), checkout]
     };
     if !rows.is_empty() {
         out.table(&["repository", "sessions>", "cost>", "last used", "checkout"], rows.iter().map(cells));

@@ -5,7 +5,7 @@ use crate::config::{Currency, Money, Value};
 use crate::environment::local_day;
 use crate::fold::{Index, Ledger};
 use crate::store::{Bill, Repository};
-use crate::usage::{Cost, Prices, Slot, Totals};
+use crate::usage::{Cost, Prices, Slot, Totals, counted};
 use anyhow::{Context as _, Result, bail, ensure};
 use chrono::{Days, Months, NaiveDate};
 use std::collections::BTreeSet;
@@ -113,6 +113,22 @@ impl Scope {
         cost.money(self.currency)
     }
 
+    /// What some requests cost, without passing off those that have no price as free.
+    pub fn cost_of(&self, totals: &Totals) -> String {
+        match totals.unpriced_requests {
+            0 => self.money(totals.cost).to_string(),
+            unpriced if unpriced == totals.requests => "no price".to_owned(),
+            _ => format!("at least {}", self.money(totals.cost)),
+        }
+    }
+
+    /// The start of a headline.
+    pub fn bill_of(&self, totals: &Totals) -> String {
+        let mut bill = format!("{} for {}", self.cost_of(totals), counted(totals.requests, "request"));
+        bill.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        bill
+    }
+
     pub fn describe(&self) -> String {
         let place = match (&self.session, &self.repository) {
             (Some(session), _) => format!("session {}", super::output::short_id(session)),
@@ -130,7 +146,7 @@ pub fn caveats(totals: &Totals) -> Vec<String> {
         vec!["Not in DSH's logs, so not counted: session titles, and requests that were cut off.".to_owned()];
     if totals.unpriced_requests > 0 {
         let models = Vec::from_iter(totals.unpriced_models.iter().map(String::as_str)).join(", ");
-        let requests = crate::usage::counted(totals.unpriced_requests, "request");
+        let requests = counted(totals.unpriced_requests, "request");
         notes.push(format!(
             "No price for {requests} ({models}): add it to prices.json. Their effective tokens use fallback weights."
         ));

@@ -34,7 +34,9 @@ pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
 /// A chat is no shell: a backslash is itself, and the text of a fact is taken as typed.
 fn words(line: &str) -> Option<Vec<String>> {
     let mut typed = line.split_whitespace();
-    if let (Some(command @ ("facts" | "microskills")), Some("add")) = (typed.next(), typed.next()) {
+    if let (Some(command @ ("facts" | "microskills")), Some("add")) = (typed.next(), typed.next())
+        && !matches!(typed.clone().collect::<Vec<_>>()[..], ["--help" | "-h"])
+    {
         let text = typed.collect::<Vec<_>>().join(" ");
         let unquoted = ['"', '\''].iter().find_map(|quote| {
             text.strip_prefix(*quote)?.strip_suffix(*quote).filter(|inside| !inside.contains(*quote))
@@ -61,15 +63,10 @@ pub fn this_session(context: &mut Context) -> Result<()> {
     if context.json {
         return out.json(&json!({ "usage": totals.to_json(), "changes": changes }));
     }
-    let cost = if totals.unpriced_requests > 0 {
-        format!("At least {}", scope.money(totals.cost))
-    } else {
-        scope.money(totals.cost).to_string()
-    };
     let acts = changes.iter().filter(|change| !change.shadow).count();
     let changed =
         if acts == 0 { "te changed nothing".to_owned() } else { format!("te acted {}", counted(acts, "time")) };
-    out.heading(format!("{cost} for {} in this session; {changed}.", counted(totals.requests, "request")));
+    out.heading(format!("{} in this session; {changed}.", scope.bill_of(&totals)));
     let [input, cached, output] = [totals.tokens.miss + totals.tokens.write, totals.tokens.hit, totals.tokens.output]
         .map(|count| short_count(count as f64));
     out.line(format!("Tokens, with subagents: {input} input, {cached} cached, {output} output."));

@@ -5,6 +5,8 @@ use super::output::{BOLD, Output, short_id, when};
 use super::scope::{self, Scope};
 use super::tools;
 use crate::config::{Loopguard, Microskills, Value as _};
+use crate::dsh::plugin::Standing;
+use crate::session::guard_speaks;
 use crate::store::{Happening, Repository};
 use crate::toolprune::State;
 use crate::usage::{Totals, counted};
@@ -47,9 +49,9 @@ impl Prospect {
             ),
         };
         let guard = match settings.loopguard {
-            Loopguard::Off => "off".to_owned(),
-            Loopguard::Shadow => format!("in shadow; {usual}"),
-            Loopguard::Nudge => format!("watching; {usual}"),
+            mode if mode == Loopguard::Off || !settings.enabled => "off".to_owned(),
+            _ if guard_speaks(&settings) => format!("watching; {usual}"),
+            _ => format!("in shadow; {usual}"),
         };
         let named = |state: State| {
             rulings.iter().filter(|ruling| ruling.state == state).map(|ruling| &ruling.tool.name).collect::<Vec<_>>()
@@ -83,17 +85,18 @@ pub fn run(context: &mut Context) -> Result<()> {
     let here = scope.slots().filter(|(_, bill, _)| bill.repository.key == repository.key);
     let totals = Totals::of(here.map(|(.., slot)| slot), &scope.prices);
     let nudges = context.env.store.activity(&repository.key).load_or_default()?.loops.0;
-    let dsh = &context.env.dsh;
-    let is_installed = dsh.installed_row().is_ok_and(|row| row.is_some()) || !dsh.packages().is_empty();
+    let standing = context.env.dsh.standing();
     let out = &mut *context.out;
     if context.json {
-        prospect.json["installed"] = is_installed.into();
+        prospect.json["installed"] = (standing != Standing::Absent).into();
+        prospect.json["loads"] = (standing == Standing::Loads).into();
         prospect.json["usage"] = totals.to_json();
         prospect.json["loopguard"]["nudges"] = serde_json::to_value(nudges)?;
         return out.json(&prospect.json);
     }
     let state = match () {
-        () if !is_installed => "is not installed (run `te install`)",
+        () if standing == Standing::Absent => "is not installed (run `te install`)",
+        () if standing == Standing::Inert => "is installed, but DSH cannot run it (run `te doctor`)",
         () if prospect.json["enabled"] == false => "is off",
         () if prospect.json["shadow"] == true => "is in shadow, and changes no request",
         () => "is on",
@@ -104,8 +107,7 @@ pub fn run(context: &mut Context) -> Result<()> {
         counted(prospect.sessions, "session")
     ));
     prospect.print(out);
-    let spent =
-        format!("{} for {} here; `te why` explains it", scope.money(totals.cost), counted(totals.requests, "request"));
+    let spent = format!("{} here; `te why` explains it", scope.bill_of(&totals));
     out.styled(BOLD, "  Spent  ", &spent);
     if !nudges.is_empty() {
         out.heading("Recent loops");

@@ -57,7 +57,7 @@ pub fn summary(rulings: &[Ruling], settings: &Settings) -> String {
         .max();
     match (size(State::Hidden), size(State::Proposed)) {
         _ if settings.toolprune == Toolprune::Off => "no tool is hidden, because toolprune is off".to_owned(),
-        (Some(hidden), _) if hides_tools(settings) && settings.enabled => format!("new sessions go without {hidden}"),
+        (Some(hidden), _) if hides_tools(settings) => format!("new sessions go without {hidden}"),
         (Some(hidden), _) => format!("{hidden} would be hidden, but te is off or in shadow"),
         (None, Some(proposed)) => format!("{proposed} can go: run `te tools apply`"),
         (None, None) if rulings.is_empty() || watched.is_some() => {
@@ -163,7 +163,8 @@ fn show(rulings: &[Ruling], settings: &Settings, label: &str, context: &mut Cont
             State::Watched => "watched",
             State::TooSmall => "too small to be worth hiding",
             State::Proposed => "proposed",
-            State::Hidden => "hidden",
+            State::Hidden if hides_tools(settings) => "hidden",
+            State::Hidden => "would be hidden",
         };
         let unused = if least.sessions == 0 { "-".to_owned() } else { unused };
         vec![(*name).to_owned(), members.len().to_string(), bytes(members).to_string(), unused, state.to_owned()]

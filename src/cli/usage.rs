@@ -4,7 +4,7 @@ use super::context::Context;
 use super::output::short_id;
 use super::scope::{self, Scope, caveats};
 use crate::environment::local_time;
-use crate::usage::{Totals, counted, short_count};
+use crate::usage::{Totals, short_count};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -85,17 +85,16 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return Ok(());
     }
     let out = &mut *context.out;
-    out.heading(format!("{} for {} {}", scope.money(total.cost), counted(total.requests, "request"), scope.describe()));
+    out.heading(format!("{} {}", scope.bill_of(&total), scope.describe()));
     if rows.is_empty() {
         out.line(format!("DSH's logs are read from {}.", context.env.dsh.sessions().display()));
         return Ok(());
     }
     let cells = |name: String, totals: &Totals| {
-        let Totals { requests, tokens, effective_tokens, cost, unpriced_requests, .. } = totals;
+        let Totals { requests, tokens, effective_tokens, .. } = totals;
         let counts = [(tokens.miss + tokens.write) as f64, tokens.hit as f64, tokens.output as f64, *effective_tokens]
             .map(short_count);
-        let cost = if unpriced_requests == requests { "no price".to_owned() } else { scope.money(*cost).to_string() };
-        [name, requests.to_string()].into_iter().chain(counts).chain([cost]).collect()
+        [name, requests.to_string()].into_iter().chain(counts).chain([scope.cost_of(totals)]).collect()
     };
     let name = |row: &Row| {
         if by == By::Session { format!("{} ({})", short_id(&row.name), row.repository) } else { row.name.clone() }

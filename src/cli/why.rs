@@ -5,11 +5,10 @@ use super::context::Context;
 use super::output::{short_id, when};
 use super::scope::{self, Scope, caveats};
 use crate::usage::advice::Advice;
-use crate::usage::{counted, short_count};
+use crate::usage::short_count;
 use anyhow::Result;
 
 pub const MISSES_SHOWN: usize = 10;
-pub const NOTHING_TO_DO: &str = "Nothing here is worth changing.";
 pub const SPLIT_NOTE: &str = "The total is measured. How prompts divide into parts is estimated, at 4 bytes a token.";
 
 #[derive(clap::Args)]
@@ -39,7 +38,9 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let part = |(name, cost, share): (&str, _, f64)| {
         vec![name.to_owned(), scope.money(cost).to_string(), format!("{share:.0}%")]
     };
-    out.table(&["part", "cost>", "share>"], analysis.split().map(part));
+    if analysis.totals.unpriced_requests < analysis.totals.requests {
+        out.table(&["part", "cost>", "share>"], analysis.split().map(part));
+    }
     if !analysis.misses.is_empty() {
         out.heading("Large cache misses");
         out.table(&MISS_COLUMNS, analysis.misses.iter().take(MISSES_SHOWN).map(|miss| miss_cells(miss, &scope)));
@@ -47,7 +48,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             out.line(format!("  …and {more} smaller; --json lists them."));
         }
     }
-    out.heading(if analysis.advice.is_empty() { NOTHING_TO_DO } else { "What to do" });
+    out.heading(if analysis.advice.is_empty() { no_advice(&analysis) } else { "What to do" });
     for advice in &analysis.advice {
         out.indented(&format!("{}\n    {}", advice_text(advice, &scope), advice.command));
     }
@@ -62,7 +63,15 @@ pub fn headline(analysis: &Analysis, scope: &Scope) -> String {
     let largest = analysis.split().max_by(|a, b| a.2.total_cmp(&b.2)).filter(|(.., share)| *share > 0.0);
     let largest =
         largest.map(|(name, _, share)| format!("; {share:.0}% was {}", name.to_lowercase())).unwrap_or_default();
-    format!("{} for {} {}{largest}", scope.money(totals.cost), counted(totals.requests, "request"), scope.describe())
+    format!("{} {}{largest}", scope.bill_of(totals), scope.describe())
+}
+
+pub fn no_advice(analysis: &Analysis) -> &'static str {
+    if analysis.totals.unpriced_requests > 0 {
+        "There is no advice on what has no price."
+    } else {
+        "Nothing here is worth changing."
+    }
 }
 
 pub const MISS_COLUMNS: [&str; 5] = ["when", "session", "tokens>", "cost>", "cause"];

@@ -1,6 +1,6 @@
 //! Lays the sources of settings over one another, and remembers which one won.
 
-use super::{Settings, THRESHOLD_PREFIX, Value as _, normal_key};
+use super::{GLOBAL_KEYS, Settings, THRESHOLD_PREFIX, Value as _, normal_key};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
@@ -36,7 +36,13 @@ pub struct Resolved {
 impl Resolved {
     pub fn apply(&mut self, source: Source, entries: Entries) {
         for (key, text) in entries {
-            match self.settings.set(&key, &text) {
+            let is_misplaced = source == Source::Repository && GLOBAL_KEYS.contains(&normal_key(&key).as_str());
+            let set = if is_misplaced {
+                Err(format!("{key} belongs in the global file"))
+            } else {
+                self.settings.set(&key, &text)
+            };
+            match set {
                 Ok((key, value)) => drop(self.given.insert(key, (value, source))),
                 Err(problem) => self.warnings.push(format!("Ignored in the {} settings: {problem}", source.name())),
             }

@@ -4,7 +4,7 @@ mod layers;
 mod values;
 
 pub use layers::{Entries, Resolved, Source, entries_of};
-pub use values::{Amount, Currency, Loopguard, Microskills, Money, Preset, Toolprune, Value};
+pub use values::{Amount, ContextSize, Currency, Loopguard, Microskills, Money, Preset, Toolprune, Value};
 
 use std::collections::BTreeMap;
 
@@ -68,12 +68,12 @@ settings! {
     loopguard_nudges: u32 = "1", "Nudges in a turn before the person is told instead.";
     loopguard_judge: bool = "off", "Ask a model whether a long turn is stuck, and to word the nudge.";
     paid_model: Option<String> = "off", "The model for te's own calls, if not the session's.";
-    currency: Currency = "usd", "For reports, and for budgets typed without one.";
+    currency: Currency = "usd", "For reports, and for a budget typed without one, which then keeps it.";
     budget_turn: Option<Amount> = "off", "Stop a turn, with its subagents, once it has cost this much.";
     budget_session: Option<Amount> = "off", "Stop a session, with its subagents, once it has cost this much.";
     budget_day: Option<Amount> = "off", "Stop every session once all of them have cost this much today.";
     budget_steps: Option<u32> = "off", "Stop a turn, with its subagents, after this many requests.";
-    compact_at: Option<u32> = "off", "Have DSH compact a session whose context has this many tokens.";
+    compact_at: Option<ContextSize> = "off", "Have DSH compact a session whose context has this many tokens.";
 }
 
 /// Settings that make sense only for all repositories at once.
@@ -156,6 +156,17 @@ impl Settings {
 
     pub fn money(&self, amount: Amount) -> Money {
         Money(amount.value, amount.currency.unwrap_or(self.currency))
+    }
+
+    /// A money budget as it is stored, so that a later change of `currency` does not move it.
+    pub fn budget_with_unit(&self, key: &str) -> Option<String> {
+        let budgets = [
+            ("budget_turn", self.budget_turn),
+            ("budget_session", self.budget_session),
+            ("budget_day", self.budget_day),
+        ];
+        let Money(value, currency) = self.money(budgets.into_iter().find(|(name, _)| *name == key)?.1?);
+        Some(Amount { value, currency: Some(currency) }.show())
     }
 }
 

@@ -104,6 +104,22 @@ impl Value for u32 {
     }
 }
 
+/// In tokens. It has a floor, since a forgotten `k` would compact a session again and again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContextSize(pub u32);
+
+impl Value for ContextSize {
+    const EXPECTS: &'static str = "a number of tokens from 1k, such as 150k";
+
+    fn parse(text: &str) -> Option<Self> {
+        u32::parse(text).filter(|tokens| *tokens >= 1000).map(Self)
+    }
+
+    fn show(&self) -> String {
+        self.0.show()
+    }
+}
+
 impl Value for String {
     const EXPECTS: &'static str = "a name";
 

@@ -109,7 +109,12 @@ impl<'a> File<'a> {
     fn own_lines(&self) -> Result<Option<Range<usize>>> {
         let Some(item) = self.items.iter().find(|item| item.inserts_te()) else { return Ok(None) };
         let is_alone = item.scalars().iter().filter(|text| **text == "id").count() == 1;
-        let is_ours = is_alone && item.value_of("name").is_some_and(|name| name.ends_with("shim.mjs"));
+        ensure!(
+            is_alone,
+            "the `- insert:` at line {} holds another plugin besides te; give that one an `- insert:` of its own",
+            item.line + 1
+        );
+        let is_ours = item.value_of("name").is_some_and(|name| name.ends_with("shim.mjs"));
         let first = self.lines.get(item.line).filter(|line| is_ours && line.trim_start().starts_with('-'));
         let first = first.with_context(|| {
             format!("the row with `id: te` at line {} is not one that `te install` wrote", item.line + 1)
@@ -156,6 +161,16 @@ pub fn find(text: &str) -> Result<Option<Row>> {
         Some(Row { shim: item.value_of("name")?.to_owned(), bin: item.value_of("bin").unwrap_or("te").to_owned() })
     };
     Ok(file.items.iter().find(|item| item.inserts_te()).and_then(row))
+}
+
+/// Whether the last word on `te` is a plain `disabled: true`, in its own row or in one of the user's.
+pub fn is_disabled(text: &str) -> bool {
+    let items = File::parse(text).map(|file| file.items).unwrap_or_default();
+    let about_te = items.iter().filter(|item| item.value_of("id") == Some("te"));
+    about_te
+        .filter_map(|item| item.value_of("disabled"))
+        .next_back()
+        .is_some_and(|value| value.eq_ignore_ascii_case("true"))
 }
 
 /// The row goes first, so that a row of the user's can still patch or disable it.

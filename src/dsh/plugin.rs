@@ -23,7 +23,29 @@ pub struct Edit {
     pub after: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Absent,
+    /// Its row is disabled, or a file that the row names is gone.
+    Inert,
+    Loads,
+}
+
 impl Home {
+    pub fn standing(&self) -> Standing {
+        let is_whole = |row: &Row| self.path.join(&row.shim).exists() && which::which(&row.bin).is_ok();
+        match self.installed_row().ok().flatten() {
+            _ if !self.packages().is_empty() => Standing::Loads,
+            None => Standing::Absent,
+            Some(row) if is_whole(&row) && !self.is_row_disabled() => Standing::Loads,
+            Some(_) => Standing::Inert,
+        }
+    }
+
+    pub fn is_row_disabled(&self) -> bool {
+        self.read_patch().is_ok_and(|text| patch::is_disabled(&text.unwrap_or_default()))
+    }
+
     fn shim_folder(&self) -> PathBuf {
         self.path.join("te").join("hooks")
     }

@@ -1,6 +1,7 @@
 //! The one place that reads the process's environment and the clock.
 
 mod errors;
+mod identity;
 mod memory;
 
 pub use memory::Memory;
@@ -13,7 +14,7 @@ use crate::usage::Prices;
 use anyhow::{Context, Result};
 use chrono::{DateTime, Local, NaiveDate, Utc};
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub struct Environment {
     pub home: PathBuf,
@@ -48,13 +49,6 @@ impl Environment {
             now_ms: Utc::now().timestamp_millis(),
             variables,
         })
-    }
-
-    pub fn repository_at(&self, directory: &Path) -> Repository {
-        let mut ceilings: Vec<PathBuf> =
-            env::split_paths(&env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default()).collect();
-        ceilings.push(self.home.clone());
-        Repository::at(directory, &ceilings)
     }
 
     /// From the settings files alone: what holds whichever process asks.

@@ -70,6 +70,7 @@ pub fn catch_up(env: &Environment, _held: &Lock, extra: &[PathBuf], progress: &P
     let document = env.store.index::<Index>();
     let mut fold = Fold { index: document.load_or_default()?, logs_read: 0, failures: Vec::new() };
     let before = fold.index.clone();
+    fold.failures.extend(before.repositories.values().filter_map(|known| env.link_first_remote(&known.root).err()));
     let logs = find_logs(env, &before, extra);
     let bills = fold.read_logs(env, &logs, progress);
     fold.note_deleted(env, &logs);

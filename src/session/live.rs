@@ -38,7 +38,7 @@ impl<'a> Outlook<'a> {
 }
 
 pub fn hides_tools(settings: &Settings) -> bool {
-    !settings.shadow && settings.toolprune != Toolprune::Shadow
+    settings.enabled && !settings.shadow && settings.toolprune != Toolprune::Shadow
 }
 
 pub fn guard_speaks(settings: &Settings) -> bool {

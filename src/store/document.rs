@@ -3,7 +3,7 @@
 use super::Fault;
 use super::file::{self, Durability, Lock, with_suffix};
 use anyhow::{Context, Result, bail, ensure};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::marker::PhantomData;
@@ -115,4 +115,9 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Found<T>> {
 
 pub fn is_newer(bytes: &[u8]) -> bool {
     serde_json::from_slice::<Version>(bytes).is_ok_and(|version| version.format > FORMAT)
+}
+
+pub fn is_other_json(bytes: &[u8]) -> bool {
+    serde_json::from_slice::<IgnoredAny>(bytes).is_ok()
+        && serde_json::from_slice::<Versioned<IgnoredAny>>(bytes).is_err()
 }

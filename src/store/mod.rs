@@ -56,7 +56,7 @@ impl Store {
     }
 
     pub fn prices(&self) -> EditedFile {
-        EditedFile { path: self.root.join("prices.json"), check: |table| Prices::default().extended(table).map(drop) }
+        EditedFile { path: self.root.join("prices.json"), check: Prices::check }
     }
 
     pub fn learned(&self, repository: &str) -> Document<Learned> {
@@ -73,6 +73,15 @@ impl Store {
 
     pub fn activity(&self, repository: &str) -> Document<Activity> {
         Document::derived(self.folder_of(repository).join("activity.json"))
+    }
+
+    /// A known checkout and its first remote each hold the other's key. The state stays under the checkout's.
+    pub fn link(&self, repository: &str) -> Document<String> {
+        Document::derived(self.folder_of(repository).join("link.json")).precious()
+    }
+
+    pub fn knows(&self, repository: &str) -> bool {
+        self.folder_of(repository).exists()
     }
 
     pub fn session(&self, id: &str) -> Document<SessionRecord> {
@@ -103,7 +112,7 @@ impl Store {
     }
 
     pub fn index<T: Serialize + DeserializeOwned>(&self) -> Document<T> {
-        Document::derived(self.root.join("index.json"))
+        Document::derived(self.root.join("fold-index.json"))
     }
 
     pub fn summary<T: Serialize + DeserializeOwned>(&self, log: &Path) -> Document<T> {
@@ -112,7 +121,7 @@ impl Store {
     }
 
     pub fn report(&self) -> PathBuf {
-        self.root.join("report.html")
+        self.root.join("te-report.html")
     }
 
     pub fn fold_lock(&self) -> PathBuf {

@@ -16,25 +16,26 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// The search for a checkout stops below any of `ceilings`.
-    pub fn at(directory: &Path, ceilings: &[PathBuf]) -> Self {
+    /// As its folder names it, and as its remote does. The search for a checkout stops below any of `ceilings`.
+    pub fn names_at(directory: &Path, ceilings: &[PathBuf]) -> (Self, Option<Self>) {
         let is_ceiling = |folder: &Path| folder != directory && ceilings.iter().any(|ceiling| ceiling == folder);
         let checkout = directory
             .ancestors()
             .take_while(|folder| !is_ceiling(folder))
             .find_map(|root| Some((root, git_folder(root)?)));
         let root = checkout.as_ref().map_or(directory, |(root, _)| root).to_owned();
-        if let Some(remote) = checkout.as_ref().and_then(|(_, git)| remote(git)).map(|url| normal_remote(&url)) {
+        let by_remote = checkout.as_ref().and_then(|(_, git)| remote(git)).map(|url| {
+            let remote = normal_remote(&url);
             let parts: Vec<&str> = remote.split('/').collect();
             let label = parts[parts.len().saturating_sub(2)..].join("/");
-            return Self::named(parts[parts.len() - 1], &remote, &label, root);
-        }
+            Self::named(parts[parts.len() - 1], &remote, &label, root.clone())
+        });
         // Worktrees share their clone's `.git`, and so its identity.
         let clone = checkout.map(|(_, git)| git).filter(|git| git.ends_with(".git"));
         let folder = clone.as_deref().and_then(Path::parent).unwrap_or(&root);
         let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let name = real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
-        Self::named(&name, &real.to_string_lossy(), &name, root)
+        (Self::named(&name, &real.to_string_lossy(), &name, root), by_remote)
     }
 
     fn named(name: &str, identity: &str, label: &str, root: PathBuf) -> Self {

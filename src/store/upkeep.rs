@@ -12,8 +12,16 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 const MAX_LOG_BYTES: u64 = 128 * 1024;
 /// All that `te` ever puts at the top of its folder, which the user may share with other things.
 const OWN_FOLDERS: &[&str] = &["live", "days", "spending", "summaries", "repos"];
-const OWN_FILES: &[&str] =
-    &["config.json", "prices.json", "index.json", "errors.log", "fold.lock", "fold-queue.lock", "swept", "report.html"];
+const OWN_FILES: &[&str] = &[
+    "config.json",
+    "prices.json",
+    "fold-index.json",
+    "errors.log",
+    "fold.lock",
+    "fold-queue.lock",
+    "swept",
+    "te-report.html",
+];
 
 impl Store {
     pub fn error_log(&self) -> PathBuf {
@@ -46,7 +54,7 @@ impl Store {
                 () if is_transient || name.ends_with(document::SET_ASIDE) && folder != "spending" => 30 * DAY,
                 () => continue,
             };
-            if age(&measured).or(age(&path)).is_some_and(|age| age > keep_for) {
+            if age(&measured).or(age(&path)).is_some_and(|age| age > keep_for) && !self.is_a_strangers(&path) {
                 let _ = fs::remove_file(&path);
             }
         }
@@ -77,6 +85,13 @@ impl Store {
         files
     }
 
+    /// A folder such as `summaries` may have been there before `te`, with whole JSON files of the user's own.
+    fn is_a_strangers(&self, path: &Path) -> bool {
+        path.parent().and_then(Path::parent) == Some(&self.root)
+            && path.extension().is_some_and(|extension| extension == "json")
+            && fs::read(path).is_ok_and(|bytes| document::is_other_json(&bytes))
+    }
+
     /// Inner ones first.
     fn folders(&self) -> Vec<PathBuf> {
         let is_key = |name: &str| {
@@ -90,7 +105,7 @@ impl Store {
 
     /// Deletes `te`'s own files, and each folder that this leaves empty.
     pub fn purge(&self) -> Result<()> {
-        for path in self.files() {
+        for path in self.files().into_iter().filter(|path| !self.is_a_strangers(path)) {
             fs::remove_file(&path).with_context(|| format!("cannot delete {}", path.display()))?;
         }
         for folder in self.folders().into_iter().chain([self.root.join("repos"), self.root.clone()]) {

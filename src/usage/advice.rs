@@ -24,12 +24,22 @@ pub struct Advice {
 pub struct Findings {
     pub long_sessions: usize,
     pub long_history: Cost,
-    /// By repository: MCP servers that went unused and are still sent, and the cost of re-reading their schemas.
-    pub idle_servers: BTreeMap<String, (BTreeSet<String>, Cost)>,
+    /// By repository.
+    pub idle_servers: BTreeMap<String, IdleServers>,
     pub looping_sessions: usize,
     pub after_loops: Cost,
-    /// Calls that failed on something that three or more sessions ran into.
-    pub recurring_failures: u64,
+    /// By repository: calls that failed on something that three or more sessions ran into.
+    pub recurring_failures: BTreeMap<String, u64>,
+}
+
+/// MCP servers that went unused and are still sent.
+#[derive(Debug, Default)]
+pub struct IdleServers {
+    pub names: BTreeSet<String>,
+    /// Of re-reading their schemas.
+    pub cost: Cost,
+    /// The command to run instead, where `te tools hide` would do nothing.
+    pub switch: Option<String>,
 }
 
 pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
@@ -40,6 +50,8 @@ pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
         text,
         command: command.to_owned(),
     };
+    let failures: u64 = findings.recurring_failures.values().sum();
+    let worst = findings.recurring_failures.iter().max_by_key(|(_, calls)| **calls).map_or(".", |(key, _)| key);
     let mut all = vec![
         advice(
             "long_sessions",
@@ -71,25 +83,20 @@ pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
         ),
         advice(
             "recurring_failures",
-            totals.per_request().times(findings.recurring_failures.min(totals.requests) as f64),
+            totals.per_request().times(failures.min(totals.requests) as f64),
             true,
             format!(
                 "went on {} that failed as in earlier sessions. Fix the cause, or add a note.",
-                counted(findings.recurring_failures, "call")
+                counted(failures, "call")
             ),
-            "te facts",
+            &format!("te facts --repo {worst}"),
         ),
     ];
-    all.extend(findings.idle_servers.iter().map(|(repository, (servers, cost))| {
-        let servers = Vec::from_iter(servers.iter().map(String::as_str));
-        let text = format!("went on the schemas of MCP servers that were never called: {}.", servers.join(", "));
-        advice(
-            "unused_servers",
-            *cost,
-            true,
-            text,
-            &format!("te tools --repo {repository} hide -- {}", servers.join(" ")),
-        )
+    all.extend(findings.idle_servers.iter().map(|(repository, IdleServers { names, cost, switch })| {
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        let text = format!("went on the schemas of MCP servers that were never called: {}.", names.join(", "));
+        let hide = format!("te tools --repo {repository} hide -- {}", names.join(" "));
+        advice("unused_servers", *cost, true, text, switch.as_ref().unwrap_or(&hide))
     }));
     all.retain(|advice| advice.amount.usd >= LEAST_USD.max(totals.cost.usd * LEAST_SHARE));
     all.sort_by(|a, b| b.amount.usd.total_cmp(&a.amount.usd));

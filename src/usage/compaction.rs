@@ -38,7 +38,7 @@ impl Context {
 
     /// It must have grown since the last time too, or a limit below what compaction leaves would compact at every step.
     pub fn wants_compacting(&mut self, settings: &Settings) -> bool {
-        let Some(limit) = settings.compact_at.map(u64::from) else { return false };
+        let Some(limit) = settings.compact_at.map(|size| u64::from(size.0)) else { return false };
         let is_due = self.tokens >= limit && self.tokens >= self.floor + self.floor / 2;
         if is_due {
             self.note_compacted();

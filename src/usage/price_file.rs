@@ -13,6 +13,10 @@ impl Prices {
         Self::default().extended(&table).expect("the built-in table is valid")
     }
 
+    pub fn check(table: &Map<String, Value>) -> Result<()> {
+        if table.is_empty() { Ok(()) } else { Self::built_in().extended(table).map(drop) }
+    }
+
     /// A model's new periods replace the known ones from the first of them on.
     pub fn extended(mut self, table: &Map<String, Value>) -> Result<Self> {
         let table = fields(table, &["format", "cny_per_usd", "holidays", "aliases", "models"])?;
@@ -22,10 +26,6 @@ impl Prices {
         for day in table.get("holidays").map_or(&[][..], |days| list(days)) {
             self.holidays.push(date(day.as_str().unwrap_or_default()).context("in holidays")?);
         }
-        for (alias, model) in table.get("aliases").map(|aliases| object(aliases)).transpose()?.into_iter().flatten() {
-            let model = model.as_str().with_context(|| format!("the alias {alias:?} must name a model"))?;
-            self.aliases.insert(alias.to_lowercase(), model.to_lowercase());
-        }
         for (model, periods) in table.get("models").map(|models| object(models)).transpose()?.into_iter().flatten() {
             let periods: Result<Vec<_>> = list(periods).iter().map(period).collect();
             let mut periods = periods.with_context(|| format!("in the prices of {model:?}"))?;
@@ -33,6 +33,13 @@ impl Prices {
             let known = self.models.entry(model.to_lowercase()).or_default();
             known.retain(|old| periods.first().is_none_or(|first| old.from_ms < first.from_ms));
             known.extend(periods);
+        }
+        for (alias, model) in table.get("aliases").map(|aliases| object(aliases)).transpose()?.into_iter().flatten() {
+            let model =
+                model.as_str().with_context(|| format!("the alias {alias:?} must name a model"))?.to_lowercase();
+            let priced = if self.models.contains_key(&model) { Some(&model) } else { self.aliases.get(&model) };
+            let priced = priced.with_context(|| format!("the alias {alias:?} names {model:?}, which has no price"))?;
+            self.aliases.insert(alias.to_lowercase(), priced.clone());
         }
         Ok(self)
     }

@@ -136,6 +136,7 @@ fn in_a_chat_a_fact_is_taken_as_typed_and_no_error_names_another_repository() {
     };
     slash(r"facts add Don't run .\a.ps1, see #12 --first");
     slash("facts add \"In quotes.\"");
+    assert!(slash("facts add --help").contains("Usage:"));
     assert!(world.facts().ends_with("- Don't run .\\a.ps1, see #12 --first\n- In quotes."));
     world.fold([&Log::new("other", "/srv/merger", TUESDAY_NOON).turn(&[])]);
     let key = world.json(&["repos"])[0]["key"].as_str().unwrap().to_owned();

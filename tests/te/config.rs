@@ -43,6 +43,8 @@ fn a_wrong_key_or_value_is_named_and_changes_nothing() {
         ("budget_day=1,50", "an amount above 0"),
         ("budget_day=5eur", "an amount above 0"),
         ("budget_day=", "no value"),
+        ("budget_day=.50", "a shell swallows `$`"),
+        ("compact_at=150", "such as 150k"),
     ] {
         assert!(world.fails(&["config", "set", "shadow=on", pair]).contains(message), "{pair}");
     }
@@ -106,9 +108,35 @@ fn comments_and_trailing_commas_are_read_and_kept() {
     world.ok(&["config", "set", "--global", "budget_day=7", "loopguard.min_turns=31"]);
     assert_eq!(
         [setting(&world, "budget_day"), setting(&world, "loopguard.min_turns")],
-        ["7 from global", "31 from global"]
+        ["7usd from global", "31 from global"]
     );
     assert!(
-        std::fs::read_to_string(path).unwrap().starts_with("{\n  // agreed with the team\n  \"Budget_Day\": \"7\",\n")
+        std::fs::read_to_string(path)
+            .unwrap()
+            .starts_with("{\n  // agreed with the team\n  \"Budget_Day\": \"7usd\",\n")
     );
+}
+
+#[test]
+fn a_budget_keeps_the_currency_that_it_was_typed_in() {
+    let world = World::new();
+    world.ok(&["config", "set", "budget_day=5"]);
+    world.ok(&["config", "set", "budget_turn=3", "currency=cny"]);
+    world.ok(&["config", "set", "currency=usd"]);
+    assert_eq!(
+        [setting(&world, "budget_day"), setting(&world, "budget_turn")],
+        ["5usd from global", "3cny from repository"]
+    );
+}
+
+#[test]
+fn a_setting_in_the_wrong_place_is_named() {
+    let world = World::new();
+    let outside = world.run(&["config", "set", "budget_turn=1", "--cwd", ".."]);
+    assert!(text(&outside.stderr).contains("which is no checkout"));
+    world.ok(&["config", "set", "budget_day=5"]);
+    let key = world.json(&["status"])["repository"]["key"].as_str().unwrap().to_owned();
+    write(&world.state.join(format!("repos/{key}/config.json")), r#"{"budget_day": 500}"#);
+    assert_eq!(setting(&world, "budget_day"), "5usd from global");
+    assert!(world.fails(&["doctor"]).contains("budget_day belongs in the global file"));
 }

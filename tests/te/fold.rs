@@ -162,3 +162,10 @@ fn replay_starts_from_nothing_and_writes_nothing() {
     assert!(world.ok(&["replay", "--json"]).lines().last().unwrap().contains(r#""facts":[],"hidden_tools":[]"#));
     assert!(!world.state.exists());
 }
+
+#[test]
+fn a_file_that_is_no_log_is_refused_and_not_remembered() {
+    let world = World::new();
+    assert!(world.fails(&["fold", ".git/HEAD"]).contains("does not start with a DSH session header"));
+    assert!(world.run(&["usage"]).stderr.is_empty());
+}

@@ -88,6 +88,30 @@ fn clones_and_worktrees_of_one_remote_share_what_they_learn() {
 }
 
 #[test]
+fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
+    let mut world = World::new();
+    let push_to = |world: &World, name: &str| {
+        write(&world.project.join(".git/config"), format!("[remote \"origin\"]\n\turl = git@git.example.test:{name}\n"))
+    };
+    let budget = |world: &World| world.json(&["config"])["settings"]["budget_turn"]["value"].clone();
+    world.ok(&["install"]);
+    world.history(4, &[missing("rg TODO")]);
+    world.ok(&["config", "set", "budget_turn=2"]);
+    push_to(&world, "team/shop");
+    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
+    world.fold([]);
+    let first = std::mem::replace(&mut world.project, world.root.join("home/clone"));
+    write(&world.project.join(".git/HEAD"), "");
+    push_to(&world, "team/shop");
+    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
+
+    world.project = first;
+    push_to(&world, "team/another");
+    assert_eq!((budget(&world), world.facts().as_str()), (json!("off"), ""));
+    assert!(world.ok(&["doctor"]).contains("it had another remote before"));
+}
+
+#[test]
 fn facts_come_once_per_history_and_tools_are_fixed_at_the_start() {
     let world = World::new();
     let early = world.start_with(&WIKI, json!({}));
@@ -130,7 +154,7 @@ fn a_repository_that_is_off_learns_nothing_and_is_still_billed() {
     (0..4).for_each(|_| world.save(&world.log().turn(&[missing("some-tool")])));
     world.ok(&["config", "unset", "enabled"]);
     std::fs::remove_dir_all(world.state.join("summaries")).unwrap();
-    std::fs::remove_file(world.state.join("index.json")).unwrap();
+    std::fs::remove_file(world.state.join("fold-index.json")).unwrap();
     world.fold([]);
     assert!(world.facts().is_empty() && !world.stored().contains("some-tool"));
     assert_eq!(world.total("requests"), 8.0);
@@ -144,6 +168,6 @@ fn a_turns_end_folds_its_log_wherever_that_is() {
     world
         .start_with(&[], json!({ "session_id": log.id(), "source": "resume" }))
         .send("Stop", json!({ "transcript_path": path }));
-    while !world.stored().contains("index.json") {}
+    while !world.stored().contains("fold-index.json") {}
     assert!(world.stored().contains("rg"));
 }

@@ -94,12 +94,14 @@ fn purge_asks_first_and_deletes_only_tes_own_files() {
     }
     world.start();
     world.settle();
-    let foreign = [world.state.join("notes.json"), world.state.join("repos/other/package.json")];
+    let foreign = ["index.json", "notes.json", "report.html", "repos/other/package.json", "summaries/march.json"]
+        .map(|name| world.state.join(name));
     foreign.iter().for_each(|path| write(path, "{}"));
     assert!(
         world.fails(&["uninstall", "--purge"]).contains("nothing was changed")
             && world.dsh_home.join("cordis.patch.yml").exists()
     );
+    assert!(world.fails(&["uninstall", "--purge", "--yes", "--repo", "."]).contains("acts on all repositories"));
     world.ok(&["uninstall", "--purge", "--yes"]);
     assert_eq!(files_in(&world.state), foreign);
     assert_eq!(files_in(&world.dsh_home.join("sessions")).len(), 5);
@@ -155,4 +157,23 @@ fn doctor_leaves_no_program_printing_for_ever() {
         }
     };
     assert!(lines < 99_999);
+}
+
+#[test]
+fn te_is_not_called_on_when_dsh_cannot_run_it() {
+    let world = World::new();
+    world.ok(&["install"]);
+    let path = world.dsh_home.join("cordis.patch.yml");
+    let row = fs::read_to_string(&path).unwrap();
+    assert!(world.ok(&["status"]).starts_with("te is on"));
+    for (text, cause) in [
+        (format!("{row}- id: te\n  disabled: true\n"), "disables `id: te`"),
+        (format!("{}true\n", row.split("!!js").next().unwrap()), "disables `id: te`"),
+        (row.replace(world.te.to_str().unwrap(), "/no/such/te"), "is missing"),
+    ] {
+        write(&path, text);
+        assert!(world.ok(&["status"]).contains("DSH cannot run it") && world.fails(&["doctor"]).contains(cause));
+    }
+    write(&path, format!("{row}    - id: mine\n      name: my-plugin\n"));
+    assert!(world.fails(&["uninstall"]).contains("give that one an `- insert:` of its own"));
 }

@@ -43,7 +43,7 @@ fn assert_whole(world: &World, when: &str) {
     let settings = &world.json(&["config"])["settings"];
     assert_eq!(
         [&settings["budget_day"]["value"], &settings["microskills"]["value"]],
-        ["5", "envfacts+distiller"],
+        ["5usd", "envfacts+distiller"],
         "{when}"
     );
     assert_eq!(world.total("input_tokens"), 18_007.0, "{when}");
@@ -273,7 +273,7 @@ fn a_clock_set_back_and_a_deleted_checkout_lose_nothing() {
     fs::remove_dir_all(&world.project).unwrap();
     world.project = world.root.clone();
     fs::remove_dir_all(world.state.join("summaries")).unwrap();
-    fs::remove_file(world.state.join("index.json")).unwrap();
+    fs::remove_file(world.state.join("fold-index.json")).unwrap();
     assert_eq!(world.json(&["usage", "--repo", "team/shop"])["total"]["input_tokens"], 18_007);
     assert!(world.fails(&["doctor", "--repo", "shop"]).contains("shop is gone"));
 }

@@ -43,7 +43,15 @@ fn an_unknown_model_is_counted_and_has_no_price_until_the_user_gives_one() {
     assert_close(world.total("effective_tokens"), 4_200_000.0 + 6_000_000.0);
     assert_eq!(world.total("unpriced_requests"), 1.0);
     assert!(world.ok(&["usage"]).contains("No price for 1 request (house-7b)"));
+    for command in ["usage", "why", "status", "repos"] {
+        assert!(world.ok(&[command]).to_lowercase().contains("at least $"), "{command}");
+    }
+    assert!(!world.ok(&["why"]).contains("Nothing here"));
     let prices = world.state.join("prices.json");
+    write(&prices, r#"{"aliases": {"house-7b": "deepseek-v4-flash"}}"#);
+    assert_eq!(world.total("unpriced_requests"), 0.0);
+    write(&prices, r#"{"aliases": {"house-7b": "deepseek-flsh"}}"#);
+    assert!(world.fails(&["doctor"]).contains(r#"names "deepseek-flsh", which has no price"#));
     write(
         &prices,
         r#"{"Holidays": "2026-11-03", "models": {"House-7B": {"USD": {"hit": "0", "miss": 1, "output": 2}}}}"#,
@@ -143,13 +151,20 @@ fn why_advises_on_each_topic_largest_first_or_says_that_nothing_is_worth_it() {
             .offering(&servers.iter().map(String::as_str).collect::<Vec<_>>())
     };
     world.fold(&(0..4).map(|n| start(n).billing([500, 400_000, 200]).turn(&uses)).collect::<Vec<_>>());
+    let for_servers = || world.json(&["why"])["advice"][3]["command"].as_str().unwrap().to_owned();
+    assert_eq!(for_servers(), "te install");
+    world.ok(&["install"]);
+    world.ok(&["config", "set", "shadow=on"]);
+    assert!(for_servers().ends_with("set shadow=off"));
+    world.ok(&["config", "unset", "shadow"]);
     let advice = world.json(&["why"])["advice"].clone();
     let topics: Vec<_> = advice.as_array().unwrap().iter().map(|advice| advice["topic"].as_str().unwrap()).collect();
     assert_eq!(topics, ["long_sessions", "peak_hours", "runaway_turns", "unused_servers", "recurring_failures"]);
     for advice in advice.as_array().unwrap() {
         world.ok(&advice["command"].as_str().unwrap().split(' ').skip(1).collect::<Vec<_>>());
     }
-    assert!(!world.ok(&["why"]).contains("MCP servers"));
+    let left = world.ok(&["why"]);
+    assert!(!["MCP servers", "compact_at", "budget_steps"].iter().any(|done| left.contains(done)), "{left}");
 }
 
 #[test]
@@ -179,6 +194,7 @@ fn a_repositorys_name_stays_text_in_the_page_the_csv_and_the_terminal() {
     );
     world.ok(&["report", "--out", "bill.html"]);
     assert!(world.fails(&["report", "--out", ".git/HEAD"]).contains("not one of te's reports"));
+    assert!(world.fails(&["report", "--out", "~/bill.html"]).contains("there is no folder"));
 }
 
 fn priced_at_a_dollar_per_million() -> World {

@@ -33,6 +33,11 @@ pub fn checks(env: &Environment, index: &Index) -> Vec<Check> {
             ));
         }
         Ok(None) => {}
+        Ok(Some(_)) if env.dsh.is_row_disabled() && packages.is_empty() => checks.push(Check::problem(
+            "install",
+            format!("{} disables `id: te`, so DSH runs without it", path.display()),
+            "Take out its `disabled: true`.",
+        )),
         Ok(Some(row)) => {
             checks.extend([
                 Check::ok("install", path.display().to_string()),

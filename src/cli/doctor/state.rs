@@ -52,6 +52,17 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
         ));
     }
     checks.extend(if settings.is_empty() { vec![Check::ok("settings", "valid")] } else { settings });
+    let left_behind =
+        index.repositories.values().filter(|known| known.root == repository.root && known.key != repository.key);
+    for known in left_behind.filter(|_| !env.store.settings(Some(&repository.key)).path.exists()) {
+        checks.extend(env.store.settings(Some(&known.key)).path.exists().then(|| {
+            Check::warning(
+                "checkout",
+                format!("it had another remote before, and the settings of {} do not apply now", known.label),
+                format!("If it is the same project, see `te config --repo {}` and set them again.", known.key),
+            )
+        }));
+    }
     if !repository.root.exists() {
         checks.push(Check::warning(
             "checkout",

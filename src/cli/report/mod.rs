@@ -18,7 +18,7 @@ const START: &str = "<!doctype html>\n<meta name=\"generator\" content=\"te\">";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to write it [default: report.html in te's state folder]
+    /// Where to write it [default: te-report.html in te's state folder]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -27,6 +27,9 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let path = args.out.as_ref().map_or(context.env.store.report(), |out| context.cwd.join(out));
+    if let Some(folder) = path.parent().filter(|_| args.out.is_some()) {
+        ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+    }
     let is_free =
         file::read(&path).is_ok_and(|old| old.is_none_or(|old| old.is_empty() || old.starts_with(START.as_bytes())));
     ensure!(is_free, "{} exists and is not one of te's reports; choose another --out", path.display());
@@ -53,7 +56,7 @@ fn page(analysis: &Analysis, scope: &Scope, now_ms: i64) -> String {
         })
         .collect();
     let advice =
-        if advice.is_empty() { format!("<p>{}</p>", why::NOTHING_TO_DO) } else { format!("<ol>{advice}</ol>") };
+        if advice.is_empty() { format!("<p>{}</p>", why::no_advice(analysis)) } else { format!("<ol>{advice}</ol>") };
     let sections = [
         section("Spending by day", charts::days(&rows(scope, By::Day), scope)),
         section("What it was spent on", charts::split(analysis, scope)),
@@ -81,7 +84,7 @@ fn sessions(analysis: &Analysis, scope: &Scope) -> String {
     let rows = rows(scope, By::Session);
     let figures = rows.iter().filter_map(|row| {
         let meter = &analysis.logs.iter().find(|log| log.header.id == row.name)?.summary.meter;
-        let (cost, name) = (scope.money(row.totals.cost), format!("{}, {}", row.repository, short_id(&row.name)));
+        let (cost, name) = (scope.cost_of(&row.totals), format!("{}, {}", row.repository, short_id(&row.name)));
         (meter.curve.len() > 1).then(|| {
             format!(
                 "<figure><figcaption><b>{cost}</b> {}</figcaption>{}</figure>",
