@@ -13,6 +13,7 @@ import { readFileSync } from 'node:fs'
  * @property {unknown} [continue]
  * @property {unknown} [stopReason]
  * @property {unknown} [compact]
+ * @property {unknown} [counted]
  * @property {unknown} [modelCalls]
  */
 /** @typedef {{ ok: boolean, timedOut: boolean, stdout: string, stderr: string }} Outcome */

@@ -17,6 +17,10 @@ import { Tools } from './tools.mjs'
 
 // te reads the last 32 KiB of an output, and this keeps an event far below its limit.
 const LONGEST_TEXT = 128 * 1024
+// While te does not answer, older ones are left to the fold.
+const MOST_UNREPORTED = 500
+const EVENTS_WITH_USAGE = ['UserPromptSubmit', 'PreRequest', 'Stop', 'SessionEnd']
+const PROMPT_KINDS = ['user', 'goal', 'schedule']
 
 /** @param {{ type: string, text?: string }[] | undefined} content */
 const textsOf = (content) => (content ?? []).filter(({ type }) => type === 'text').map(({ text }) => text ?? '')
@@ -31,13 +35,11 @@ function messagesIn({ hookSpecificOutput: output }) {
 export class Session {
   /** @type {Promise<unknown>} Settles when every event so far has had its effects. */
   queue = Promise.resolve()
-  /** @type {object[]} Requests of this session and its subagents that te has not heard of. */
+  /** @type {object[]} Requests of this session and its subagents that te has not counted yet. */
   unreported = []
-  /** @type {Promise<Reply>} A team asks one at a time, so that no check overtakes the usage that another carries. */
-  lastCheck = Promise.resolve({})
-  /** @type {Reply | undefined} SessionStart's reply, until a step delivers it. */
-  #opening
-  /** @type {Reply} The same, until a prompt shows that a person is there. */
+  /** @type {{ id: string }[]} SessionStart's message, until it is in the log: a step can be cancelled before that. */
+  #opening = []
+  /** @type {Reply} SessionStart's reply, until a prompt shows that a person is there. */
   #greeting = {}
   /** @type {object | undefined} */
   #lastRequest
@@ -65,15 +67,31 @@ export class Session {
    * @returns {Promise<Reply>}
    */
   send(event, fields) {
-    const sent = this.queue.then(async () => {
-      const reply = await this.host.runner.hook(event, { session_id: this.header.id, cwd: this.cwd, ...fields })
-      this.tools.show(asNames(reply.showTools) ?? [])
-      if (event !== 'SessionStart') this.#tellPerson(reply)
-      return reply
-    })
-    const settled = sent.catch(() => ({}))
+    return this.#enqueue(() => this.#ask(event, fields))
+  }
+
+  /** @param {() => Promise<Reply>} work */
+  #enqueue(work) {
+    const settled = this.queue.then(work).catch(() => ({}))
     this.queue = settled
     return settled
+  }
+
+  /**
+   * @param {string} event
+   * @param {object} fields
+   */
+  async #ask(event, fields) {
+    const { top, cwd } = this
+    const { id, parentSession, origin } = this.header
+    const requests = EVENTS_WITH_USAGE.includes(event) ? [...top.unreported] : undefined
+    // Any event may be the first that te hears.
+    const identity = { session_id: id, parent_session_id: parentSession, subagent: origin === 'subagent' }
+    const reply = await this.host.runner.hook(event, { ...identity, cwd, requests, ...fields })
+    if (reply.counted === true) top.unreported = top.unreported.filter((request) => !requests?.includes(request))
+    this.tools.show(asNames(reply.showTools) ?? [])
+    if (event !== 'SessionStart') this.#tellPerson(reply)
+    return reply
   }
 
   /** @param {Reply} reply */
@@ -84,25 +102,32 @@ export class Session {
 
   /** @param {string} source */
   start(source) {
-    // A session that never got as far as a request is still at its start.
-    const fields = { ...this.#identity(), ...this.tools.describe(), source: this.tools.last ? source : 'startup' }
-    /** @type {{ kind?: string, summary?: string }[]} */
-    const sources = this.agent.session.deriveMessages?.().map((/** @type {any} */ { source }) => source ?? {}) ?? []
-    // DSH may have been restarted between a compaction and the next step.
-    this.#compacted =
-      sources.some(({ kind }) => kind === 'compact-checkpoint') &&
-      !sources.some(({ summary }) => summary === 'te: facts')
-    const started = this.send('SessionStart', fields).then((reply) => {
-      this.#opening = reply
+    this.#enqueue(async () => {
+      if (source === 'preset') {
+        this.tools.dispose()
+        this.tools = new Tools(this.agent)
+        this.tools.hasChanged = true
+      }
+      const reply = await this.#ask('SessionStart', {
+        ...this.tools.describe(),
+        // A session that never got as far as a request is still at its start.
+        source: this.tools.last || source === 'preset' ? source : 'startup',
+        seeded: this.header.isSeeded === true,
+        facts_lost: this.#hasLostFacts(),
+      })
+      this.#opening = messagesIn(reply)
       this.#greeting = reply
       this.tools.hide(reply, (group) => this.#wantTools(group))
+      return reply
     })
-    this.queue = started.catch(() => {})
   }
 
-  #identity() {
-    const { parentSession, origin, isSeeded } = this.header
-    return { parent_session_id: parentSession, subagent: origin === 'subagent', seeded: isSeeded === true }
+  /** DSH may have been restarted between a compaction and the next step. */
+  #hasLostFacts() {
+    /** @type {{ kind?: string, summary?: string }[]} */
+    const sources = this.agent.session.deriveMessages?.().map((/** @type {any} */ { source }) => source ?? {}) ?? []
+    const isCompacted = sources.some(({ kind }) => kind === 'compact-checkpoint')
+    return isCompacted && !sources.some(({ summary }) => summary === 'te: facts')
   }
 
   /** @param {string} group */
@@ -115,11 +140,10 @@ export class Session {
 
   /** @param {{ source?: { kind?: string }, content?: { type: string, text?: string }[] }} message */
   claim({ source, content }) {
-    if (source?.kind !== 'user' && source?.kind !== 'goal') return
+    if (!PROMPT_KINDS.includes(source?.kind ?? '')) return
     const prompt = textsOf(content).join('\n').slice(0, LONGEST_TEXT)
-    const fields = { prompt, goal_round: source.kind === 'goal', requests: this.top.unreported.splice(0) }
     this.host.inBackground(async () => {
-      await this.send('UserPromptSubmit', fields)
+      await this.send('UserPromptSubmit', { prompt, goal_round: source?.kind === 'goal' })
       this.#tellPerson(this.#greeting)
       this.#greeting = {}
     })
@@ -128,6 +152,8 @@ export class Session {
   /** @param {{ type: string, seq: number, data: any }} record */
   observe({ type, seq, data }) {
     if (type === 'working-directory/change') this.cwd = data.cwd
+    if (type === 'agent-preset/selected') this.start('preset')
+    if (type === 'user/message') this.#opening = this.#opening.filter(({ id }) => id !== data.id)
     if (type === 'compaction/summary') this.#compacted = true
     if ((type !== 'assistant/message' && type !== 'compaction/summary') || !data.usage) return
     const request = {
@@ -136,7 +162,7 @@ export class Session {
       model: data.model ?? data.message?.source?.model,
       usage: data.usage,
     }
-    this.top.unreported.push(request)
+    this.top.unreported = [...this.top.unreported, request].slice(-MOST_UNREPORTED)
     this.#lastRequest = type === 'assistant/message' ? request : undefined
   }
 
@@ -147,10 +173,7 @@ export class Session {
   async beforeStep({ messages, turn, step, signal }) {
     this.#position = { turn, step }
     this.tools.hasChanged = false
-    const { top } = this
-    const ask = () => this.send('PreRequest', { requests: top.unreported.splice(0), last_request: this.#lastRequest })
-    top.lastCheck = top.lastCheck.then(ask)
-    const reply = await top.lastCheck
+    const reply = await this.send('PreRequest', { last_request: this.#lastRequest })
     const reason = asText(reply.stopReason)
     if (reply.continue === false && reason) {
       this.#stop(reason, messages)
@@ -185,11 +208,9 @@ export class Session {
   async opening() {
     if (this.#compacted) {
       this.#compacted = false
-      this.#opening = await this.send('SessionStart', { ...this.#identity(), source: 'compact' })
+      this.#opening = messagesIn(await this.send('SessionStart', { source: 'compact' }))
     }
-    const reply = this.#opening ?? {}
-    this.#opening = undefined
-    return messagesIn(reply)
+    return this.#opening
   }
 
   /**
@@ -224,6 +245,6 @@ export class Session {
     } catch {
       // The fold finds the log by itself, and reads the rest next time.
     }
-    await this.send(event, { transcript_path: path, requests: this.top.unreported.splice(0) })
+    await this.send(event, { transcript_path: path })
   }
 }

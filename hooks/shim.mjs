@@ -67,8 +67,9 @@ export function apply(ctx, config) {
     Reflect.set(globalThis, CLAIM, false)
     closing.abort()
     const sessions = [...host.sessions.values()]
-    for (const session of sessions) void attempt(() => session.tools.dispose())
     await Promise.all([...background, ...sessions.map((session) => attempt(() => session.finish('SessionEnd')))])
+    // Last, since on a reload the next copy starts only now, and a step before that would get every tool.
+    for (const session of sessions) void attempt(() => session.tools.dispose())
   })
 }
 
@@ -116,6 +117,7 @@ function listen(host) {
       }
       const session = await attempt(() => sessionOf(context.agent))
       await session?.queue
+      session?.tools.enforce()
       if (session?.tools.hasChanged) await attempt(() => collectAgain(ctx, collected, context))
       const assembly = await next()
       return (await attempt(() => session?.tools.withoutSections(assembly))) ?? assembly

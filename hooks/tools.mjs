@@ -32,7 +32,7 @@ function lastRequest(session) {
 }
 
 export class Tools {
-  /** @type {Map<string, () => void>} */
+  /** @type {Map<string, (() => void) | undefined>} What shows each hidden tool again, once DSH knows it. */
   #lifts = new Map()
   /** @type {(section: { name: string, text: string }) => boolean} */
   #isBlank = () => false
@@ -79,17 +79,25 @@ export class Tools {
     })
     this.hasChanged = true
     const absent = this.catalog.map(({ name }) => name).filter((name) => last && !last.names.includes(name))
-    for (const name of new Set(asNames(reply.hideTools) ?? absent)) {
-      try {
-        // One at a time, because one unknown name would void a whole list.
-        this.#lifts.set(name, this.registry.restrict({ deny: [name] }))
-      } catch {}
-    }
+    this.#lifts = new Map((asNames(reply.hideTools) ?? absent).map((name) => [name, undefined]))
+    this.enforce()
     const sections = asNames(reply.hideSections)
     const system = last?.system
     if (sections) this.#isBlank = ({ name }) => sections.includes(name)
     else if (system)
       this.#isBlank = ({ name, text }) => /^(tool:|mcp)/.test(name) && !system.includes(text.trim().slice(0, 40))
+  }
+
+  /** A server that was down at the start brings its tools later, and only then can they be hidden. */
+  enforce() {
+    for (const [name, lift] of this.#lifts) {
+      if (lift) continue
+      try {
+        // One at a time, because one unknown name would void a whole list.
+        this.#lifts.set(name, this.registry.restrict({ deny: [name] }))
+        this.hasChanged = true
+      } catch {}
+    }
   }
 
   get hidden() {

@@ -12,8 +12,9 @@ const MODEL_TIMEOUT_MS: u32 = 60_000;
 pub fn handle(visit: &mut Visit) -> Result<()> {
     let (prices, settings, now_ms) = (visit.env.prices().0, visit.settings.clone(), visit.env.now_ms);
     let acts = !settings.shadow;
-    let check =
-        spend::charge(visit, &spend::reported(visit), &prices, |account, today| account.check(today, &settings))?;
+    let requests = spend::reported(visit);
+    let check = spend::charge(visit, &requests, &prices, |account, today| account.check(today, &settings))?;
+    visit.reply.counted = !requests.is_empty();
     for notice in &check.notices {
         if visit.note("budget", notice.trim_start_matches("te: "), acts) {
             visit.tell_person(notice);

@@ -16,15 +16,17 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     let source = text(&event.source).unwrap_or("startup");
     let (is_subagent, is_seeded) = (event.subagent == Some(true), event.seeded == Some(true));
     let is_new = source == "startup" && visit.is_stranger;
+    // The person chose another preset before the first prompt, so nothing of the first plan was ever sent.
+    let is_recomposed = source == "preset";
+    if is_recomposed {
+        (visit.record.plan, visit.record.announcing, visit.record.happenings) = Default::default();
+    }
     let sized = event.tools.iter().flatten().filter(|tool| safe::is_tool_name(&tool.name.0));
     let catalog: Vec<Tool> = sized.map(|tool| tools::describe(&tool.name.0, tool.bytes)).collect();
     let (memory, settings) = (visit.env.memory(&visit.record.repository)?, visit.settings.clone());
     let outlook = memory.outlook(&settings);
 
-    if is_subagent {
-        let parents_top = visit.parent.as_ref().and_then(|parent| parent.top.clone());
-        visit.record.top = parents_top.or(text(&event.parent_session_id).map(safe::printable));
-    } else {
+    if visit.record.top.is_none() && !is_subagent {
         visit.record.live.envelope = outlook.envelope();
         visit.wants_fold = source == "startup";
     }
@@ -33,7 +35,7 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
             visit.record.plan = parent.plan;
             visit.record.live.inherit(&parent.live);
         }
-        None if is_new && !is_subagent && !is_seeded => plan_tools(visit, &outlook, &catalog)?,
+        None if (is_new || is_recomposed) && !is_subagent && !is_seeded => plan_tools(visit, &outlook, &catalog)?,
         // A session from before `te` knew it has spent something already.
         None if visit.is_stranger => visit.record.account.session = fold::tab_of(visit.env, visit.id)?,
         None => {}
@@ -48,7 +50,7 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     if source == "compact" {
         visit.record.context.note_compacted();
     }
-    if source == "compact" || source == "startup" && !is_seeded {
+    if source == "compact" || event.facts_lost == Some(true) || is_recomposed || source == "startup" && !is_seeded {
         let block = visit.record.live.teach(&outlook);
         if !block.lines.is_empty() && visit.note("facts", &counted(block.lines.len(), "line"), !settings.shadow) {
             visit.tell_model("facts", &block.text());
@@ -56,7 +58,9 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     }
     let ToolPlan { hidden, blank_sections, way_back, is_rebuilt, .. } = visit.record.plan.clone();
     if way_back.is_some() {
-        let exists = |name: &String| event.tools.is_none() || catalog.iter().any(|tool| tool.name == *name);
+        // On a resume, a tool's server may only be down for the moment.
+        let may_exist = event.tools.is_none() || event.offered_tools.is_some();
+        let exists = |name: &String| may_exist || catalog.iter().any(|tool| tool.name == *name);
         visit.reply.hide_tools = Some(hidden.into_iter().map(|tool| tool.name).filter(exists).collect());
         // Told nothing, the shim leaves out the sections that the last request did.
         visit.reply.hide_sections = Some(blank_sections).filter(|_| !is_rebuilt || event.offered_tools.is_none());
@@ -97,10 +101,11 @@ fn follow_last_request(plan: &mut ToolPlan, catalog: &[Tool], offered: &[&str]) 
         *plan = ToolPlan { is_rebuilt: true, is_in_use: true, ..plan_hiding(absent, catalog) };
     } else {
         // A tool that `te` never hid was installed since, and the user wants it.
-        let ever_hidden: Vec<String> =
-            plan.hidden.drain(..).map(|tool| tool.name).chain(plan.restored.drain(..)).collect();
-        absent.retain(|tool| ever_hidden.contains(&tool.name));
-        plan.restored = ever_hidden.into_iter().filter(|name| absent.iter().all(|tool| tool.name != *name)).collect();
-        plan.hidden = absent;
+        absent.retain(|tool| plan.restored.contains(&tool.name));
+        plan.restored.retain(|name| absent.iter().all(|tool| tool.name != *name));
+        let (shown, hidden): (Vec<Tool>, _) =
+            plan.hidden.drain(..).partition(|tool| offered.contains(&tool.name.as_str()));
+        plan.restored.extend(shown.into_iter().map(|tool| tool.name));
+        plan.hidden = [hidden, absent].concat();
     }
 }

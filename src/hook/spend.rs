@@ -21,6 +21,7 @@ pub fn charge_reported(visit: &mut Visit) {
     let requests = reported(visit);
     if !requests.is_empty() {
         let charged = charge(visit, &requests, &visit.env.prices().0, |_, _| ());
+        visit.reply.counted = charged.is_ok();
         charged.unwrap_or_else(|error| visit.env.log_error("hook/spend", &error));
     }
 }
@@ -45,8 +46,7 @@ pub fn charge<R>(
     };
     let settle = |account: &mut Account| {
         for (session, request) in requests {
-            account.session.advance(session, request.seq, cost(request));
-            account.turn += cost(request);
+            account.charge(session, request.seq, cost(request));
             if prices.at(&request.model, request.time_ms).is_none() {
                 account.unpriced = Some(request.model.clone());
             }

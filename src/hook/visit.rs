@@ -38,12 +38,13 @@ impl Visit<'_> {
         let document = env.store.session(id);
         let lock = document.lock()?;
         let stored = document.load()?;
-        let parent = text(&event.parent_session_id)
-            .and_then(|parent| env.store.session(parent).load().transpose())
-            .transpose()?;
-        let record = stored
-            .clone()
-            .unwrap_or_else(|| SessionRecord { repository: env.repository_at(Path::new(cwd)), ..Default::default() });
+        let parent_id = text(&event.parent_session_id).filter(|_| stored.is_none());
+        let parent = parent_id.map(|parent| env.store.session(parent).load()).transpose()?.flatten();
+        let record = stored.clone().unwrap_or_else(|| {
+            let top = parent.as_ref().and_then(|parent| parent.top.clone()).or(parent_id.map(safe::printable));
+            let top = top.filter(|_| event.subagent == Some(true));
+            SessionRecord { repository: env.repository_at(Path::new(cwd)), top, ..Default::default() }
+        });
         let settings = env.settings(Some(&record.repository.key)).settings;
         if !settings.enabled {
             return Ok(Reply::default());

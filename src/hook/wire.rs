@@ -17,6 +17,7 @@ pub struct Event<'a> {
     pub parent_session_id: Option<Text>,
     pub subagent: Option<bool>,
     pub seeded: Option<bool>,
+    pub facts_lost: Option<bool>,
     pub tools: Option<Vec<ToolSize>>,
     pub offered_tools: Option<Vec<Text>>,
 
@@ -90,6 +91,8 @@ pub struct Reply {
     pub stop_reason: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub compact: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub counted: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub model_calls: Vec<ModelCall>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -89,7 +89,7 @@ impl Judge {
         format!(
             "calls: {calls} (a long turn here: {usual:.0})\nfiles edited: {files}\nmost edits to one file: {churn}\n\
              failures: {failures}, of which repeats: {repeats}\nlast check: {check}\nrecent actions:\n{}",
-            Vec::from(self.actions.clone()).join("\n")
+            self.actions.join("\n")
         )
     }
 

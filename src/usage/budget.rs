@@ -52,7 +52,9 @@ pub struct Day {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Account {
     pub session: Tab,
-    pub turn: Cost,
+    turn: Cost,
+    /// Each session's last live request. The tab's own mark will not do, since the fold can move it ahead.
+    reported: BTreeMap<String, u64>,
     steps: u32,
     /// A model in use that has no price.
     pub unpriced: Option<String>,
@@ -79,6 +81,15 @@ impl Account {
     pub fn start_turn(&mut self) {
         (self.turn, self.steps) = Default::default();
         self.said_this_turn.clear();
+    }
+
+    /// A request may be reported more than once.
+    pub fn charge(&mut self, session: &str, seq: u64, cost: Cost) {
+        self.session.advance(session, seq, cost);
+        if self.reported.get(session).is_none_or(|last| seq > *last) {
+            self.reported.insert(session.to_owned(), seq);
+            self.turn += cost;
+        }
     }
 
     /// Decides on the next request, and counts it if it may go.

@@ -237,7 +237,7 @@ fn with_no_budget_nothing_stops_and_with_no_price_it_says_so() {
     assert!(
         session.request("mystery", [9; 3])["systemMessage"].as_str().unwrap().contains("cannot be enforced on mystery")
     );
-    assert_eq!(session.request("mystery", [9; 3]), json!({}));
+    assert_eq!(session.request("mystery", [9; 3]), json!({ "counted": true }));
 }
 
 #[test]
@@ -249,7 +249,7 @@ fn the_fold_replaces_live_usage_and_adds_what_no_hook_saw() {
     let session = world.start_with(&[], json!({ "session_id": seen.id() }));
     session.request("m", [600_000, 0, 0]);
     world.fold([&seen]);
-    assert_eq!(world.start().request("m", [0; 3]), json!({}));
+    assert_eq!(world.start().request("m", [0; 3]), json!({ "counted": true }));
     world.fold([&log(400_001)]);
     assert_eq!(world.start().request("m", [0; 3])["continue"], false);
 }
@@ -303,4 +303,17 @@ fn a_turns_last_request_is_not_charged_to_the_next() {
     assert_eq!(session.send("PreRequest", json!({})), json!({}));
     world.ok(&["config", "set", "budget_session=1"]);
     assert_eq!(session.send("PreRequest", json!({}))["continue"], false);
+}
+
+#[test]
+fn a_request_that_is_reported_twice_counts_once() {
+    let world = priced_at_a_dollar_per_million();
+    world.ok(&["config", "set", "budget_turn=1"]);
+    let session = world.start();
+    let stops = |seq: u64| {
+        let request =
+            json!({ "session_id": session.id, "seq": seq, "model": "m", "usage": { "inputTokens": 600_000 } });
+        session.send("PreRequest", json!({ "requests": [request] }))["continue"] == false
+    };
+    assert_eq!([stops(1), stops(1), stops(2)], [false, false, true]);
 }

@@ -118,7 +118,7 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
         let source = self.open::<wire::UserMessage>(line)?.data.source;
         match source.kind.0.as_str() {
             "user" => self.send(Record::Prompt { by_person: self.header.delegated_by.is_none() }),
-            "goal" => self.send(Record::Prompt { by_person: false }),
+            "goal" | "schedule" => self.send(Record::Prompt { by_person: false }),
             "te" if source.summary.0 == NUDGE_SUMMARY => self.send(Record::Nudged),
             _ => {}
         }

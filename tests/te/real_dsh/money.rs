@@ -187,3 +187,32 @@ fn a_session_stopped_before_its_first_request_still_gets_its_facts() {
     let resumed = dsh.resume(record.file_stem().unwrap().to_str().unwrap(), "go on", []);
     assert_eq!(resumed.first().texts_with(super::FACT).len(), 1);
 }
+
+#[test]
+fn spending_that_a_failed_hook_missed_counts_at_the_next() {
+    let dsh = Dsh::with_te();
+    set_flat_price(&dsh);
+    dsh.world.ok(&["config", "set", "budget_turn=0.05"]);
+    let control = dsh.run("work", busy(20, 50)).requests.len();
+    dsh.fail_hooks("*last_request*", 2);
+    assert_eq!(dsh.run("work", busy(20, 50)).requests.len(), control);
+}
+
+#[test]
+fn a_subagent_whose_start_went_unheard_shares_its_teams_budget() {
+    let dsh = Dsh::with_te();
+    set_flat_price(&dsh);
+    dsh.world.ok(&["config", "set", "budget_session=0.15"]);
+    dsh.fail_hooks(r#"*SessionStart*'"subagent":true'*"#, 2);
+    assert!(sent_past(0.15, &dsh.run("lead", start_team(&dsh)).requests) <= 2);
+}
+
+#[test]
+fn resuming_a_compacted_session_does_not_put_off_its_next_compaction() {
+    let dsh = Dsh::with_te();
+    dsh.world.ok(&["config", "set", "compact_at=16k"]);
+    let session = dsh.run("begin", [busy(7, 1000), vec![bash("ls")]].concat()).session().to_owned();
+    assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), 1);
+    (0..4).for_each(|_| drop(dsh.resume(&session, "read on", [busy(1, 1100), vec![bash("ls")]].concat())));
+    assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), 2);
+}

@@ -1,6 +1,7 @@
 use super::give_history;
 use crate::support::dsh::{Dsh, assert_only_appends};
 use crate::support::model::{bash, call, code};
+use crate::support::world::write;
 use serde_json::json;
 
 fn ask_for(group: &str) -> crate::support::model::Step {
@@ -139,4 +140,24 @@ fn the_way_back_works_in_code_mode_and_when_te_is_gone() {
     );
     assert!(!run.first().system().contains("get_goal"));
     assert_eq!(run.last().texts_with("it ran").len(), 1);
+}
+
+#[test]
+fn a_hidden_server_that_connects_late_on_a_resume_stays_hidden() {
+    let mut dsh = Dsh::with_te();
+    dsh.add_mcp_server(30);
+    dsh.run("work", [bash("ls")]);
+    dsh.world.ok(&["tools", "hide", "atlas"]);
+    let first = dsh.run("begin", []);
+    write(&dsh.world.project.join("server-is-down"), "");
+    dsh.add_plugin(
+        "ctx.on('tools/post-execute', async (_call, _result, next) => {
+           const isUp = () => ctx.get('tools').schemas().some(({ name }) => name.startsWith('mcp__atlas'))
+           while (!isUp()) await new Promise((resolve) => setTimeout(resolve, 50))
+           return next()
+         })",
+    );
+    let resumed = dsh.resume(first.session(), "go on", [bash("rm server-is-down"), ask_for("atlas")]);
+    assert_only_appends(&[&first.requests[..], &resumed.requests[..2]].concat());
+    assert!(resumed.last().tools().contains(&"mcp__atlas__lookup_7"));
 }

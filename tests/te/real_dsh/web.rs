@@ -1,7 +1,8 @@
-use super::{FACT, give_history};
+use super::{FACT, NUDGE, give_history};
 use crate::support::Log;
 use crate::support::dsh::{Dsh, assert_only_appends, looping};
 use crate::support::model::{Kind, bash};
+use serde_json::json;
 
 #[test]
 fn slash_te_answers_with_no_model_call_and_about_this_repository_only() {
@@ -76,4 +77,49 @@ fn every_preset_runs() {
         assert_eq!(first.texts_with(FACT).len(), 1, "{preset}");
         assert!(!format!("{}{}", first.system(), first.body["tools"]).contains("create_goal"), "{preset}");
     }
+}
+
+#[test]
+fn a_preset_chosen_in_a_blank_session_gets_a_plan_of_its_own() {
+    let dsh = Dsh::with_te();
+    give_history(&dsh, &[]);
+    let mut web = dsh.web();
+    for (opened, chosen) in [("standard", "minimal"), ("minimal", "standard"), ("ptc", "standard")] {
+        let (direct, switched) = (web.open(Some(chosen)), web.open(Some(opened)));
+        web.select(&switched, chosen);
+        let [direct, switched] = [direct, switched].map(|session| web.prompt(&session, "begin", []).remove(0));
+        // DSH itself loses `subagent` in some switches.
+        let [expected, tools] = [&direct, &switched]
+            .map(|request| Vec::from_iter(request.tools().into_iter().filter(|name| *name != "subagent")));
+        assert_eq!((tools, switched.texts_with(FACT).len()), (expected, 1), "{opened} to {chosen}");
+    }
+}
+
+#[test]
+fn each_scheduled_run_is_a_turn_of_its_own() {
+    let dsh = Dsh::with_te();
+    dsh.world.ok(&["config", "set", "budget_steps=5"]);
+    let mut web = dsh.web();
+    let session = web.open(None);
+    web.prompt(&session, "watch it", []);
+    for _ in 0..10 {
+        let requests = web.remind(&session, "check the service", [bash("echo healthy")]);
+        assert!(requests.len() == 2 && requests[1].texts_with(NUDGE).is_empty());
+    }
+    drop(web);
+    assert_eq!(dsh.world.json(&["replay"])["nudges"], json!([]));
+}
+
+#[test]
+fn facts_outlast_a_step_that_is_cancelled_before_its_request() {
+    let mut dsh = Dsh::with_te();
+    give_history(&dsh, &[]);
+    dsh.add_plugin(
+        "const stop = ctx.on('agent/request', ({ agent }, next) => { stop(); agent.cancel({ kind: 'user' }); return next() })",
+    );
+    let mut web = dsh.web();
+    let session = web.open(None);
+    assert!(web.prompt(&session, "never mind", []).is_empty());
+    let requests = web.prompt(&session, "begin", [bash("ls")]);
+    assert_eq!(requests.iter().map(|request| request.texts_with(FACT).len()).collect::<Vec<_>>(), [1, 1]);
 }

@@ -105,8 +105,10 @@ impl Dsh {
     }
 
     pub fn add_mcp_server(&mut self, tools: usize) {
-        let (python, args) =
-            (checkout().join("target/dsh/bin/python"), json!([support_file("mcp-server.py"), tools.to_string()]));
+        let (python, args) = (
+            checkout().join("target/dsh/bin/python"),
+            json!([support_file("mcp-server.py"), tools.to_string(), self.world.project.join("server-is-down")]),
+        );
         let config = json!({ "transport": "stdio", "serverName": "atlas", "command": python, "args": args });
         self.patch(json!({ "insert": [{ "id": "atlas", "name": "@deepseek-ai/dsh-mcp-client", "config": config }] }));
     }
@@ -123,6 +125,17 @@ impl Dsh {
         let path = self.world.dsh_home.join("cordis.patch.yml");
         let row = std::fs::read_to_string(&path).unwrap();
         write(&path, row.replace(self.world.te.to_str().unwrap(), replacement.to_str().unwrap()));
+    }
+
+    /// Has the hook fail on the first `times` events whose JSON matches a shell pattern.
+    pub fn fail_hooks(&self, pattern: &str, times: usize) {
+        let (wrapper, te) = (self.world.root.join("faulty"), self.world.te.display());
+        let fail = format!(r#"for n in $(seq {times}); do mkdir "$0-$n" 2>/dev/null && exit 1; done"#);
+        script(
+            &wrapper,
+            &format!(r#"event=$(cat); case "$event" in {pattern}) {fail};; esac; printf %s "$event" | "{te}" "$@""#),
+        );
+        self.replace_binary(&wrapper);
     }
 
     pub fn bare(&self) -> Command {
@@ -203,10 +216,28 @@ impl Web<'_> {
         self.order(json!({ "name": "fork", "session": session })).as_str().unwrap().to_owned()
     }
 
+    pub fn select(&mut self, session: &str, preset: &str) {
+        self.order(json!({ "name": "select", "session": session, "preset": preset }));
+    }
+
     pub fn prompt(&mut self, session: &str, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Vec<Request> {
+        self.turn("prompt", session, prompt, steps)
+    }
+
+    pub fn remind(&mut self, session: &str, text: &str, steps: impl IntoIterator<Item = Step>) -> Vec<Request> {
+        self.turn("remind", session, text, steps)
+    }
+
+    fn turn(
+        &mut self,
+        order: &str,
+        session: &str,
+        prompt: &str,
+        steps: impl IntoIterator<Item = Step>,
+    ) -> Vec<Request> {
         let dsh = self.dsh;
         dsh.model.script(prompt, steps);
-        dsh.requests_during(|| drop(self.order(json!({ "name": "prompt", "session": session, "text": prompt }))))
+        dsh.requests_during(|| drop(self.order(json!({ "name": order, "session": session, "text": prompt }))))
     }
 
     /// The text of a slash command that must succeed.

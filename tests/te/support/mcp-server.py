@@ -1,7 +1,11 @@
-"""A stdio MCP server with as many tools as its argument says."""
+"""A stdio MCP server with as many tools as its first argument says. It is down while the second names a file."""
 
 import json
+import os
 import sys
+
+if os.path.exists(sys.argv[2]):
+    sys.exit(1)
 
 TOOLS = [
     {

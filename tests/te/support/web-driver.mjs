@@ -30,6 +30,13 @@ export function apply(ctx) {
       )
       await quiet()
     },
+    select: ({ session, preset }) => ctx.get('agentPresets').select(ctx.agents.get(session), preset),
+    // As DSH's scheduler delivers one, without the wait for its time.
+    async remind({ session, text }) {
+      const content = [{ type: 'text', text }]
+      ctx.agents.get(session).followup({ id: randomUUID(), role: 'user', content, source: { kind: 'schedule' } })
+      await quiet()
+    },
     async command({ session, text }) {
       const { result } = await ctx.commands.execute(ctx.agents.get(session), text, [], signal)
       await quiet()
