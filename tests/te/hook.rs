@@ -140,10 +140,11 @@ fn off_and_shadow_change_nothing() {
         world.set(name, value);
         let session = world.start_with(&WIKI, json!({}));
         assert_eq!(session.opening, json!({}));
-        assert!(
-            (0..12).all(|_| session.call(&missing("ruff")) == json!({})
-                && session.request("deepseek-flash", [1; 3]) == json!({}))
-        );
+        let receipt = if name == "TE_SHADOW" { json!({ "counted": true }) } else { json!({}) };
+        for _ in 0..12 {
+            assert_eq!(session.call(&missing("ruff")), json!({}));
+            assert_eq!(session.request("deepseek-flash", [1; 3]), receipt);
+        }
     }
 }
 
