@@ -1,41 +1,55 @@
 //! Which repository a folder belongs to. A first push must not cost a checkout its budgets and facts.
 
 use super::Environment;
-use crate::store::Repository;
+use crate::store::{Names, Repository};
 use anyhow::Result;
 use std::env;
 use std::path::{Path, PathBuf};
 
 impl Environment {
     pub fn repository_at(&self, directory: &Path) -> Repository {
-        let (by_folder, by_remote) = self.names_at(directory);
+        let Names { folder, by_folder, by_remote } = self.names_at(directory);
         let Some(by_remote) = by_remote else { return by_folder };
-        let linked = self.store.link(&by_remote.key).load().ok().flatten();
-        let key = linked.or_else(|| self.is_first_remote(&by_folder, &by_remote).then_some(by_folder.key));
-        Repository { key: key.unwrap_or(by_remote.key), ..by_remote }
+        let is_tied = self.linked(&by_folder.key).is_some() || self.was_known(&folder, &by_folder);
+        let key = if is_tied { by_folder.key } else { self.linked(&by_remote.key).unwrap_or(by_remote.key) };
+        Repository { key, ..by_remote }
     }
 
-    /// If a known checkout has got its first remote, makes that remote's other clones share its state.
+    /// Ties a known checkout's state to its first remote. Other clones share it, unless they have their own by now.
     pub fn link_first_remote(&self, root: &Path) -> Result<()> {
-        if let (by_folder, Some(by_remote)) = self.names_at(root)
-            && self.is_first_remote(&by_folder, &by_remote)
+        if let Names { folder, by_folder, by_remote: Some(by_remote) } = self.names_at(root)
+            && self.linked(&by_folder.key).is_none()
+            && self.was_known(&folder, &by_folder)
         {
-            self.store.link(&by_remote.key).save(&by_folder.key)?;
+            if !self.store.knows(&by_remote.key) {
+                self.store.link(&by_remote.key).save(&by_folder.key)?;
+            }
             self.store.link(&by_folder.key).save(&by_remote.key)?;
         }
         Ok(())
     }
 
-    /// Only the first counts: with a later one, the folder may hold another project.
-    fn is_first_remote(&self, by_folder: &Repository, by_remote: &Repository) -> bool {
-        let store = &self.store;
-        !store.knows(&by_remote.key) && store.knows(&by_folder.key) && !store.link(&by_folder.key).path.exists()
+    fn linked(&self, key: &str) -> Option<String> {
+        self.store.link(key).load().ok().flatten()
     }
 
-    fn names_at(&self, directory: &Path) -> (Repository, Option<Repository>) {
+    /// A folder that is younger than its path's state has taken the place of another.
+    fn was_known(&self, folder: &Path, by_folder: &Repository) -> bool {
+        let created = |path: &Path| path.metadata().and_then(|metadata| metadata.created()).ok();
+        let births = || created(folder).zip(created(&self.store.folder_of(&by_folder.key)));
+        self.store.knows(&by_folder.key) && births().is_none_or(|(folder, state)| folder <= state)
+    }
+
+    fn names_at(&self, directory: &Path) -> Names {
         let mut ceilings: Vec<PathBuf> =
             env::split_paths(&env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default()).collect();
         ceilings.push(self.home.clone());
-        Repository::names_at(directory, &ceilings)
+        let mut names = Names::at(directory, &ceilings);
+        let remote = names.by_remote.as_ref().map(|remote| &remote.key);
+        // State that is tied to another remote is an earlier project's at this path.
+        while self.linked(&names.by_folder.key).is_some_and(|tied_to| Some(&tied_to) != remote) {
+            names.by_folder = names.by_folder.successor();
+        }
+        names
     }
 }

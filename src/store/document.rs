@@ -3,7 +3,7 @@
 use super::Fault;
 use super::file::{self, Durability, Lock, with_suffix};
 use anyhow::{Context, Result, bail, ensure};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::marker::PhantomData;
@@ -117,7 +117,8 @@ pub fn is_newer(bytes: &[u8]) -> bool {
     serde_json::from_slice::<Version>(bytes).is_ok_and(|version| version.format > FORMAT)
 }
 
-pub fn is_other_json(bytes: &[u8]) -> bool {
-    serde_json::from_slice::<IgnoredAny>(bytes).is_ok()
-        && serde_json::from_slice::<Versioned<IgnoredAny>>(bytes).is_err()
+/// It starts as `save` writes one, whatever became of the rest.
+pub fn is_document(bytes: &[u8]) -> bool {
+    let after_number = |rest: &[u8]| rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    bytes.strip_prefix(br#"{"format":"#).is_some_and(|rest| rest[after_number(rest)..].starts_with(br#","body":"#))
 }

@@ -10,7 +10,7 @@ mod upkeep;
 pub use document::{Document, SET_ASIDE, is_newer};
 pub use edited::EditedFile;
 pub use records::{Activity, Bill, Happening, Learned, SessionRecord, ToolPlan};
-pub use repository::Repository;
+pub use repository::{Names, Repository};
 pub use upkeep::age;
 
 use crate::call::{digest, safe};
@@ -133,7 +133,7 @@ impl Store {
         self.root.join("fold-queue.lock")
     }
 
-    fn folder_of(&self, repository: &str) -> PathBuf {
+    pub fn folder_of(&self, repository: &str) -> PathBuf {
         self.root.join("repos").join(file_stem(repository))
     }
 }

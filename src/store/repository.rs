@@ -15,9 +15,16 @@ pub struct Repository {
     pub root: PathBuf,
 }
 
-impl Repository {
-    /// As its folder names it, and as its remote does. The search for a checkout stops below any of `ceilings`.
-    pub fn names_at(directory: &Path, ceilings: &[PathBuf]) -> (Self, Option<Self>) {
+/// A repository as its folder names it, and as its remote does.
+pub struct Names {
+    pub folder: PathBuf,
+    pub by_folder: Repository,
+    pub by_remote: Option<Repository>,
+}
+
+impl Names {
+    /// The search for a checkout stops below any of `ceilings`.
+    pub fn at(directory: &Path, ceilings: &[PathBuf]) -> Self {
         let is_ceiling = |folder: &Path| folder != directory && ceilings.iter().any(|ceiling| ceiling == folder);
         let checkout = directory
             .ancestors()
@@ -28,14 +35,21 @@ impl Repository {
             let remote = normal_remote(&url);
             let parts: Vec<&str> = remote.split('/').collect();
             let label = parts[parts.len().saturating_sub(2)..].join("/");
-            Self::named(parts[parts.len() - 1], &remote, &label, root.clone())
+            Repository::named(parts[parts.len() - 1], &remote, &label, root.clone())
         });
         // Worktrees share their clone's `.git`, and so its identity.
         let clone = checkout.map(|(_, git)| git).filter(|git| git.ends_with(".git"));
         let folder = clone.as_deref().and_then(Path::parent).unwrap_or(&root);
         let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let name = real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
-        (Self::named(&name, &real.to_string_lossy(), &name, root), by_remote)
+        Self { by_folder: Repository::named(&name, &real.to_string_lossy(), &name, root), by_remote, folder: real }
+    }
+}
+
+impl Repository {
+    /// The next project in the same folder.
+    pub fn successor(self) -> Self {
+        Self::named(&self.label, &self.key, &self.label, self.root)
     }
 
     fn named(name: &str, identity: &str, label: &str, root: PathBuf) -> Self {

@@ -85,11 +85,12 @@ impl Store {
         files
     }
 
-    /// A folder such as `summaries` may have been there before `te`, with whole JSON files of the user's own.
+    /// A folder such as `summaries` may have been there before `te`, with files of the user's own. An empty
+    /// one is what a power cut leaves.
     fn is_a_strangers(&self, path: &Path) -> bool {
         path.parent().and_then(Path::parent) == Some(&self.root)
             && path.extension().is_some_and(|extension| extension == "json")
-            && fs::read(path).is_ok_and(|bytes| document::is_other_json(&bytes))
+            && !fs::read(path).is_ok_and(|bytes| bytes.is_empty() || document::is_document(&bytes))
     }
 
     /// Inner ones first.

@@ -87,28 +87,84 @@ fn clones_and_worktrees_of_one_remote_share_what_they_learn() {
     }
 }
 
+fn push_to(world: &World, name: &str) {
+    write(&world.project.join(".git/config"), format!("[remote \"origin\"]\n\turl = git@git.example.test:{name}\n"))
+}
+
+fn move_to_clone(world: &mut World, name: &str) -> std::path::PathBuf {
+    let left = std::mem::replace(&mut world.project, world.root.join("home/clone"));
+    write(&world.project.join(".git/HEAD"), "");
+    push_to(world, name);
+    left
+}
+
+fn budget(world: &World) -> serde_json::Value {
+    world.json(&["config"])["settings"]["budget_turn"]["value"].clone()
+}
+
 #[test]
 fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
     let mut world = World::new();
-    let push_to = |world: &World, name: &str| {
-        write(&world.project.join(".git/config"), format!("[remote \"origin\"]\n\turl = git@git.example.test:{name}\n"))
-    };
-    let budget = |world: &World| world.json(&["config"])["settings"]["budget_turn"]["value"].clone();
     world.ok(&["install"]);
     world.history(4, &[missing("rg TODO")]);
     world.ok(&["config", "set", "budget_turn=2"]);
     push_to(&world, "team/shop");
     assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
     world.fold([]);
-    let first = std::mem::replace(&mut world.project, world.root.join("home/clone"));
-    write(&world.project.join(".git/HEAD"), "");
-    push_to(&world, "team/shop");
+    let first = move_to_clone(&mut world, "team/shop");
     assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
 
     world.project = first;
     push_to(&world, "team/another");
     assert_eq!((budget(&world), world.facts().as_str()), (json!("off"), ""));
-    assert!(world.ok(&["doctor"]).contains("it had another remote before"));
+    assert!(world.ok(&["doctor"]).contains("it was another repository before"));
+}
+
+#[test]
+fn a_checkout_keeps_its_settings_when_a_clone_of_its_first_remote_is_met_first() {
+    for sessions in [0, 1] {
+        let mut world = World::new();
+        world.history(sessions, &[]);
+        world.ok(&["config", "set", "budget_turn=2"]);
+        push_to(&world, "team/shop");
+        let first = move_to_clone(&mut world, "team/shop");
+        world.ok(&["config", "set", "budget_turn=3"]);
+        world.history(1, &[]);
+        assert_eq!(budget(&world), "3usd");
+        world.project = first;
+        assert_eq!(budget(&world), "2usd");
+    }
+}
+
+#[test]
+fn a_reused_path_joins_no_two_projects() {
+    let replace_folder = |world: &World| {
+        world.settle();
+        std::fs::rename(&world.project, world.root.join("home/moved")).unwrap();
+        write(&world.project.join(".git/HEAD"), "");
+    };
+    let mut world = World::new();
+    world.history(1, &[]);
+    world.ok(&["config", "set", "budget_turn=2"]);
+    replace_folder(&world);
+    push_to(&world, "acme/unrelated");
+    world.fold([]);
+    assert_eq!(budget(&world), "off");
+    move_to_clone(&mut world, "acme/unrelated");
+    assert_eq!(budget(&world), "off");
+
+    let mut world = World::new();
+    world.history(1, &[]);
+    push_to(&world, "team/shop");
+    world.fold([]);
+    world.ok(&["config", "set", "budget_turn=2"]);
+    replace_folder(&world);
+    assert_eq!(budget(&world), "off");
+    world.ok(&["config", "set", "budget_turn=3"]);
+    push_to(&world, "team/next");
+    assert_eq!(budget(&world), "3usd");
+    world.project = world.root.join("home/moved");
+    assert_eq!(budget(&world), "2usd");
 }
 
 #[test]

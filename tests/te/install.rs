@@ -97,6 +97,13 @@ fn purge_asks_first_and_deletes_only_tes_own_files() {
     let foreign = ["index.json", "notes.json", "report.html", "repos/other/package.json", "summaries/march.json"]
         .map(|name| world.state.join(name));
     foreign.iter().for_each(|path| write(path, "{}"));
+    let odd =
+        ["\u{feff}{}", "{} // mine", "{}\n{}\n", "[3, 4]", r#"{"format":2}"#].iter().zip(1..).map(|(text, number)| {
+            let path = world.state.join(format!("summaries/odd-{number}.json"));
+            write(&path, text);
+            path
+        });
+    let foreign = Vec::from_iter(foreign.into_iter().chain(odd));
     assert!(
         world.fails(&["uninstall", "--purge"]).contains("nothing was changed")
             && world.dsh_home.join("cordis.patch.yml").exists()

@@ -58,7 +58,7 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
         checks.extend(env.store.settings(Some(&known.key)).path.exists().then(|| {
             Check::warning(
                 "checkout",
-                format!("it had another remote before, and the settings of {} do not apply now", known.label),
+                format!("it was another repository before, {}, whose settings do not apply now", known.label),
                 format!("If it is the same project, see `te config --repo {}` and set them again.", known.key),
             )
         }));
