@@ -192,10 +192,11 @@ impl<'a> Reading<'a> {
         self.call.action == Action::Wait || self.script.runs.iter().any(waits)
     }
 
-    /// A bisection moved on to another commit, so what comes next is about other code.
-    pub fn bisects(&self) -> bool {
-        self.script.runs.iter().any(|run| run.tool() == "git" && run.subcommand() == Some("bisect"))
-            && self.call.output.lines().any(|line| line.starts_with("Bisecting: "))
+    /// Stands for the commit that `git bisect` checked out. It prints that on the line after its count.
+    pub fn bisection_step(&self) -> Option<Digest> {
+        self.script.runs.iter().find(|run| run.tool() == "git" && run.subcommand() == Some("bisect"))?;
+        let (_, step) = self.call.output.rsplit_once("Bisecting: ")?;
+        Some(digest(step.lines().take(2)))
     }
 
     pub fn is_search(&self) -> bool {

@@ -47,6 +47,7 @@ pub struct Guard {
     step: Option<(u64, u64)>,
     /// The last call, and how often it came in a row.
     streak: (Digest, u32),
+    bisection_step: Option<Digest>,
     just_waited: bool,
     edited_since_check: bool,
     /// The last check, and the most tests that it has passed while failing.
@@ -68,7 +69,9 @@ impl Guard {
         self.calls += 1;
         self.attempts += u32::from(call.step.is_none() || call.step != self.step);
         self.step = call.step;
-        if reading.bisects() {
+        if let Some(step) = reading.bisection_step()
+            && self.bisection_step.replace(step) != Some(step)
+        {
             (self.window, self.signals) = Default::default();
         }
         if self.passes_more(reading) || reading.failure.is_none() {

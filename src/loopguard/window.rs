@@ -104,15 +104,15 @@ impl Window {
 
     /// The last few calls, since the last change that was new.
     fn recent(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().rev().take(SHORT).take_while(|entry| !entry.new_change)
+        let ran_program = self.entries.last().is_some_and(|last| last.ran_program);
+        // A smoke test that passes after each run of a codemod says something new each time.
+        let is_news = move |entry: &Entry| ran_program && entry.ran_program && entry.stale.is_none();
+        self.entries.iter().rev().take(SHORT).take_while(move |entry| !entry.new_change && !is_news(entry))
     }
 
     fn same_result(&self, limit: usize) -> Option<Loop> {
         let last = self.entries.last().filter(|last| last.stale.is_some())?;
-        // A smoke test that passes after each run of a codemod says something new each time.
-        let is_news = |entry: &Entry| last.ran_program && entry.ran_program && entry.stale.is_none();
-        let since_news = self.recent().take_while(|entry| !is_news(entry));
-        let times = attempts(since_news.filter(|entry| entry.call == last.call && entry.stale == last.stale));
+        let times = attempts(self.recent().filter(|entry| entry.call == last.call && entry.stale == last.stale));
         (times >= limit).then_some(Loop::SameResult { times: times + 1 })
     }
 

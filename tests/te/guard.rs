@@ -126,7 +126,14 @@ fn progress_shows_in_any_tools_output() {
             round(0).text
         );
     }
-    let batches: [fn(usize) -> Vec<Use>; 6] = [
+    let batches: [fn(usize) -> Vec<Use>; 7] = [
+        |n| {
+            vec![
+                sh(&format!("./codemod {}", word(n)), "rewritten", 0),
+                sh("./smoke", "ok", 0),
+                sh("./app -V", "1.2", 0),
+            ]
+        },
         |n| vec![sh(&format!("./codemod {}", word(n)), "rewritten", 0), sh("./smoke", "ok", 0)],
         |n| vec![sh("git bisect bad", &format!("Bisecting: {} revisions left", 900 - n), 0), tests(&[word(0)])],
         |n| vec![sh("git bisect good && ./smoke", &format!("Bisecting: {} revisions left\nfatal: no", 900 - n), 1)],
@@ -149,6 +156,12 @@ fn progress_shows_in_any_tools_output() {
     for batch in batches {
         assert_eq!(world.start().nudged_at((0..15).flat_map(batch)), NONE, "{}", batch(0)[0].input);
     }
+}
+
+#[test]
+fn a_bisection_that_stays_on_one_commit_is_a_loop() {
+    let again = || sh("git bisect reset && git bisect start HEAD v1", "Bisecting: 7 revisions left\n[abc1234] Tidy", 0);
+    assert_eq!(World::new().start().nudged_at((0..6).flat_map(|_| [again(), tests(&[word(0)])])).len(), 1);
 }
 
 #[test]
