@@ -8,7 +8,7 @@ const NAMED_TOOLS: usize = 3;
 /// Names of tools and of common servers that a prompt about code mostly uses in another sense.
 const EVERYDAY_WORDS: &str =
     "workflow,time,memory,fetch,git,filesystem,files,everything,search,docs,database,db,api,web";
-const MARKS: &[&str] = &["tool", "server", "mcp", "工具", "服务"];
+const MARKS: &[&str] = &["tool", "tools", "server", "mcp", "工具", "服务"];
 
 /// The groups that `hidden` falls into, each with its tools.
 pub fn groups(hidden: &[Tool]) -> BTreeMap<&str, Vec<&Tool>> {
@@ -43,8 +43,18 @@ pub fn named_in(hidden: &[Tool], text: &str) -> Vec<String> {
 pub fn named_in_follow_up(hidden: &[Tool], prompt: &str) -> Vec<String> {
     let prompt = prompt.to_lowercase();
     let is_marked = |(before, after): (&str, &str)| {
-        let (before, after) = (before.trim_end(), after.trim_start());
-        after.starts_with('`') || MARKS.iter().any(|mark| before.ends_with(mark) || after.starts_with(mark))
+        let is_beside = |mark: &&str| {
+            let is_whole = |goes_on: bool| !goes_on || !mark.is_ascii();
+            before
+                .trim_end_matches(' ')
+                .strip_suffix(mark)
+                .is_some_and(|rest| is_whole(rest.ends_with(is_inside_a_name)))
+                || after
+                    .trim_start_matches(' ')
+                    .strip_prefix(mark)
+                    .is_some_and(|rest| is_whole(rest.starts_with(is_inside_a_name)))
+        };
+        before.ends_with('`') && after.starts_with('`') || MARKS.iter().any(is_beside)
     };
     groups_with(hidden, |name| {
         places_of(name, &prompt).any(|place| !EVERYDAY_WORDS.split(',').any(|word| word == name) || is_marked(place))
@@ -53,10 +63,13 @@ pub fn named_in_follow_up(hidden: &[Tool], prompt: &str) -> Vec<String> {
 
 /// The text before and after each place where `name` stands as a whole word.
 pub fn places_of<'a>(name: &str, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let is_inside_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     text.match_indices(name)
         .map(|(at, name)| (&text[..at], &text[at + name.len()..]))
-        .filter(move |(before, after)| !before.ends_with(is_inside_a_name) && !after.starts_with(is_inside_a_name))
+        .filter(|(before, after)| !before.ends_with(is_inside_a_name) && !after.starts_with(is_inside_a_name))
+}
+
+fn is_inside_a_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 fn groups_with(hidden: &[Tool], is_mentioned: impl Fn(&str) -> bool) -> Vec<String> {

@@ -187,8 +187,17 @@ fn an_everyday_word_costs_no_history_its_cache() {
         replies.last().unwrap()["showTools"].clone()
     };
     assert_eq!(shown(&["run this as a workflow"]), json!(["workflow"]));
-    assert_eq!(shown(&["begin", "the release workflow runs out of memory"]), json!(null));
-    for prompt in ["use the Workflow tool", "call `workflow`", "用workflow工具"] {
+    for prompt in [
+        "the release workflow runs out of memory",
+        "fix the workflow `ci.yml`",
+        "the failing workflow\n```yaml",
+        "improve our workflow tooling",
+        "the observer memory leak is back",
+        "- cut memory\nserver logs follow",
+    ] {
+        assert_eq!(shown(&["begin", prompt]), json!(null), "{prompt}");
+    }
+    for prompt in ["use the Workflow tool", "call `workflow`", "the workflow tools", "用workflow工具"] {
         assert_eq!(shown(&["begin", prompt]), json!(["workflow"]), "{prompt}");
     }
     assert_eq!(shown(&["begin", "ask the MCP server memory"]), json!(["mcp__memory__recall"]));
