@@ -47,11 +47,18 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         // What happened so far is read under the setting that held then.
         context.fold();
     }
-    let is_global = |key: &str| args.global || GLOBAL_KEYS.contains(&key);
     let file = |global: bool| context.env.store.settings((!global).then_some(&repository.key));
+    let is_in =
+        |object: &Map<String, Value>, key: &str| entries_of(object).iter().any(|(stored, _)| normal_key(stored) == key);
+    // A global key that strayed into the repository's file is unset there.
+    let strays = matches!(args.action, Some(Action::Unset { .. }))
+        .then(|| file(false).read().ok())
+        .flatten()
+        .unwrap_or_default();
+    let is_global = |key: &str| args.global || GLOBAL_KEYS.contains(&key) && !is_in(&strays, key);
     for (key, _) in &changes {
         // A misspelt key that is in the file can be unset.
-        let is_stored = entries_of(&file(is_global(key)).read()?).iter().any(|(stored, _)| normal_key(stored) == *key);
+        let is_stored = is_in(&file(is_global(key)).read()?, key);
         if let (Err(problem), false) = (known_key(key), is_stored) {
             bail!(problem);
         }
@@ -103,7 +110,8 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
     };
     let check = |(key, text): (&str, &str)| {
         // A shell turns `$5` into nothing and `$2.50` into `.50`, which must not change a budget unnoticed.
-        if normal_key(key).starts_with("budget_") && (text.trim().is_empty() || text.starts_with('.')) {
+        let is_money = normal_key(key).starts_with("budget_") && normal_key(key) != "budget_steps";
+        if is_money && (text.trim().is_empty() || text.starts_with('.')) {
             bail!(
                 "{key} was given no value, or only cents: a shell swallows `$` and a digit. Write 2.50usd, 0.50usd or off"
             );

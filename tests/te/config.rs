@@ -139,4 +139,8 @@ fn a_setting_in_the_wrong_place_is_named() {
     write(&world.state.join(format!("repos/{key}/config.json")), r#"{"budget_day": 500}"#);
     assert_eq!(setting(&world, "budget_day"), "5usd from global");
     assert!(world.fails(&["doctor"]).contains("budget_day belongs in the global file"));
+    world.ok(&["config", "unset", "budget_day"]);
+    assert_eq!(setting(&world, "budget_day"), "5usd from global");
+    assert_eq!(world.json(&["config"])["warnings"], serde_json::json!([]));
+    assert!(world.fails(&["config", "set", "budget_steps="]).contains("te config unset budget_steps"));
 }
