@@ -149,8 +149,8 @@ export class Session {
     })
   }
 
-  /** @param {{ type: string, seq: number, data: any }} record */
-  observe({ type, seq, data }) {
+  /** @param {{ type: string, seq: number, time: number, data: any }} record */
+  observe({ type, seq, time, data }) {
     if (type === 'working-directory/change') this.cwd = data.cwd
     if (type === 'agent-preset/selected') this.start('preset')
     if (type === 'user/message') this.#opening = this.#opening.filter(({ id }) => id !== data.id)
@@ -159,6 +159,7 @@ export class Session {
     const request = {
       session_id: this.header.id,
       seq,
+      time,
       model: data.model ?? data.message?.source?.model,
       usage: data.usage,
     }

@@ -35,12 +35,15 @@ pub fn charge<R>(
 ) -> Result<R> {
     let store = &visit.env.store;
     let cost = |request: &Request| prices.cost(&request.model, request.time_ms, &request.tokens);
-    let day = store.day(local_day(visit.env.now_ms));
+    let date = local_day(visit.env.now_ms);
+    let day = store.day(date);
     let today = if requests.is_empty() {
         day.load_or_default()?.tab.total()
     } else {
         day.update(|Day { tab, .. }| {
-            requests.iter().for_each(|(session, request)| tab.advance(session, request.seq, cost(request)));
+            // A report can come days late, as after `te` was off.
+            let todays = requests.iter().filter(|(_, request)| local_day(request.time_ms) == date);
+            todays.for_each(|(session, request)| tab.advance(session, request.seq, cost(request)));
             tab.total()
         })?
     };

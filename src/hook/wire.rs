@@ -60,12 +60,14 @@ pub struct ToolSize {
 pub struct Billed {
     pub session_id: Text,
     seq: u64,
+    time: Option<i64>,
     model: Text,
     usage: Usage,
 }
 
 impl Billed {
-    pub fn request(&self, purpose: Purpose, time_ms: i64) -> Request {
+    pub fn request(&self, purpose: Purpose, now_ms: i64) -> Request {
+        let time_ms = self.time.unwrap_or(now_ms);
         Request { seq: self.seq, time_ms, model: model_name(&self.model.0), purpose, tokens: self.usage.into() }
     }
 }

@@ -27,7 +27,8 @@ impl Context {
             return;
         }
         (self.tokens, self.model) = (request.tokens.prompt() + request.tokens.output, request.model.clone());
-        if std::mem::take(&mut self.awaits_floor) {
+        // A smaller one follows a compaction that `te` did not hear of.
+        if std::mem::take(&mut self.awaits_floor) || self.tokens < self.floor {
             self.floor = self.tokens;
         }
     }

@@ -6,6 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
+use std::iter::successors;
+
+/// Aliases can form a circle.
+const LONGEST_ALIAS_CHAIN: usize = 32;
 
 impl Prices {
     pub fn built_in() -> Self {
@@ -35,11 +39,14 @@ impl Prices {
             known.extend(periods);
         }
         for (alias, model) in table.get("aliases").map(|aliases| object(aliases)).transpose()?.into_iter().flatten() {
-            let model =
-                model.as_str().with_context(|| format!("the alias {alias:?} must name a model"))?.to_lowercase();
-            let priced = if self.models.contains_key(&model) { Some(&model) } else { self.aliases.get(&model) };
+            let model = model.as_str().with_context(|| format!("the alias {alias:?} must name a model"))?;
+            self.aliases.insert(alias.to_lowercase(), model.to_lowercase());
+        }
+        for (alias, model) in self.aliases.clone() {
+            let mut chain = successors(Some(&model), |name| self.aliases.get(*name)).take(LONGEST_ALIAS_CHAIN);
+            let priced = chain.find(|name| self.models.contains_key(*name)).cloned();
             let priced = priced.with_context(|| format!("the alias {alias:?} names {model:?}, which has no price"))?;
-            self.aliases.insert(alias.to_lowercase(), priced.clone());
+            self.aliases.insert(alias, priced);
         }
         Ok(self)
     }

@@ -48,8 +48,10 @@ fn an_unknown_model_is_counted_and_has_no_price_until_the_user_gives_one() {
     }
     assert!(!world.ok(&["why"]).contains("Nothing here"));
     let prices = world.state.join("prices.json");
-    write(&prices, r#"{"aliases": {"house-7b": "deepseek-v4-flash"}}"#);
+    write(&prices, r#"{"aliases": {"house-7b": "Proxy", "proxy": "deepseek-v4-flash"}}"#);
     assert_eq!(world.total("unpriced_requests"), 0.0);
+    write(&prices, r#"{"aliases": {"house-7b": "proxy", "proxy": "house-7b"}}"#);
+    assert!(world.fails(&["doctor"]).contains(r#"names "proxy", which has no price"#));
     write(&prices, r#"{"aliases": {"house-7b": "deepseek-flsh"}}"#);
     assert!(world.fails(&["doctor"]).contains(r#"names "deepseek-flsh", which has no price"#));
     write(
@@ -266,9 +268,9 @@ fn a_long_session_gets_one_notice_or_is_compacted_without_thrashing() {
     );
     world.ok(&["config", "set", "compact_at=100k"]);
     let session = world.start();
-    let compacts = [90_000, 130_000, 120_000, 125_000, 190_000]
+    let compacts = [90_000, 130_000, 120_000, 125_000, 190_000, 95_000, 20_000, 120_000]
         .map(|hit| session.request("deepseek-flash", [0, hit, 0])["compact"] == true);
-    assert_eq!(compacts, [false, true, false, false, true]);
+    assert_eq!(compacts, [false, true, false, false, true, false, false, true]);
 }
 
 #[test]
@@ -316,4 +318,17 @@ fn a_request_that_is_reported_twice_counts_once() {
         session.send("PreRequest", json!({ "requests": [request] }))["continue"] == false
     };
     assert_eq!([stops(1), stops(1), stops(2)], [false, false, true]);
+}
+
+#[test]
+fn a_request_that_is_reported_late_counts_on_its_own_day() {
+    let world = priced_at_a_dollar_per_million();
+    world.ok(&["config", "set", "budget_day=1"]);
+    let session = world.start();
+    let usage = json!({ "inputTokens": 2_000_000 });
+    let late =
+        json!({ "session_id": session.id, "seq": 1, "time": now_ms() - 25 * HOUR_MS, "model": "m", "usage": usage });
+    assert_eq!(session.send("PreRequest", json!({ "requests": [late] })), json!({ "counted": true }));
+    world.ok(&["config", "set", "budget_session=1"]);
+    assert!(session.send("PreRequest", json!({}))["stopReason"].as_str().unwrap().contains("budget_session"));
 }

@@ -199,6 +199,21 @@ fn spending_that_a_failed_hook_missed_counts_at_the_next() {
 }
 
 #[test]
+fn each_reported_request_says_when_it_was_made() {
+    use crate::support::world::{now_ms, script};
+    let dsh = Dsh::with_te();
+    let (wrapper, events) = (dsh.world.root.join("recording"), dsh.world.root.join("events"));
+    script(&wrapper, &format!(r#"tee -a "{}" | "{}" "$@""#, events.display(), dsh.world.te.display()));
+    dsh.replace_binary(&wrapper);
+    let start = now_ms();
+    dsh.run("work", [bash("ls")]);
+    let events = std::fs::read(events).unwrap();
+    let mut events = serde_json::Deserializer::from_slice(&events).into_iter::<serde_json::Value>();
+    let time = events.find_map(|event| event.unwrap()["requests"][0]["time"].as_i64());
+    assert!((start..=now_ms()).contains(&time.unwrap()));
+}
+
+#[test]
 fn a_subagent_whose_start_went_unheard_shares_its_teams_budget() {
     let dsh = Dsh::with_te();
     set_flat_price(&dsh);
