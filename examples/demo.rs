@@ -17,11 +17,19 @@ fn main() {
     println!("\n$ te install");
     show(&dsh.world.ok(&["install"]));
 
-    println!("\nFive sessions in which `sitegen --check` fails and `./tools/sitegen --check` works:");
+    println!(
+        "\nFive sessions in which `sitegen --check` fails and `./tools/sitegen --check` works:"
+    );
     let session = |number: usize| {
         let run = dsh.run("check the site", failure_and_repair());
         let error = run.last().texts_with("command not found").concat();
-        println!("    {number}: {}", error.lines().find(|line| line.contains("not found")).expect("the command fails"));
+        println!(
+            "    {number}: {}",
+            error
+                .lines()
+                .find(|line| line.contains("not found"))
+                .expect("the command fails")
+        );
         run
     };
     let early: Vec<_> = (1..=5).map(session).collect();
@@ -34,9 +42,16 @@ fn main() {
     let (before, after) = (early[0].first(), later.first());
     println!("\n2. Unused tools are gone from it. System prompt and tools:");
     for (name, request) in [("first session", before), ("sixth session", after)] {
-        println!("    {name}: {} bytes, {} tools", request.prefix_bytes(), request.tools().len());
+        println!(
+            "    {name}: {} bytes, {} tools",
+            request.prefix_bytes(),
+            request.tools().len()
+        );
     }
-    println!("    {:.0}% smaller", 100.0 - 100.0 * after.prefix_bytes() as f64 / before.prefix_bytes() as f64);
+    println!(
+        "    {:.0}% smaller",
+        100.0 - 100.0 * after.prefix_bytes() as f64 / before.prefix_bytes() as f64
+    );
 
     println!("\n3. After the fifth failure the model is nudged:");
     show(later.last().texts_with("Automatic loop check")[0]);

@@ -14,7 +14,10 @@ fn main() -> anyhow::Result<()> {
             compared += 1.0;
             agreed += f64::from(ours == theirs);
             if ours != theirs {
-                eprintln!("{ours:?} against {theirs:?} in {:.200}", format!("{command:?}"));
+                eprintln!(
+                    "{ours:?} against {theirs:?} in {:.200}",
+                    format!("{command:?}")
+                );
             }
         }
     }

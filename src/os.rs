@@ -20,7 +20,15 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     #[cfg(windows)]
     {
         const NEW_PROCESS_GROUP_WITH_NO_WINDOW: u32 = 0x0800_0200;
-        std::os::windows::process::CommandExt::creation_flags(command, NEW_PROCESS_GROUP_WITH_NO_WINDOW);
+        std::os::windows::process::CommandExt::creation_flags(
+            command,
+            NEW_PROCESS_GROUP_WITH_NO_WINDOW,
+        );
     }
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .map(drop)
 }

@@ -30,14 +30,26 @@ fn first_fold() {
     let logs = files_in(&world.dsh_home.join("sessions"));
     let testing = |mode: &'static str| -> Timed {
         let logs = &logs;
-        Box::new(move || time(std::process::Command::new("zstd").args(["-tq", mode]).args(logs), None))
+        Box::new(move || {
+            time(
+                std::process::Command::new("zstd")
+                    .args(["-tq", mode])
+                    .args(logs),
+                None,
+            )
+        })
     };
     // zstd hands each frame to another thread by default, which is slow when frames are this small.
     let [ours, zstd, direct] = medians(3, [folding, testing("--asyncio"), testing("--no-asyncio")]);
     compare("A first fold of 1 GB, to zstd -t", ours, zstd, 4.0);
     compare("The same, to zstd -t --no-asyncio", ours, direct, 4.0);
     forget();
-    report("Its peak memory, MB", peak_memory(&world, &["fold"], None), 150.0, String::new());
+    report(
+        "Its peak memory, MB",
+        peak_memory(&world, &["fold"], None),
+        150.0,
+        String::new(),
+    );
 }
 
 fn new_turns(world: &World, bytes: usize) -> Timed<'_> {
@@ -46,11 +58,19 @@ fn new_turns(world: &World, bytes: usize) -> Timed<'_> {
     world.fold([&log]);
     Box::new(move || {
         // Only their number matters now.
-        log.records.iter_mut().for_each(|record| *record = String::new());
+        log.records
+            .iter_mut()
+            .for_each(|record| *record = String::new());
         let before = log.records.len();
         log = workload.grow(log.clone(), 1);
-        let new = Log { records: log.records[before..].to_vec(), ..log.clone() };
-        let mut file = std::fs::OpenOptions::new().append(true).open(world.path_of(&log)).unwrap();
+        let new = Log {
+            records: log.records[before..].to_vec(),
+            ..log.clone()
+        };
+        let mut file = std::fs::OpenOptions::new()
+            .append(true)
+            .open(world.path_of(&log))
+            .unwrap();
         file.write_all(&new.frames()[1..].concat()).unwrap();
         time(world.command(&world.te).arg("fold"), None)
     })
@@ -60,11 +80,27 @@ pub fn run() {
     first_fold();
     let (short, long) = (World::new(), World::new());
     let [short_ms, long_ms] = medians(30, [new_turns(&short, 2 * MB), new_turns(&long, 200 * MB)]);
-    compare("A new turn of a 200 MB log, to one of a 2 MB log", long_ms, short_ms, 2.0);
+    compare(
+        "A new turn of a 200 MB log, to one of a 2 MB log",
+        long_ms,
+        short_ms,
+        2.0,
+    );
 
     let world = with_logs(1000, MB / 2);
     world.fold([]);
     let nothing: Timed = Box::new(|| time(&mut world.command("/bin/true"), None));
-    let [floor, usage] = medians(40, [nothing, Box::new(|| time(world.command(&world.te).arg("usage"), None))]);
-    compare("te usage over 1,000 sessions, to /bin/true", usage, floor, 100.0);
+    let [floor, usage] = medians(
+        40,
+        [
+            nothing,
+            Box::new(|| time(world.command(&world.te).arg("usage"), None)),
+        ],
+    );
+    compare(
+        "te usage over 1,000 sessions, to /bin/true",
+        usage,
+        floor,
+        100.0,
+    );
 }

@@ -13,7 +13,12 @@ fn with_history(sessions: usize) -> World {
     for number in 0..sessions {
         let mut uses = vec![missing("python a.py"), sh("python3 a.py", "ok", 0)];
         uses.extend((0..4).map(|_| workload.call()));
-        world.save(&world.log_at(now_ms() - 48 * HOUR_MS + number as i64 * 1000).offering(&TOOLS).turn(&uses));
+        world.save(
+            &world
+                .log_at(now_ms() - 48 * HOUR_MS + number as i64 * 1000)
+                .offering(&TOOLS)
+                .turn(&uses),
+        );
     }
     world.fold([]);
     world
@@ -22,8 +27,10 @@ fn with_history(sessions: usize) -> World {
 /// The session's record is put back each time, so that every run is the same call of the same turn.
 fn tool_call<'a>(world: &'a World, session: &Session, used: &Use) -> Timed<'a> {
     world.settle();
-    let (event, record) =
-        (world.root.join(format!("{}.event", session.id)), world.state.join(format!("live/{}.json", session.id)));
+    let (event, record) = (
+        world.root.join(format!("{}.event", session.id)),
+        world.state.join(format!("live/{}.json", session.id)),
+    );
     write(&event, session.result_event(used).to_string());
     let saved = std::fs::read(&record).unwrap();
     Box::new(move || {
@@ -33,8 +40,14 @@ fn tool_call<'a>(world: &'a World, session: &Session, used: &Use) -> Timed<'a> {
 }
 
 fn session_start(world: &World) -> Timed<'_> {
-    let (mut event, path) = (world.start().event("SessionStart", json!({})), world.root.join("start.event"));
-    event["tools"] = TOOLS.iter().map(|name| json!({ "name": name, "bytes": 900 })).collect();
+    let (mut event, path) = (
+        world.start().event("SessionStart", json!({})),
+        world.root.join("start.event"),
+    );
+    event["tools"] = TOOLS
+        .iter()
+        .map(|name| json!({ "name": name, "bytes": 900 }))
+        .collect();
     Box::new(move || {
         event["session_id"] = fastrand::u64(..).to_string().into();
         write(&path, event.to_string());
@@ -51,12 +64,23 @@ pub fn run() {
     let deep = empty.start();
     empty.ok(&["config", "set", "loopguard_nudges=10000"]);
     (1..10_000).for_each(|_| drop(deep.call(&workload.call())));
-    let python = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output().unwrap().stdout;
+    let python = Command::new("python3")
+        .args(["-c", "import sys; print(sys.executable)"])
+        .output()
+        .unwrap()
+        .stdout;
     let python = String::from_utf8(python).unwrap();
     let nothing = || -> Timed { Box::new(|| time(&mut empty.command("/bin/true"), None)) };
 
     let (session, large_session) = (usual.start(), usual.start());
-    let [floor, small_ms, large_ms, first, ten_thousandth, after_history] = medians(
+    let [
+        floor,
+        small_ms,
+        large_ms,
+        first,
+        ten_thousandth,
+        after_history,
+    ] = medians(
         ROUNDS,
         [
             nothing(),
@@ -67,14 +91,38 @@ pub fn run() {
             tool_call(&long, &long.start(), &small),
         ],
     );
-    compare("PostToolUse, 4 KB failing test run, to /bin/true", small_ms, floor, 4.0);
+    compare(
+        "PostToolUse, 4 KB failing test run, to /bin/true",
+        small_ms,
+        floor,
+        4.0,
+    );
     compare("The same with 64 KB", large_ms, floor, 6.0);
-    compare("Call 10,000 of a turn, to the first", ten_thousandth, first, 1.25);
-    compare("With 10,000 sessions of history, to none", after_history, first, 1.25);
+    compare(
+        "Call 10,000 of a turn, to the first",
+        ten_thousandth,
+        first,
+        1.25,
+    );
+    compare(
+        "With 10,000 sessions of history, to none",
+        after_history,
+        first,
+        1.25,
+    );
 
-    let starting_python: Timed =
-        Box::new(|| time(empty.command(python.trim()).args(["-c", "import json, re, hashlib, pathlib"]), None));
-    let [python_ms, small_ms] = medians(60, [starting_python, tool_call(&usual, &usual.start(), &small)]);
+    let starting_python: Timed = Box::new(|| {
+        time(
+            empty
+                .command(python.trim())
+                .args(["-c", "import json, re, hashlib, pathlib"]),
+            None,
+        )
+    });
+    let [python_ms, small_ms] = medians(
+        60,
+        [starting_python, tool_call(&usual, &usual.start(), &small)],
+    );
     report(
         "The 4 KB call, to starting Python",
         small_ms / python_ms,
@@ -83,14 +131,38 @@ pub fn run() {
     );
 
     // After a pause every process starts slowly, so the floor gets the same pause.
-    let rested: Timed = Box::new(|| (time(&mut empty.command("/bin/true"), None), empty.settle()).0);
-    let [floor, start_empty, start_usual, start_long] =
-        medians(40, [rested, session_start(&empty), session_start(&usual), session_start(&long)]);
-    compare("SessionStart, with 200 sessions, to /bin/true", start_usual, floor, 8.0);
-    compare("SessionStart with 10,000 sessions, to none", start_long, start_empty, 1.25);
+    let rested: Timed =
+        Box::new(|| (time(&mut empty.command("/bin/true"), None), empty.settle()).0);
+    let [floor, start_empty, start_usual, start_long] = medians(
+        40,
+        [
+            rested,
+            session_start(&empty),
+            session_start(&usual),
+            session_start(&long),
+        ],
+    );
+    compare(
+        "SessionStart, with 200 sessions, to /bin/true",
+        start_usual,
+        floor,
+        8.0,
+    );
+    compare(
+        "SessionStart with 10,000 sessions, to none",
+        start_long,
+        start_empty,
+        1.25,
+    );
 
-    let events = [usual.root.join(format!("{}.event", large_session.id)), usual.root.join("start.event")];
-    let peak = events.iter().map(|event| peak_memory(&usual, &["hook"], Some(event))).fold(0.0, f64::max);
+    let events = [
+        usual.root.join(format!("{}.event", large_session.id)),
+        usual.root.join("start.event"),
+    ];
+    let peak = events
+        .iter()
+        .map(|event| peak_memory(&usual, &["hook"], Some(event)))
+        .fold(0.0, f64::max);
     report("A hook's peak memory, MB", peak, 10.0, String::new());
     assert_eq!([&empty, &usual, &long].map(World::errors).concat(), "");
 }

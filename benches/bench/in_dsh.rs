@@ -12,8 +12,11 @@ const STEPS: usize = 40;
 const PRICED_AT_MS: i64 = 1_794_139_200_000;
 
 pub fn time_per_call() {
-    let mut hosts =
-        [("stock DSH", Dsh::stock()), ("the shim with /bin/true", Dsh::stock()), ("the shim with te", Dsh::with_te())];
+    let mut hosts = [
+        ("stock DSH", Dsh::stock()),
+        ("the shim with /bin/true", Dsh::stock()),
+        ("the shim with te", Dsh::with_te()),
+    ];
     hosts[1].1.replace_binary("/bin/true".as_ref());
     for (_, dsh) in &mut hosts {
         let config = json!({ "file": dsh.world.root.join("times.json") });
@@ -24,12 +27,16 @@ pub fn time_per_call() {
         for ((_, dsh), samples) in hosts.iter().zip(&mut samples) {
             dsh.run("work", busy(STEPS, 500));
             let times: BTreeMap<String, Vec<f64>> =
-                serde_json::from_slice(&std::fs::read(dsh.world.root.join("times.json")).unwrap()).unwrap();
-            times.into_iter().for_each(|(place, times)| samples.entry(place).or_default().extend(times));
+                serde_json::from_slice(&std::fs::read(dsh.world.root.join("times.json")).unwrap())
+                    .unwrap();
+            times
+                .into_iter()
+                .for_each(|(place, times)| samples.entry(place).or_default().extend(times));
         }
     }
     for ((name, _), samples) in hosts.iter().zip(samples) {
-        let [after, before] = ["afterTool", "beforeRequest"].map(|place| median(samples[place].clone()));
+        let [after, before] =
+            ["afterTool", "beforeRequest"].map(|place| median(samples[place].clone()));
         println!("{name}: {after:.1} ms after a tool call, {before:.1} ms before a request");
     }
 }
@@ -42,7 +49,16 @@ pub fn compaction() {
         assert_eq!(dsh.run("a long task", busy(300, 660)).requests.len(), 301);
         let [requests, miss, hit, output] = dsh.model.bill().map(|count| count as u64);
         assert_eq!(dsh.te_bill(), dsh.model.bill());
-        let cost = Prices::built_in().cost("deepseek-flash", PRICED_AT_MS, &Tokens { miss, hit, output, write: 0 });
+        let cost = Prices::built_in().cost(
+            "deepseek-flash",
+            PRICED_AT_MS,
+            &Tokens {
+                miss,
+                hit,
+                output,
+                write: 0,
+            },
+        );
         let compactions = dsh.model.of_kind(Kind::Compaction).len();
         println!(
             "compact_at={limit}: ${:.3}; {requests} requests, {compactions} compactions; {miss} missed, {hit} cached, {output} output",

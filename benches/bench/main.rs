@@ -16,7 +16,9 @@ use std::time::Instant;
 pub type Timed<'a> = Box<dyn FnMut() -> f64 + 'a>;
 
 pub fn time(command: &mut Command, input: Option<&Path>) -> f64 {
-    command.stdin(input.map_or(Stdio::null(), |path| File::open(path).unwrap().into())).stdout(Stdio::null());
+    command
+        .stdin(input.map_or(Stdio::null(), |path| File::open(path).unwrap().into()))
+        .stdout(Stdio::null());
     let started = Instant::now();
     assert!(command.status().unwrap().success(), "{command:?}");
     started.elapsed().as_secs_f64() * 1000.0
@@ -24,7 +26,10 @@ pub fn time(command: &mut Command, input: Option<&Path>) -> f64 {
 
 /// They take turns, so that a slow moment of the machine's falls on all alike. The first round only warms up.
 pub fn medians<const N: usize>(rounds: usize, mut contenders: [Timed; N]) -> [f64; N] {
-    let samples: Vec<[f64; N]> = (0..=rounds).map(|_| contenders.each_mut().map(|run| run())).skip(1).collect();
+    let samples: Vec<[f64; N]> = (0..=rounds)
+        .map(|_| contenders.each_mut().map(|run| run()))
+        .skip(1)
+        .collect();
     std::array::from_fn(|index| median(samples.iter().map(|round| round[index]).collect()))
 }
 
@@ -36,27 +41,55 @@ pub fn median(mut times: Vec<f64>) -> f64 {
 /// In MB, from GNU time.
 pub fn peak_memory(world: &support::World, args: &[&str], input: Option<&Path>) -> f64 {
     let report = world.root.join("peak");
-    time(world.command("/usr/bin/time").args(["-f", "%M", "-o"]).arg(&report).arg(&world.te).args(args), input);
-    std::fs::read_to_string(report).unwrap().trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    time(
+        world
+            .command("/usr/bin/time")
+            .args(["-f", "%M", "-o"])
+            .arg(&report)
+            .arg(&world.te)
+            .args(args),
+        input,
+    );
+    std::fs::read_to_string(report)
+        .unwrap()
+        .trim()
+        .parse::<f64>()
+        .unwrap()
+        * 1024.0
+        / 1e6
 }
 
 pub fn report(what: &str, figure: f64, limit: f64, detail: String) {
-    println!("{what:58} {figure:7.2}  (at most {limit}: {})  {detail}", if figure <= limit { "met" } else { "MISSED" });
+    println!(
+        "{what:58} {figure:7.2}  (at most {limit}: {})  {detail}",
+        if figure <= limit { "met" } else { "MISSED" }
+    );
 }
 
 pub fn compare(what: &str, ours: f64, other: f64, limit: f64) {
-    report(what, ours / other, limit, format!("{ours:.2} ms against {other:.2} ms"));
+    report(
+        what,
+        ours / other,
+        limit,
+        format!("{ours:.2} ms against {other:.2} ms"),
+    );
 }
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let parts: [(&str, fn()); 4] = [
         ("hooks", hooks::run),
         ("folds", folds::run),
         ("dsh", in_dsh::time_per_call),
         ("compaction", in_dsh::compaction),
     ];
-    for (name, run) in parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|part| part == name)) {
+    for (name, run) in parts
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|part| part == name))
+    {
         println!("\n{name}");
         run();
     }

@@ -11,7 +11,13 @@ pub struct Workload {
 impl Workload {
     pub fn new(seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let words = (0..3000).map(|_| (0..random.usize(2..11)).map(|_| random.lowercase()).collect()).collect();
+        let words = (0..3000)
+            .map(|_| {
+                (0..random.usize(2..11))
+                    .map(|_| random.lowercase())
+                    .collect()
+            })
+            .collect();
         Self { random, words }
     }
 
@@ -23,7 +29,13 @@ impl Workload {
     fn source(&mut self, bytes: usize) -> String {
         let mut text = String::new();
         while text.len() < bytes {
-            text += &format!("    {} = self.{}({}, \"{}\")\n", self.word(), self.word(), self.word(), self.word());
+            text += &format!(
+                "    {} = self.{}({}, \"{}\")\n",
+                self.word(),
+                self.word(),
+                self.word(),
+                self.word()
+            );
         }
         text
     }
@@ -35,7 +47,8 @@ impl Workload {
             body += &format!(
                 "____ test_{name} ____\n\n{code}E       AssertionError: assert 1 == 2\n\ntests/test_a.py:9: AssertionError\n"
             );
-            summary += &format!("FAILED tests/test_a.py::test_{name} - AssertionError: assert 1 == 2\n");
+            summary +=
+                &format!("FAILED tests/test_a.py::test_{name} - AssertionError: assert 1 == 2\n");
             count += 1;
         }
         sh(
@@ -46,10 +59,17 @@ impl Workload {
     }
 
     pub fn call(&mut self) -> Use {
-        let (path, bytes) = (format!("src/{}.py", self.word()), self.random.usize(200..6000));
+        let (path, bytes) = (
+            format!("src/{}.py", self.word()),
+            self.random.usize(200..6000),
+        );
         match self.random.u8(..20) {
             0..=5 => read(&path, &self.source(bytes)),
-            6..=9 => sh(&format!("grep -rn {} src | head -40", self.word()), &self.source(bytes / 2), 0),
+            6..=9 => sh(
+                &format!("grep -rn {} src | head -40", self.word()),
+                &self.source(bytes / 2),
+                0,
+            ),
             10..=13 => tool(
                 "edit",
                 json!({ "file_path": path, "old_string": self.source(200), "new_string": self.source(bytes / 4) }),
@@ -57,7 +77,11 @@ impl Workload {
             ),
             14 | 15 => self.failing_tests(bytes),
             16 => sh("python -m pytest -q | tail -3", "42 passed in 1.10s", 0),
-            17 | 18 => sh(&format!("python - <<'EOF'\n{}EOF", self.source(bytes / 4)), &self.source(bytes / 8), 0),
+            17 | 18 => sh(
+                &format!("python - <<'EOF'\n{}EOF", self.source(bytes / 4)),
+                &self.source(bytes / 8),
+                0,
+            ),
             _ => missing(&format!("tool{} --version", self.random.u8(..12))),
         }
     }
@@ -69,7 +93,10 @@ impl Workload {
         while size < bytes {
             let before = log.records.len();
             log = log.turn(&(0..30).map(|_| self.call()).collect::<Vec<_>>());
-            size += log.records[before..].iter().map(|record| record.len() + 1).sum::<usize>();
+            size += log.records[before..]
+                .iter()
+                .map(|record| record.len() + 1)
+                .sum::<usize>();
         }
         log
     }

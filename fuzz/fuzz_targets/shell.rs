@@ -5,14 +5,20 @@ use te::call::shell::Dialect;
 use te::call::{Action, Call, Place, Reading, Status};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let place = Place { root: "/project".into(), home: "/home/me".into() };
+    let place = Place {
+        root: "/project".into(),
+        home: "/home/me".into(),
+    };
     let mut notes = te::microskills::Notes::default();
     for part in text.split('\0').take(4) {
         let (line, output) = part.split_once('\x01').unwrap_or((part, ""));
         for dialect in [Dialect::Posix, Dialect::PowerShell] {
             let call = Call {
                 tool: "bash".into(),
-                action: Action::Shell { dialect, line: line.into() },
+                action: Action::Shell {
+                    dialect,
+                    line: line.into(),
+                },
                 arguments: line.into(),
                 exact: 0,
                 output: output.into(),
@@ -23,5 +29,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             notes.observe(&Reading::of(&call, &place));
         }
     }
-    assert!(notes.trail.iter().all(|line| line.is_ascii() && !line.contains(['{', '`', '\n', '$'])));
+    assert!(
+        notes
+            .trail
+            .iter()
+            .all(|line| line.is_ascii() && !line.contains(['{', '`', '\n', '$']))
+    );
 });

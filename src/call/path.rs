@@ -5,7 +5,10 @@ pub fn file_name(path: &str) -> &str {
 }
 
 pub fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '\\']) || path.get(1..3).is_some_and(|drive| drive == ":\\" || drive == ":/")
+    path.starts_with(['/', '\\'])
+        || path
+            .get(1..3)
+            .is_some_and(|drive| drive == ":\\" || drive == ":/")
 }
 
 /// With forward slashes, and without `.` or `..`.
@@ -18,7 +21,11 @@ pub fn clean(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
+    let root = if path.starts_with(['/', '\\']) {
+        "/"
+    } else {
+        ""
+    };
     format!("{root}{}", parts.join("/"))
 }
 
@@ -37,9 +44,15 @@ pub fn resolve(directory: Option<&str>, path: &str, home: &str) -> Option<String
 /// The part of `path` below `folder`: empty for the folder itself, `None` outside it. Both must be clean.
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder)?;
-    if rest.is_empty() || folder.ends_with('/') { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() || folder.ends_with('/') {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 pub fn is_scratch(path: &str) -> bool {
-    ["/tmp", "/dev", "/proc", "/var/tmp", "/var/folders"].iter().any(|folder| below(folder, path).is_some())
+    ["/tmp", "/dev", "/proc", "/var/tmp", "/var/folders"]
+        .iter()
+        .any(|folder| below(folder, path).is_some())
 }

@@ -15,7 +15,11 @@ pub struct Pattern {
 
 /// Matches lines that hold `literal` and match `source`, if there is one.
 pub const fn pattern(literal: &'static str, source: &'static str) -> Pattern {
-    Pattern { literal, source, compiled: OnceCell::new() }
+    Pattern {
+        literal,
+        source,
+        compiled: OnceCell::new(),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -35,12 +39,15 @@ impl Pattern {
         let lines = std::iter::from_fn(move || {
             let at = memmem::find(rest.as_bytes(), self.literal.as_bytes())?;
             let start = memrchr(b'\n', &rest.as_bytes()[..at]).map_or(0, |newline| newline + 1);
-            let end = memchr(b'\n', &rest.as_bytes()[at..]).map_or(rest.len(), |newline| at + newline);
+            let end =
+                memchr(b'\n', &rest.as_bytes()[at..]).map_or(rest.len(), |newline| at + newline);
             let line = &rest[start..end];
             rest = &rest[end..];
             Some(line.trim_end())
         });
-        lines.filter(|line| line.len() <= LONGEST_LINE).filter_map(|line| self.matches(line))
+        lines
+            .filter(|line| line.len() <= LONGEST_LINE)
+            .filter_map(|line| self.matches(line))
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -49,11 +56,30 @@ impl Pattern {
 
     fn matches<'a>(&self, line: &'a str) -> Option<Hit<'a>> {
         if self.source.is_empty() {
-            return Some(Hit { line, subject: line });
+            return Some(Hit {
+                line,
+                subject: line,
+            });
         }
-        let compile = || RegexBuilder::new(self.source).unicode(false).build().expect("a built-in pattern is valid");
-        let groups = self.compiled.get_or_init(compile).captures(line.as_bytes())?;
-        let subject = groups.iter().skip(1).flatten().next().and_then(|group| line.get(group.range()));
-        Some(Hit { line, subject: subject.unwrap_or(line) })
+        let compile = || {
+            RegexBuilder::new(self.source)
+                .unicode(false)
+                .build()
+                .expect("a built-in pattern is valid")
+        };
+        let groups = self
+            .compiled
+            .get_or_init(compile)
+            .captures(line.as_bytes())?;
+        let subject = groups
+            .iter()
+            .skip(1)
+            .flatten()
+            .next()
+            .and_then(|group| line.get(group.range()));
+        Some(Hit {
+            line,
+            subject: subject.unwrap_or(line),
+        })
     }
 }

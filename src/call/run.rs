@@ -89,7 +89,9 @@ impl Run {
     }
 
     pub fn subcommand(&self) -> Option<&str> {
-        self.spelling[self.layers.last()?.reach..].last().map(|word| word.text.as_str())
+        self.spelling[self.layers.last()?.reach..]
+            .last()
+            .map(|word| word.text.as_str())
     }
 
     /// Its tool and subcommand, however its program is spelled.
@@ -101,9 +103,13 @@ impl Run {
     pub fn work(&self) -> Digest {
         let operands = self.operands().map(|word| word.text.as_str());
         digest(
-            [&self.task().to_string(), self.directory.as_deref().unwrap_or_default(), &self.input]
-                .into_iter()
-                .chain(operands),
+            [
+                &self.task().to_string(),
+                self.directory.as_deref().unwrap_or_default(),
+                &self.input,
+            ]
+            .into_iter()
+            .chain(operands),
         )
     }
 
@@ -116,30 +122,46 @@ impl Run {
     }
 
     pub fn operands(&self) -> impl Iterator<Item = &Word> {
-        self.arguments.iter().filter(|word| !word.text.starts_with('-'))
+        self.arguments
+            .iter()
+            .filter(|word| !word.text.starts_with('-'))
     }
 
     fn add_layer(&mut self, word: &Word, is_module: bool) {
         self.spelling.push(word.clone());
         let (typed, reach) = (word.text.clone(), self.spelling.len());
-        self.layers.push(Layer { tool: tool_name(&typed), typed, reach, is_module });
+        self.layers.push(Layer {
+            tool: tool_name(&typed),
+            typed,
+            reach,
+            is_module,
+        });
     }
 
     /// Takes one launcher off the front, if a command follows it.
     fn launcher<'a>(&mut self, all: &'a [Word]) -> Option<&'a [Word]> {
         let name = tool_name(&all.first()?.text);
         let verb = 1 + first_operand(&all[1..]);
-        let runs_tool = |word: &Word| look_up(&word.text).is_some_and(|(intent, _)| intent.is_check());
+        let runs_tool =
+            |word: &Word| look_up(&word.text).is_some_and(|(intent, _)| intent.is_check());
         if words::BARE_LAUNCHERS.contains(&name.as_str()) && all.get(verb).is_some_and(runs_tool) {
             self.add_layer(&all[0], false);
             self.spelling.extend_from_slice(&all[1..verb]);
             return Some(&all[verb..]);
         }
-        let launcher = LAUNCHERS.iter().find(|launcher| match launcher.words.split_once(' ') {
-            Some((program, word)) => program == name && all.get(verb).is_some_and(|typed| typed.text == word),
-            None => launcher.words == name,
-        })?;
-        let mut next = if launcher.words.contains(' ') { verb + 1 } else { 1 };
+        let launcher = LAUNCHERS
+            .iter()
+            .find(|launcher| match launcher.words.split_once(' ') {
+                Some((program, word)) => {
+                    program == name && all.get(verb).is_some_and(|typed| typed.text == word)
+                }
+                None => launcher.words == name,
+            })?;
+        let mut next = if launcher.words.contains(' ') {
+            verb + 1
+        } else {
+            1
+        };
         let mut variables = Vec::new();
         loop {
             let word = all.get(next)?;
@@ -150,7 +172,9 @@ impl Run {
                 next += 1;
             } else if let Some(variable) = word.as_assignment() {
                 variables.push(variable);
-            } else if !(text.starts_with('-') || name == "timeout" && text.starts_with(|c: char| c.is_ascii_digit())) {
+            } else if !(text.starts_with('-')
+                || name == "timeout" && text.starts_with(|c: char| c.is_ascii_digit()))
+            {
                 break;
             }
             next += 1;
@@ -179,18 +203,37 @@ impl Run {
         }
         let interpreter = look_up(self.tool()).filter(|(intent, _)| *intent == Intent::Interpret);
         let first = first_operand(rest);
-        let Some(operand) = rest.get(first) else { return Some(rest) };
-        let has = |flags: &[&str]| rest[..first].iter().any(|word| flags.contains(&word.text.as_str()));
-        let nested = words::NESTED_TOOLS.iter().find(|(tool, verb, _)| *tool == self.tool() && *verb == operand.text);
+        let Some(operand) = rest.get(first) else {
+            return Some(rest);
+        };
+        let has = |flags: &[&str]| {
+            rest[..first]
+                .iter()
+                .any(|word| flags.contains(&word.text.as_str()))
+        };
+        let nested = words::NESTED_TOOLS
+            .iter()
+            .find(|(tool, verb, _)| *tool == self.tool() && *verb == operand.text);
         if let Some((.., tool)) = nested {
             self.add_layer(operand, false);
             self.layers.last_mut()?.tool = (*tool).to_owned();
         } else if self.tool() == "python" && has(&["-m"]) {
-            self.spelling.push(Word { text: "-m".into(), ..Word::default() });
+            self.spelling.push(Word {
+                text: "-m".into(),
+                ..Word::default()
+            });
             self.add_layer(operand, true);
-        } else if interpreter.is_some() && is_script(&operand.text) && !has(&["-c", "-e", "-p", "-", "--test"]) {
+        } else if interpreter.is_some()
+            && is_script(&operand.text)
+            && !has(&["-c", "-e", "-p", "-", "--test"])
+        {
             // An interpreter's long options can be what makes the script run.
-            self.spelling.extend(rest[..first].iter().filter(|word| word.text.starts_with("--")).cloned());
+            self.spelling.extend(
+                rest[..first]
+                    .iter()
+                    .filter(|word| word.text.starts_with("--"))
+                    .cloned(),
+            );
             self.add_layer(operand, false);
         } else {
             return Some(rest);
@@ -203,8 +246,14 @@ impl Run {
 
     fn classify(&mut self) {
         let tool = self.tool().to_owned();
-        let known = self.take_project_script(&tool).or_else(|| self.take_subcommand(&tool)).or_else(|| look_up(&tool));
-        let runs_project_script = self.layers.last().is_some_and(|layer| layer.typed.contains(['/', '\\']));
+        let known = self
+            .take_project_script(&tool)
+            .or_else(|| self.take_subcommand(&tool))
+            .or_else(|| look_up(&tool));
+        let runs_project_script = self
+            .layers
+            .last()
+            .is_some_and(|layer| layer.typed.contains(['/', '\\']));
         match known {
             // `bin/test` is the project's, not the shell's.
             Some(_) if tool == "test" && runs_project_script => self.intent = Intent::Test,
@@ -227,14 +276,31 @@ impl Run {
 
     fn take_subcommand(&mut self, tool: &str) -> Option<(Intent, Ecosystem)> {
         let first = first_operand(&self.arguments);
-        let last = if words::TASK_RUNNERS.contains(&tool) { first + 8 } else { first };
-        let (index, known) = self.arguments.iter().enumerate().take(last + 1).find_map(|(index, word)| {
-            let task = word.text.rsplit(':').next().filter(|_| tool == "gradle").unwrap_or(&word.text);
-            let is_value = self.arguments[..index]
-                .last()
-                .is_some_and(|before| words::VALUED_OPTIONS.contains(&before.text.as_str()));
-            Some((index, look_up(&format!("{tool} {task}")).filter(|_| !is_value)?))
-        })?;
+        let last = if words::TASK_RUNNERS.contains(&tool) {
+            first + 8
+        } else {
+            first
+        };
+        let (index, known) =
+            self.arguments
+                .iter()
+                .enumerate()
+                .take(last + 1)
+                .find_map(|(index, word)| {
+                    let task = word
+                        .text
+                        .rsplit(':')
+                        .next()
+                        .filter(|_| tool == "gradle")
+                        .unwrap_or(&word.text);
+                    let is_value = self.arguments[..index].last().is_some_and(|before| {
+                        words::VALUED_OPTIONS.contains(&before.text.as_str())
+                    });
+                    Some((
+                        index,
+                        look_up(&format!("{tool} {task}")).filter(|_| !is_value)?,
+                    ))
+                })?;
         self.spell_through(index);
         Some(known)
     }
@@ -259,19 +325,30 @@ impl Run {
 
     /// What stands before a subcommand, such as `-C api`, is part of how it was typed.
     fn spell_through(&mut self, index: usize) {
-        self.spelling
-            .extend(self.arguments.drain(..=index).filter(|word| !words::QUIET_FLAGS.contains(&word.text.as_str())));
+        self.spelling.extend(
+            self.arguments
+                .drain(..=index)
+                .filter(|word| !words::QUIET_FLAGS.contains(&word.text.as_str())),
+        );
     }
 }
 
 fn first_operand(arguments: &[Word]) -> usize {
     let mut index = 0;
-    while let Some(option) = arguments.get(index).filter(|word| word.text.starts_with(['-', '+'])) {
-        index += if words::VALUED_OPTIONS.contains(&option.text.as_str()) { 2 } else { 1 };
+    while let Some(option) = arguments
+        .get(index)
+        .filter(|word| word.text.starts_with(['-', '+']))
+    {
+        index += if words::VALUED_OPTIONS.contains(&option.text.as_str()) {
+            2
+        } else {
+            1
+        };
     }
     index
 }
 
 fn is_script(word: &str) -> bool {
-    (word.contains(['.', '/', '\\']) || ["gradlew", "mvnw"].contains(&word)) && !word.contains(char::is_whitespace)
+    (word.contains(['.', '/', '\\']) || ["gradlew", "mvnw"].contains(&word))
+        && !word.contains(char::is_whitespace)
 }

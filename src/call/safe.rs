@@ -40,9 +40,18 @@ const KEY_PREFIXES: &[&str] = &[
 ];
 const HARMLESS_VARIABLES: &str = "MODULE,ENV,ENVIRONMENT,MODE,PROFILE,BACKEND,ENCODING,PYTHONIOENCODING,PYTHONPATH,\
     LANG,ALL,TZ,HOME,DIR,ROOT,PATH,APP,SETTINGS,CONFIG,LEVEL,PORT,REGION,PLATFORM,TARGET,CI,DEBUG,MPLBACKEND,ENABLED";
-const PRIVATE_VARIABLES: &str =
-    "URL,URI,DSN,HOST,ENDPOINT,BUCKET,USER,NAME,ID,FILE,KEY,TOKEN,SECRET,PASSWORD,PASS,CREDENTIALS,DISPLAY";
-const SECRET_NAMES: &[&str] = &["SECRET", "TOKEN", "PASS", "PWD", "KEY", "AUTH", "CREDENTIAL", "PRIVATE", "SESSION"];
+const PRIVATE_VARIABLES: &str = "URL,URI,DSN,HOST,ENDPOINT,BUCKET,USER,NAME,ID,FILE,KEY,TOKEN,SECRET,PASSWORD,PASS,CREDENTIALS,DISPLAY";
+const SECRET_NAMES: &[&str] = &[
+    "SECRET",
+    "TOKEN",
+    "PASS",
+    "PWD",
+    "KEY",
+    "AUTH",
+    "CREDENTIAL",
+    "PRIVATE",
+    "SESSION",
+];
 
 /// A word that is short, plain, no secret and no way around a safeguard.
 pub fn is_token(text: &str) -> bool {
@@ -67,40 +76,61 @@ pub fn is_name(text: &str) -> bool {
 pub fn overrides_safeguard(text: &str) -> bool {
     let humps = text.chars().zip(" ".chars().chain(text.chars()));
     let parted: String = humps
-        .flat_map(|(c, before)| (c.is_uppercase() && before.is_lowercase()).then_some('-').into_iter().chain([c]))
+        .flat_map(|(c, before)| {
+            (c.is_uppercase() && before.is_lowercase())
+                .then_some('-')
+                .into_iter()
+                .chain([c])
+        })
         .collect();
     let text = parted.to_ascii_lowercase().replace(['_', ' '], "-");
     let is_listed = |word: &str| SAFEGUARD_WORDS.split(',').any(|listed| listed == word);
     SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase))
-        || text.split(|c: char| !c.is_ascii_alphabetic()).any(is_listed)
+        || text
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .any(is_listed)
 }
 
 pub fn looks_secret(text: &str) -> bool {
-    let is_key = |word: &str| word.len() >= 12 && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    let is_key =
+        |word: &str| word.len() >= 12 && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
     let is_random = |run: &str| {
         let switches = |is_kind: fn(&u8) -> bool| {
-            run.as_bytes().windows(2).filter(|two| is_kind(&two[0]) != is_kind(&two[1])).count()
+            run.as_bytes()
+                .windows(2)
+                .filter(|two| is_kind(&two[0]) != is_kind(&two[1]))
+                .count()
         };
         run.len() >= 32
             || run.len() >= 10
-                && (switches(u8::is_ascii_digit) >= 4 || switches(u8::is_ascii_lowercase) * 2 > run.len())
+                && (switches(u8::is_ascii_digit) >= 4
+                    || switches(u8::is_ascii_lowercase) * 2 > run.len())
     };
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').any(is_key)
-        || text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')
+        .any(is_key)
+        || text
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(is_random)
 }
 
 /// A setting such as `shop.settings` or `utf-8`: words and small numbers, never a mix of the two.
 pub fn is_plain_value(value: &str) -> bool {
-    let is_plain = |part: &str| part.len() <= 4 || part.len() <= 16 && part.bytes().all(|b| b.is_ascii_lowercase());
+    let is_plain = |part: &str| {
+        part.len() <= 4 || part.len() <= 16 && part.bytes().all(|b| b.is_ascii_lowercase())
+    };
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     is_token(value)
         && digits <= 4
         && !value.contains([':', '='])
-        && value.split(|c: char| !c.is_ascii_alphanumeric()).all(is_plain)
+        && value
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .all(is_plain)
 }
 
 fn is_of_kind(variable: &str, kinds: &str) -> bool {
-    kinds.split(',').any(|kind| variable.rsplit('_').next() == Some(kind))
+    kinds
+        .split(',')
+        .any(|kind| variable.rsplit('_').next() == Some(kind))
 }
 
 pub fn is_harmless_variable(name: &str, value: &str) -> bool {
@@ -148,11 +178,17 @@ pub fn prose(text: &str, longest: usize) -> Option<String> {
 
 /// Text for a person, in which nothing can move the cursor, recolour the terminal or reorder the line.
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { '\u{fffd}' } else { c }).collect()
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if steers(c) { '\u{fffd}' } else { c })
+        .collect()
 }
 
 /// What a model API accepts as a tool's name.
 pub fn is_tool_name(text: &str) -> bool {
-    (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
+    (1..=64).contains(&text.len())
+        && text
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
 }

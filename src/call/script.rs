@@ -34,7 +34,10 @@ impl Script {
         }
         (commands.len() <= MAX_COMMANDS).then_some(())?;
         let mut script = Self::default();
-        let mut scopes = vec![Scope { directory: Some(path::clean(directory)), ..Scope::default() }];
+        let mut scopes = vec![Scope {
+            directory: Some(path::clean(directory)),
+            ..Scope::default()
+        }];
         let mut piped = false;
         for command in commands {
             scopes.truncate(command.shared_depth + 1);
@@ -43,14 +46,18 @@ impl Script {
             let reads_pipe = std::mem::replace(&mut piped, command.join == Join::Pipe);
             if command.words.is_empty() {
                 // A bare POSIX assignment is not exported, unless the variable already is.
-                let exported = |(name, _): &(String, Word)| dialect == Dialect::PowerShell || name == "PATH";
+                let exported =
+                    |(name, _): &(String, Word)| dialect == Dialect::PowerShell || name == "PATH";
                 scope.export(command.assignments.into_iter().filter(exported));
                 continue;
             }
             let mut run = Run::of(command)?;
             run.variables.extend(scope.exports.iter().cloned());
-            (run.directory, run.activation, run.piped) =
-                (scope.directory.clone(), scope.activation.clone(), reads_pipe);
+            (run.directory, run.activation, run.piped) = (
+                scope.directory.clone(),
+                scope.activation.clone(),
+                reads_pipe,
+            );
             script.pipefail |= run.tool() == "set" && run.has_argument(|text| text == "pipefail");
             if scope.follow(&run, home) {
                 run.intent = Intent::Builtin;
@@ -64,50 +71,93 @@ impl Script {
 
     /// Whether a failure of this run would have been the call's own.
     pub fn status_covers(&self, index: usize) -> bool {
-        let passes_on = |run: &Run| run.join == Join::And || run.join == Join::Pipe && self.pipefail;
-        let Some((last, before)) = self.runs[index..].split_last() else { return false };
+        let passes_on =
+            |run: &Run| run.join == Join::And || run.join == Join::Pipe && self.pipefail;
+        let Some((last, before)) = self.runs[index..].split_last() else {
+            return false;
+        };
         !self.runs[index].enclosed && last.join != Join::Background && before.iter().all(passes_on)
     }
 
     /// Whether this run started, provided that nothing before it failed.
     pub fn surely_ran(&self, index: usize) -> bool {
         let run = &self.runs[index];
-        let is_fallback = self.runs[..index].last().is_some_and(|before| before.join == Join::Or);
+        let is_fallback = self.runs[..index]
+            .last()
+            .is_some_and(|before| before.join == Join::Or);
         !run.enclosed && !is_fallback && run.join != Join::Background
     }
 
     /// In `-pab&cd` and in `PASSWORD= cd`, the shell takes part of a password for a program.
     pub fn may_be_a_stray_value(&self, index: usize) -> bool {
-        let follows_ampersand = self.runs[..index].last().is_some_and(|before| before.join == Join::Background);
-        follows_ampersand || self.runs[index].variables.iter().any(|(_, value)| value.text.is_empty())
+        let follows_ampersand = self.runs[..index]
+            .last()
+            .is_some_and(|before| before.join == Join::Background);
+        follows_ampersand
+            || self.runs[index]
+                .variables
+                .iter()
+                .any(|(_, value)| value.text.is_empty())
     }
 
     /// The runs that do work of their own and report on it.
     pub fn active(&self) -> impl DoubleEndedIterator<Item = (usize, &Run)> {
-        self.runs.iter().enumerate().filter(|(_, run)| !run.intent.is_passive())
+        self.runs
+            .iter()
+            .enumerate()
+            .filter(|(_, run)| !run.intent.is_passive())
     }
 
     /// Whether the output may hold a file that this command line did not itself write.
     pub fn shows_files(&self) -> bool {
-        let written = |word: &Word| self.runs.iter().flat_map(|run| &run.writes).any(|file| file.text == word.text);
-        let prints = |run: &&Run| matches!(run.intent, Intent::View | Intent::Search) && run.writes.is_empty();
+        let written = |word: &Word| {
+            self.runs
+                .iter()
+                .flat_map(|run| &run.writes)
+                .any(|file| file.text == word.text)
+        };
+        let prints = |run: &&Run| {
+            matches!(run.intent, Intent::View | Intent::Search) && run.writes.is_empty()
+        };
         let lists = |run: &Run| ["ls", "which", "test", "[", "wc", "command"].contains(&run.tool());
-        self.runs.iter().filter(prints).any(|run| !run.piped && !lists(run) && !run.operands().any(written))
+        self.runs
+            .iter()
+            .filter(prints)
+            .any(|run| !run.piped && !lists(run) && !run.operands().any(written))
     }
 }
 
 impl Scope {
     fn export(&mut self, variables: impl Iterator<Item = (String, Word)>) {
         let room = MAX_EXPORTS.saturating_sub(self.exports.len());
-        self.exports.extend(variables.filter(|(_, value)| value.text.len() < 4096).take(room));
+        self.exports.extend(
+            variables
+                .filter(|(_, value)| value.text.len() < 4096)
+                .take(room),
+        );
     }
 
     /// Applies what a run does to the shell itself, and says whether it was an activation.
     fn follow(&mut self, run: &Run, home: &str) -> bool {
         let operand = run.operands().next();
-        let locate = |word: &Word| path::resolve(self.directory.as_deref(), &word.text, home).filter(|_| !word.expands);
-        let is_activate = |word: &&Word| path::file_name(&word.text).to_ascii_lowercase().starts_with("activate");
-        let named = || Activation::Named(run.spelling.iter().chain(&run.arguments).take(8).cloned().collect());
+        let locate = |word: &Word| {
+            path::resolve(self.directory.as_deref(), &word.text, home).filter(|_| !word.expands)
+        };
+        let is_activate = |word: &&Word| {
+            path::file_name(&word.text)
+                .to_ascii_lowercase()
+                .starts_with("activate")
+        };
+        let named = || {
+            Activation::Named(
+                run.spelling
+                    .iter()
+                    .chain(&run.arguments)
+                    .take(8)
+                    .cloned()
+                    .collect(),
+            )
+        };
         let script = |word: &Word| locate(word).map_or(Activation::Unknown, Activation::Script);
         self.activation = Some(match run.tool() {
             "cd" | "pushd" | "popd" | "set-location" | "sl" | "push-location" | "pop-location" => {
@@ -126,9 +176,14 @@ impl Scope {
             },
             "activate" | "activate.ps1" => run.spelling.first().map_or(Activation::Unknown, script),
             "conda" | "mamba" | "micromamba" | "nvm"
-                if operand.is_some_and(|word| ["activate", "use"].contains(&word.text.as_str())) =>
+                if operand
+                    .is_some_and(|word| ["activate", "use"].contains(&word.text.as_str())) =>
             {
-                if self.activation.is_some() { Activation::Unknown } else { named() }
+                if self.activation.is_some() {
+                    Activation::Unknown
+                } else {
+                    named()
+                }
             }
             "eval" => Activation::Unknown,
             _ => return false,

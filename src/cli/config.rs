@@ -2,7 +2,8 @@
 
 use super::context::Context;
 use crate::config::{
-    GLOBAL_KEYS, KEYS, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS, entries_of, known_key, normal_key,
+    GLOBAL_KEYS, KEYS, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS, entries_of, known_key,
+    normal_key,
 };
 use crate::store::Repository;
 use anyhow::{Result, anyhow, bail};
@@ -39,17 +40,29 @@ enum Action {
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let changes: Vec<(String, Option<String>)> = match &args.action {
-        None | Some(Action::Show) => return show(Some(&repository).filter(|_| !args.global), context),
-        Some(Action::Set { pairs }) => assignments(pairs, context.env.settings(Some(&repository.key)).settings)?,
+        None | Some(Action::Show) => {
+            return show(Some(&repository).filter(|_| !args.global), context);
+        }
+        Some(Action::Set { pairs }) => {
+            assignments(pairs, context.env.settings(Some(&repository.key)).settings)?
+        }
         Some(Action::Unset { keys }) => keys.iter().map(|key| (normal_key(key), None)).collect(),
     };
     if changes.iter().any(|(key, _)| key == "enabled") {
         // What happened so far is read under the setting that held then.
         context.fold();
     }
-    let file = |global: bool| context.env.store.settings((!global).then_some(&repository.key));
-    let is_in =
-        |object: &Map<String, Value>, key: &str| entries_of(object).iter().any(|(stored, _)| normal_key(stored) == key);
+    let file = |global: bool| {
+        context
+            .env
+            .store
+            .settings((!global).then_some(&repository.key))
+    };
+    let is_in = |object: &Map<String, Value>, key: &str| {
+        entries_of(object)
+            .iter()
+            .any(|(stored, _)| normal_key(stored) == key)
+    };
     // A global key that strayed into the repository's file is unset there.
     let strays = matches!(args.action, Some(Action::Unset { .. }))
         .then(|| file(false).read().ok())
@@ -63,7 +76,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             bail!(problem);
         }
     }
-    let is_unused_folder = !repository.root.join(".git").exists() && !context.env.store.knows(&repository.key);
+    let is_unused_folder =
+        !repository.root.join(".git").exists() && !context.env.store.knows(&repository.key);
     if is_unused_folder && changes.iter().any(|(key, _)| !is_global(key)) {
         let folder = repository.root.display();
         context.out.warn([format!(
@@ -72,27 +86,49 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
     let mut said = Vec::new();
     for global in [true, false] {
-        let changes: Vec<_> = changes.iter().filter(|(key, _)| is_global(key) == global).collect();
+        let changes: Vec<_> = changes
+            .iter()
+            .filter(|(key, _)| is_global(key) == global)
+            .collect();
         if changes.is_empty() {
             continue;
         }
-        file(global).update(|object| changes.iter().for_each(|(key, value)| change(object, key, value.as_deref())))?;
-        let each = changes
-            .iter()
-            .map(|(key, value)| value.as_ref().map_or(format!("{key} is unset"), |value| format!("{key} is {value}")));
+        file(global).update(|object| {
+            changes
+                .iter()
+                .for_each(|(key, value)| change(object, key, value.as_deref()))
+        })?;
+        let each = changes.iter().map(|(key, value)| {
+            value.as_ref().map_or(format!("{key} is unset"), |value| {
+                format!("{key} is {value}")
+            })
+        });
         said.push(format!(
             "{} for {}.",
             each.collect::<Vec<_>>().join(", "),
-            if global { "all repositories" } else { &repository.label }
+            if global {
+                "all repositories"
+            } else {
+                &repository.label
+            }
         ));
     }
     let resolved = context.env.settings(Some(&repository.key));
     for (key, value) in &changes {
-        let written = if is_global(key) { Source::Global } else { Source::Repository };
-        if let Some((wins, source)) =
-            resolved.given.get(key).filter(|(_, source)| value.is_none() || *source != written)
+        let written = if is_global(key) {
+            Source::Global
+        } else {
+            Source::Repository
+        };
+        if let Some((wins, source)) = resolved
+            .given
+            .get(key)
+            .filter(|(_, source)| value.is_none() || *source != written)
         {
-            context.out.warn([format!("Here {key} is still {wins}, from the {} settings.", source.name())]);
+            context.out.warn([format!(
+                "Here {key} is still {wins}, from the {} settings.",
+                source.name()
+            )]);
         }
     }
     context.done(&said.join(" "))
@@ -101,11 +137,16 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
 /// `key=value`, and also `key value` and `key = value`.
 fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, Option<String>)>> {
     let pairs = match words {
-        [key, value] if !key.contains('=') && !value.contains('=') => vec![(key.as_str(), value.as_str())],
+        [key, value] if !key.contains('=') && !value.contains('=') => {
+            vec![(key.as_str(), value.as_str())]
+        }
         [key, equals, value] if equals == "=" => vec![(key.as_str(), value.as_str())],
         _ => words
             .iter()
-            .map(|word| word.split_once('=').ok_or_else(|| anyhow!("{word:?} is not KEY=VALUE")))
+            .map(|word| {
+                word.split_once('=')
+                    .ok_or_else(|| anyhow!("{word:?} is not KEY=VALUE"))
+            })
             .collect::<Result<_>>()?,
     };
     let check = |(key, text): (&str, &str)| {
@@ -124,20 +165,39 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
     let checked: Vec<(String, String)> = pairs.into_iter().map(check).collect::<Result<_>>()?;
     Ok(checked
         .into_iter()
-        .map(|(key, value)| (key.clone(), Some(settings.budget_with_unit(&key).unwrap_or(value))))
+        .map(|(key, value)| {
+            (
+                key.clone(),
+                Some(settings.budget_with_unit(&key).unwrap_or(value)),
+            )
+        })
         .collect())
 }
 
 /// The key is found however it was spelled, and every other entry stays.
 fn change(object: &CstObject, key: &str, value: Option<&str>) {
     let name = |entry: &CstObjectProp| {
-        normal_key(&entry.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default())
+        normal_key(
+            &entry
+                .name()
+                .and_then(|name| name.decoded_value().ok())
+                .unwrap_or_default(),
+        )
     };
-    let grouped =
-        object.properties().into_iter().filter_map(|entry| entry.object_value()).flat_map(|group| group.properties());
-    let mut entries: Vec<CstObjectProp> =
-        grouped.filter(|entry| Some(name(entry).as_str()) == key.strip_prefix(THRESHOLD_PREFIX)).collect();
-    entries.extend(object.properties().into_iter().filter(|entry| name(entry) == key));
+    let grouped = object
+        .properties()
+        .into_iter()
+        .filter_map(|entry| entry.object_value())
+        .flat_map(|group| group.properties());
+    let mut entries: Vec<CstObjectProp> = grouped
+        .filter(|entry| Some(name(entry).as_str()) == key.strip_prefix(THRESHOLD_PREFIX))
+        .collect();
+    entries.extend(
+        object
+            .properties()
+            .into_iter()
+            .filter(|entry| name(entry) == key),
+    );
     match value.map(|value| (CstInputValue::String(value.to_owned()), entries.pop())) {
         Some((value, Some(entry))) => entry.set_value(value),
         Some((value, None)) => drop(object.append(key, value)),
@@ -150,26 +210,51 @@ fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
     let key = repository.map(|repository| repository.key.as_str());
     let resolved = context.env.settings(key);
     let thresholds = THRESHOLDS.iter().map(|known| {
-        (format!("{THRESHOLD_PREFIX}{}", known.name), resolved.settings.threshold(known.name).to_string())
+        (
+            format!("{THRESHOLD_PREFIX}{}", known.name),
+            resolved.settings.threshold(known.name).to_string(),
+        )
     });
-    let defaults = KEYS.iter().map(|known| (known.name.to_owned(), known.default.to_owned())).chain(thresholds);
-    let values = defaults
-        .map(|(name, default)| (resolved.given.get(&name).cloned().unwrap_or((default, Source::Default)), name));
+    let defaults = KEYS
+        .iter()
+        .map(|known| (known.name.to_owned(), known.default.to_owned()))
+        .chain(thresholds);
+    let values = defaults.map(|(name, default)| {
+        (
+            resolved
+                .given
+                .get(&name)
+                .cloned()
+                .unwrap_or((default, Source::Default)),
+            name,
+        )
+    });
     let out = &mut *context.out;
     out.warn(resolved.warnings.clone());
     if context.json {
-        let settings: Map<String, Value> =
-            values.map(|((value, source), name)| (name, json!({ "value": value, "source": source }))).collect();
+        let settings: Map<String, Value> = values
+            .map(|((value, source), name)| (name, json!({ "value": value, "source": source })))
+            .collect();
         return out.json(&json!({ "settings": settings, "warnings": resolved.warnings }));
     }
-    out.heading(format!("Settings for {}", repository.map_or("all repositories", |repository| &repository.label)));
+    out.heading(format!(
+        "Settings for {}",
+        repository.map_or("all repositories", |repository| &repository.label)
+    ));
     out.table(
         &["setting", "value", "from"],
         values.map(|((value, source), name)| vec![name, value, source.name().to_owned()]),
     );
     out.line("");
-    out.line(format!("Global: {}", context.env.store.settings(None).path.display()));
-    key.into_iter()
-        .for_each(|key| out.line(format!("Repository: {}", context.env.store.settings(Some(key)).path.display())));
+    out.line(format!(
+        "Global: {}",
+        context.env.store.settings(None).path.display()
+    ));
+    key.into_iter().for_each(|key| {
+        out.line(format!(
+            "Repository: {}",
+            context.env.store.settings(Some(key)).path.display()
+        ))
+    });
     Ok(())
 }

@@ -35,19 +35,33 @@ impl<'a> Context<'a> {
         out: &'a mut Output,
     ) -> Result<Self> {
         if let Some(cwd) = cwd.as_ref().filter(|_| session.is_none()) {
-            ensure!(cwd.is_dir(), "--cwd {}: there is no such folder", cwd.display());
+            ensure!(
+                cwd.is_dir(),
+                "--cwd {}: there is no such folder",
+                cwd.display()
+            );
         }
         let cwd = cwd.unwrap_or_else(|| ".".into());
         let cwd = dunce::canonicalize(&cwd)
             .or_else(|_| std::path::absolute(&cwd))
             .context("the current folder is gone; use --cwd")?;
-        Ok(Self { env: Environment::of_process()?, cwd, named_repository, json, session, out })
+        Ok(Self {
+            env: Environment::of_process()?,
+            cwd,
+            named_repository,
+            json,
+            session,
+            out,
+        })
     }
 
     pub fn lock_fold(&self) -> Result<Lock> {
         fold::lock(&self.env, QUIET_WAIT).or_else(|error| {
             error.downcast::<crate::store::Fault>()?;
-            let _ = writeln!(std::io::stderr(), "Waiting for another te to finish reading logs…");
+            let _ = writeln!(
+                std::io::stderr(),
+                "Waiting for another te to finish reading logs…"
+            );
             fold::lock(&self.env, LONGEST_WAIT)
         })
     }
@@ -63,13 +77,31 @@ impl<'a> Context<'a> {
     /// Catches up. If that fails, a report still shows what is stored, with a warning.
     pub fn fold(&mut self) -> Index {
         let (index, failure) = match self.lock_fold().and_then(|lock| self.try_fold(&lock, &[])) {
-            Ok(Fold { index, failures, .. }) => (index, failures.into_iter().next()),
-            Err(failure) => (self.env.store.index().load_or_default().unwrap_or_default(), Some(failure)),
+            Ok(Fold {
+                index, failures, ..
+            }) => (index, failures.into_iter().next()),
+            Err(failure) => (
+                self.env.store.index().load_or_default().unwrap_or_default(),
+                Some(failure),
+            ),
         };
-        let failure = failure.map(|failure| format!("These figures may be out of date: {}", self.explain(&failure)));
-        let unread = index.logs.values().filter(|entry| entry.session.is_empty() && entry.problem.is_some()).count();
-        let unread = (unread > 0)
-            .then(|| format!("{} could not be read; see `te doctor`", crate::usage::counted(unread, "log")));
+        let failure = failure.map(|failure| {
+            format!(
+                "These figures may be out of date: {}",
+                self.explain(&failure)
+            )
+        });
+        let unread = index
+            .logs
+            .values()
+            .filter(|entry| entry.session.is_empty() && entry.problem.is_some())
+            .count();
+        let unread = (unread > 0).then(|| {
+            format!(
+                "{} could not be read; see `te doctor`",
+                crate::usage::counted(unread, "log")
+            )
+        });
         self.out.warn(failure.into_iter().chain(unread));
         index
     }
@@ -94,34 +126,64 @@ impl<'a> Context<'a> {
 
     pub fn repository(&self) -> Result<Repository> {
         let Some(name) = &self.named_repository else {
-            let pinned = self.session.and_then(|id| self.env.store.session(id).load().ok()?);
-            return Ok(pinned.map_or_else(|| self.env.repository_at(&self.cwd), |record| record.repository));
+            let pinned = self
+                .session
+                .and_then(|id| self.env.store.session(id).load().ok()?);
+            return Ok(pinned.map_or_else(
+                || self.env.repository_at(&self.cwd),
+                |record| record.repository,
+            ));
         };
-        let mut known = self.env.store.index::<Index>().load_or_default()?.repositories;
+        let mut known = self
+            .env
+            .store
+            .index::<Index>()
+            .load_or_default()?
+            .repositories;
         let is_named = |repository: &Repository| {
             let label = repository.label.to_lowercase();
-            [repository.key.as_str(), &label, label.rsplit('/').next().unwrap_or_default()]
-                .contains(&name.to_lowercase().as_str())
+            [
+                repository.key.as_str(),
+                &label,
+                label.rsplit('/').next().unwrap_or_default(),
+            ]
+            .contains(&name.to_lowercase().as_str())
         };
         known.retain(|_, repository| is_named(repository));
         if known.len() > 1 {
-            let each = known.values().map(|one| format!("{} ({} at {})", one.key, one.label, one.root.display()));
-            let choices =
-                if self.session.is_some() { "several".to_owned() } else { each.collect::<Vec<_>>().join(" or ") };
+            let each = known
+                .values()
+                .map(|one| format!("{} ({} at {})", one.key, one.label, one.root.display()));
+            let choices = if self.session.is_some() {
+                "several".to_owned()
+            } else {
+                each.collect::<Vec<_>>().join(" or ")
+            };
             bail!("{name:?} could be {choices}; give a fuller name, or a path");
         }
-        let folder = dunce::canonicalize(self.cwd.join(name)).ok().filter(|folder| folder.is_dir());
-        let found = known.into_values().next().or(folder.map(|folder| self.env.repository_at(&folder)));
-        found.with_context(|| format!("there is no repository or folder named {name:?}; `te repos` lists them"))
+        let folder = dunce::canonicalize(self.cwd.join(name))
+            .ok()
+            .filter(|folder| folder.is_dir());
+        let found = known
+            .into_values()
+            .next()
+            .or(folder.map(|folder| self.env.repository_at(&folder)));
+        found.with_context(|| {
+            format!("there is no repository or folder named {name:?}; `te repos` lists them")
+        })
     }
 
     /// The repository that a report is limited to. In DSH that is the session's own, unless `all` asks for more.
     pub fn only_repository(&self, all: bool) -> Result<Option<Repository>> {
-        (self.named_repository.is_some() || self.session.is_some() && !all).then(|| self.repository()).transpose()
+        (self.named_repository.is_some() || self.session.is_some() && !all)
+            .then(|| self.repository())
+            .transpose()
     }
 
     pub fn settings(&mut self, repository: Option<&Repository>) -> Settings {
-        let resolved = self.env.settings(repository.map(|repository| repository.key.as_str()));
+        let resolved = self
+            .env
+            .settings(repository.map(|repository| repository.key.as_str()));
         self.out.warn(resolved.warnings);
         resolved.settings
     }

@@ -60,23 +60,37 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Action::Distill { .. }) => {
             let (env, trees) = (&context.env, index.trees());
             let history = History::load(env, &fold::recent(&trees, &repository.key))?;
-            let episodes = Episode::recent(history.episodes(), env.memory(&repository)?.decisions.reset_ms);
+            let episodes = Episode::recent(
+                history.episodes(),
+                env.memory(&repository)?.decisions.reset_ms,
+            );
             let distillery = env.store.distillery(&repository.key).load_or_default()?;
-            let (window, prompt) = fold::distiller_request(env, &repository, &episodes, &distillery)?;
+            let (window, prompt) =
+                fold::distiller_request(env, &repository, &episodes, &distillery)?;
             if !window.is_worth_sending() {
-                return context.done("Nothing would be sent: the distiller needs two sessions that ran commands.");
+                return context.done(
+                    "Nothing would be sent: the distiller needs two sessions that ran commands.",
+                );
             }
             if context.json {
-                return context.out.json(&json!({ "system": distiller::INSTRUCTIONS, "prompt": prompt }));
+                return context
+                    .out
+                    .json(&json!({ "system": distiller::INSTRUCTIONS, "prompt": prompt }));
             }
-            context.out.raw(&format!("The distiller would be sent:\n\n{}\n\n{prompt}\n", distiller::INSTRUCTIONS));
+            context.out.raw(&format!(
+                "The distiller would be sent:\n\n{}\n\n{prompt}\n",
+                distiller::INSTRUCTIONS
+            ));
             Ok(())
         }
     }
 }
 
 fn show(repository: &Repository, context: &mut Context) -> Result<()> {
-    let (settings, memory) = (context.settings(Some(repository)), context.env.memory(repository)?);
+    let (settings, memory) = (
+        context.settings(Some(repository)),
+        context.env.memory(repository)?,
+    );
     let teacher = memory.outlook(&settings).teacher();
     let block = teacher.block();
     let own = memory.decisions.facts.own_lines.iter().map(|line| {
@@ -84,13 +98,25 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
         json!({ "id": own_line_id(line), "text": line, "family": "your own", "state": "active", "shown": is_shown,
                 "why": if is_shown { "shown" } else { "not shown: you forgot it, or microskills is off" } })
     });
-    let facts: Vec<Value> = own.chain(teacher.facts.iter().map(|fact| describe(fact, &teacher, &block))).collect();
+    let facts: Vec<Value> = own
+        .chain(
+            teacher
+                .facts
+                .iter()
+                .map(|fact| describe(fact, &teacher, &block)),
+        )
+        .collect();
     let (out, is_sent) = (&mut *context.out, settings.enabled && !settings.shadow);
     if context.json {
-        return out.json(&json!({ "text": if is_sent { block.text() } else { String::new() }, "facts": facts }));
+        return out.json(
+            &json!({ "text": if is_sent { block.text() } else { String::new() }, "facts": facts }),
+        );
     }
-    let size =
-        format!("{} (about {} tokens)", counted(block.lines.len(), "line"), block.text().len() / BYTES_PER_TOKEN);
+    let size = format!(
+        "{} (about {} tokens)",
+        counted(block.lines.len(), "line"),
+        block.text().len() / BYTES_PER_TOKEN
+    );
     out.heading(match block.lines.len() {
         0 => format!(
             "The next session in {} gets no facts yet ({} read).",
@@ -98,7 +124,10 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
             counted(memory.knowledge.sessions, "session")
         ),
         _ if is_sent => format!("The next session in {} gets {size}:", repository.label),
-        _ => format!("te is off or in shadow in {}, so no session gets these {size}:", repository.label),
+        _ => format!(
+            "te is off or in shadow in {}, so no session gets these {size}:",
+            repository.label
+        ),
     });
     out.indented(&block.text());
     if !facts.is_empty() {
@@ -107,7 +136,11 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
     for fact in &facts {
         let field = |name: &str| fact[name].as_str().unwrap_or_default();
         let evidence = fact["last_seen_ms"].as_i64().map(|time| {
-            format!(", seen in {} (last {})", counted(fact["sessions"].as_u64().unwrap_or(0), "session"), when(time))
+            format!(
+                ", seen in {} (last {})",
+                counted(fact["sessions"].as_u64().unwrap_or(0), "session"),
+                when(time)
+            )
         });
         out.line(format!("  {}  {}", field("id"), field("text")));
         out.line(format!(
@@ -124,7 +157,9 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
 fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
     let is_shown = block.shown.contains(&fact.subject.key());
     let is_hint = !is_shown && teacher.hint_for(fact).is_some();
-    let objection = teacher.objection(fact).unwrap_or_else(|| "it does not fit the size limit".to_owned());
+    let objection = teacher
+        .objection(fact)
+        .unwrap_or_else(|| "it does not fit the size limit".to_owned());
     let why = match (is_shown, is_hint) {
         (true, _) => "shown".to_owned(),
         (_, true) => format!("only a hint when it fails: {objection}"),
@@ -146,22 +181,37 @@ fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
     })
 }
 
-fn set_forgotten(ids: &[String], forgotten: bool, repository: &Repository, context: &mut Context) -> Result<()> {
+fn set_forgotten(
+    ids: &[String],
+    forgotten: bool,
+    repository: &Repository,
+    context: &mut Context,
+) -> Result<()> {
     let facts = context.env.memory(repository)?.knowledge.facts;
-    context.env.store.decisions(&repository.key).try_update(|decisions| {
-        let choices = &mut decisions.facts;
-        for id in ids.iter().map(|id| id.trim().to_lowercase()) {
-            let is_known = facts.iter().any(|fact| fact.subject.id() == id)
-                || choices.own_lines.iter().any(|line| own_line_id(line) == id);
-            if !choices.forgotten.remove(&id) && !is_known {
-                bail!("{} has no fact {id:?}, so nothing was changed; `te facts` lists them", repository.label);
+    context
+        .env
+        .store
+        .decisions(&repository.key)
+        .try_update(|decisions| {
+            let choices = &mut decisions.facts;
+            for id in ids.iter().map(|id| id.trim().to_lowercase()) {
+                let is_known = facts.iter().any(|fact| fact.subject.id() == id)
+                    || choices.own_lines.iter().any(|line| own_line_id(line) == id);
+                if !choices.forgotten.remove(&id) && !is_known {
+                    bail!(
+                        "{} has no fact {id:?}, so nothing was changed; `te facts` lists them",
+                        repository.label
+                    );
+                }
+                choices.forgotten.extend(forgotten.then_some(id));
             }
-            choices.forgotten.extend(forgotten.then_some(id));
-        }
-        Ok(())
-    })?;
+            Ok(())
+        })?;
     let verb = if forgotten { "Forgot" } else { "Restored" };
-    context.done(&format!("{verb} {}. This applies to new sessions.", counted(ids.len(), "fact")))
+    context.done(&format!(
+        "{verb} {}. This applies to new sessions.",
+        counted(ids.len(), "fact")
+    ))
 }
 
 fn add(text: &str, repository: &Repository, context: &mut Context) -> Result<()> {
@@ -175,14 +225,28 @@ fn add(text: &str, repository: &Repository, context: &mut Context) -> Result<()>
         !safe::looks_secret(&line),
         "this looks like it holds a secret, and it would be sent to the model in every session"
     );
-    context.env.store.decisions(&repository.key).try_update(|decisions| {
-        let choices = &mut decisions.facts;
-        choices.forgotten.remove(&own_line_id(&line));
-        choices.own_lines.retain(|known| *known != line);
-        let kept = choices.own_lines.iter().filter(|known| !choices.forgotten.contains(&own_line_id(known))).count();
-        ensure!(kept < MAX_OWN_LINES, "there are {MAX_OWN_LINES} lines of yours already; `te facts forget` one first");
-        choices.own_lines.push(line.clone());
-        Ok(())
-    })?;
-    context.done(&format!("Added as {}. This applies to new sessions.", own_line_id(&line)))
+    context
+        .env
+        .store
+        .decisions(&repository.key)
+        .try_update(|decisions| {
+            let choices = &mut decisions.facts;
+            choices.forgotten.remove(&own_line_id(&line));
+            choices.own_lines.retain(|known| *known != line);
+            let kept = choices
+                .own_lines
+                .iter()
+                .filter(|known| !choices.forgotten.contains(&own_line_id(known)))
+                .count();
+            ensure!(
+                kept < MAX_OWN_LINES,
+                "there are {MAX_OWN_LINES} lines of yours already; `te facts forget` one first"
+            );
+            choices.own_lines.push(line.clone());
+            Ok(())
+        })?;
+    context.done(&format!(
+        "Added as {}. This applies to new sessions.",
+        own_line_id(&line)
+    ))
 }

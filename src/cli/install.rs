@@ -38,15 +38,26 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
         return preview(&edit, context);
     }
     let index = context.fold();
-    let done = if edit.before == edit.after { "te was installed already" } else { "Installed te" };
-    context.done(&format!("{done} in {}. Restart DSH if it is running.", path.display()))?;
+    let done = if edit.before == edit.after {
+        "te was installed already"
+    } else {
+        "Installed te"
+    };
+    context.done(&format!(
+        "{done} in {}. Restart DSH if it is running.",
+        path.display()
+    ))?;
     if !context.json {
         let repository = context.repository()?;
         let prospect = Prospect::of(&repository, context)?;
-        let (all, here) = (counted(index.trees().len(), "past session"), prospect.sessions);
-        context
-            .out
-            .heading(format!("Read {all}. In {}, with {here} to learn from, the next session gets:", repository.label));
+        let (all, here) = (
+            counted(index.trees().len(), "past session"),
+            prospect.sessions,
+        );
+        context.out.heading(format!(
+            "Read {all}. In {}, with {here} to learn from, the next session gets:",
+            repository.label
+        ));
         prospect.print(context.out);
     }
     Ok(())
@@ -62,7 +73,9 @@ pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
     let planned = dsh.uninstall(true)?;
     let packaged = dsh.packages().into_iter();
     context.out.warn(packaged.map(|(profile, _)| {
-        format!("te is also a package: remove it with `dsh plugin --profile {profile} remove {PACKAGE}`")
+        format!(
+            "te is also a package: remove it with `dsh plugin --profile {profile} remove {PACKAGE}`"
+        )
     }));
     if args.dry_run {
         let files = counted(store.files().len(), "file");
@@ -73,12 +86,20 @@ pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
         return Ok(());
     }
     if args.purge {
-        args.consent.ask(&format!("Delete te's facts, settings and record of spending in {root}?"))?;
+        args.consent.ask(&format!(
+            "Delete te's facts, settings and record of spending in {root}?"
+        ))?;
     }
     let edit = dsh.uninstall(false)?;
-    let done = if edit.before == edit.after { "te was not installed." } else { "Took te out of DSH." };
+    let done = if edit.before == edit.after {
+        "te was not installed."
+    } else {
+        "Took te out of DSH."
+    };
     if !args.purge {
-        return context.done(&format!("{done} What it stored stays in {root}; `te uninstall --purge` deletes that."));
+        return context.done(&format!(
+            "{done} What it stored stays in {root}; `te uninstall --purge` deletes that."
+        ));
     }
     // A fold that is still running would write its files again.
     let _lock = context.lock_fold()?;
@@ -99,11 +120,27 @@ fn preview(Edit { before, after }: &Edit, context: &mut Context) -> Result<()> {
     };
     out.heading(format!("Would {verb} {}", path.display()));
     // Only the lines that change are shown: the user's own rows may hold keys.
-    let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default().lines().collect::<Vec<_>>());
-    let start = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
-    let end = before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(|(old, new)| old == new).count();
+    let [before, after] = [before, after].map(|text| {
+        text.as_deref()
+            .unwrap_or_default()
+            .lines()
+            .collect::<Vec<_>>()
+    });
+    let start = before
+        .iter()
+        .zip(&after)
+        .take_while(|(old, new)| old == new)
+        .count();
+    let end = before[start..]
+        .iter()
+        .rev()
+        .zip(after[start..].iter().rev())
+        .take_while(|(old, new)| old == new)
+        .count();
     for (sign, lines) in [('-', &before), ('+', &after)] {
-        lines[start..lines.len() - end].iter().for_each(|line| out.line(format!("{sign} {line}")));
+        lines[start..lines.len() - end]
+            .iter()
+            .for_each(|line| out.line(format!("{sign} {line}")));
     }
     Ok(())
 }

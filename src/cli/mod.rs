@@ -29,7 +29,11 @@ use std::process::ExitCode;
 
 /// Makes DeepSeek Harness (DSH) cheaper to run, and shows where the money went.
 #[derive(Parser)]
-#[command(name = "te", version, after_help = "Examples:\n  te install\n  te why\n  te config set budget_day=5")]
+#[command(
+    name = "te",
+    version,
+    after_help = "Examples:\n  te install\n  te why\n  te config set budget_day=5"
+)]
 pub struct Cli {
     /// Act as if started in this folder
     #[arg(long, global = true, value_name = "FOLDER")]

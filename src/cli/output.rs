@@ -46,11 +46,20 @@ impl Output {
     /// A column whose name ends in `>` is aligned to the right.
     pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         let mut table = Table::new();
-        table.load_style(presets::NOTHING).set_header(columns.iter().map(|name| name.trim_end_matches('>')));
-        table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+        table
+            .load_style(presets::NOTHING)
+            .set_header(columns.iter().map(|name| name.trim_end_matches('>')));
+        table.add_rows(
+            rows.into_iter()
+                .map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()),
+        );
         for (column, name) in table.column_iter_mut().zip(columns) {
             column.set_padding((2, 0));
-            column.set_cell_alignment(if name.ends_with('>') { CellAlignment::Right } else { CellAlignment::Left });
+            column.set_cell_alignment(if name.ends_with('>') {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            });
         }
         self.raw(&(table.trim_fmt() + "\n"));
     }
@@ -75,15 +84,30 @@ impl Output {
 
     pub fn finish(self, mut result: Result<()>) -> ExitCode {
         let mut stdout = anstream::stdout();
-        match stdout.write_all(self.text.as_bytes()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => result = result.and(Err(error.into())),
+        match stdout
+            .write_all(self.text.as_bytes())
+            .and_then(|()| stdout.flush())
+        {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                result = result.and(Err(error.into()))
+            }
             _ => {}
         }
-        let warnings = self.warnings.iter().map(|warning| (YELLOW, "warning", warning.clone()));
-        for (style, label, text) in
-            warnings.chain(result.as_ref().err().map(|error| (RED, "error", format!("{error:#}"))))
-        {
-            let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(&text));
+        let warnings = self
+            .warnings
+            .iter()
+            .map(|warning| (YELLOW, "warning", warning.clone()));
+        for (style, label, text) in warnings.chain(
+            result
+                .as_ref()
+                .err()
+                .map(|error| (RED, "error", format!("{error:#}"))),
+        ) {
+            let _ = writeln!(
+                anstream::stderr(),
+                "{style}{label}:{style:#} {}",
+                printable(&text)
+            );
         }
         ExitCode::from(u8::from(self.failed || result.is_err()))
     }
@@ -119,6 +143,8 @@ pub fn when(time_ms: i64) -> String {
 
 /// Enough of a session's id to type.
 pub fn short_id(session: &str) -> String {
-    let bare = session.strip_prefix("session-").filter(|bare| bare.len() > 24);
+    let bare = session
+        .strip_prefix("session-")
+        .filter(|bare| bare.len() > 24);
     bare.map_or(session.to_owned(), |bare| bare.chars().take(8).collect())
 }

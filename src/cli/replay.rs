@@ -50,7 +50,9 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     ));
     out.line("This shows what would have been said, not what a model would have done about it.");
     for (at, session) in sessions.iter().enumerate() {
-        let earlier = sessions[..at].iter().rfind(|earlier| earlier.repository == session.repository);
+        let earlier = sessions[..at]
+            .iter()
+            .rfind(|earlier| earlier.repository == session.repository);
         let news = news(session, earlier);
         if !news.is_empty() {
             out.heading(format!(
@@ -68,15 +70,30 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
 /// Facts and hidden tools are listed only where they change.
 fn news(session: &Replayed, earlier: Option<&Replayed>) -> Vec<String> {
     let is_new = |fact: &&String| earlier.is_none_or(|earlier| !earlier.facts.contains(fact));
-    let mut lines: Vec<String> = session.facts.iter().filter(is_new).map(|fact| format!("new fact: {fact}")).collect();
-    if !session.hidden_tools.is_empty() && earlier.is_none_or(|earlier| earlier.hidden_tools != session.hidden_tools) {
+    let mut lines: Vec<String> = session
+        .facts
+        .iter()
+        .filter(is_new)
+        .map(|fact| format!("new fact: {fact}"))
+        .collect();
+    if !session.hidden_tools.is_empty()
+        && earlier.is_none_or(|earlier| earlier.hidden_tools != session.hidden_tools)
+    {
         lines.push(format!("hidden: {}", session.hidden_tools.join(", ")));
     }
-    lines.extend(session.hints.iter().map(|hint| format!("hint at call {}: {}", hint.call, hint.text)));
+    lines.extend(
+        session
+            .hints
+            .iter()
+            .map(|hint| format!("hint at call {}: {}", hint.call, hint.text)),
+    );
     for (kind, list) in [("nudge", &session.nudges), ("notice", &session.notices)] {
-        lines.extend(
-            list.iter().map(|nudge| format!("{kind} at call {} of {}: {}", nudge.call, session.calls, nudge.reason)),
-        );
+        lines.extend(list.iter().map(|nudge| {
+            format!(
+                "{kind} at call {} of {}: {}",
+                nudge.call, session.calls, nudge.reason
+            )
+        }));
     }
     lines
 }

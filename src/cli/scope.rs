@@ -29,7 +29,10 @@ pub struct Args {
 
 impl Args {
     pub fn everywhere() -> Self {
-        Self { all: true, ..Self::default() }
+        Self {
+            all: true,
+            ..Self::default()
+        }
     }
 
     pub fn is_dated(&self) -> bool {
@@ -52,47 +55,95 @@ impl Scope {
     pub fn new(args: &Args, context: &mut Context) -> Result<Self> {
         let today = local_day(context.env.now_ms);
         let day = |text: &Option<String>| text.as_deref().map(|text| days(text, today)).transpose();
-        let (since, until) = (day(&args.since)?.map(|span| span.0), day(&args.until)?.map(|span| span.1));
-        ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since is after --until");
+        let (since, until) = (
+            day(&args.since)?.map(|span| span.0),
+            day(&args.until)?.map(|span| span.1),
+        );
+        ensure!(
+            since.zip(until).is_none_or(|(since, until)| since <= until),
+            "--since is after --until"
+        );
         let index = context.fold();
         let repository = context.only_repository(args.all)?;
-        let currency = args.currency.unwrap_or(context.settings(repository.as_ref()).currency);
-        let (ledger, (prices, problem)) = (Ledger::load(&context.env, &index), context.env.prices());
-        let left_out =
-            ledger.failures.iter().map(|failure| format!("Some spending is left out: {}", context.explain(failure)));
-        context.out.warn(left_out.chain(problem).collect::<Vec<_>>());
-        Ok(Self { index, prices, currency, ledger, repository, session: None, since, until })
+        let currency = args
+            .currency
+            .unwrap_or(context.settings(repository.as_ref()).currency);
+        let (ledger, (prices, problem)) =
+            (Ledger::load(&context.env, &index), context.env.prices());
+        let left_out = ledger
+            .failures
+            .iter()
+            .map(|failure| format!("Some spending is left out: {}", context.explain(failure)));
+        context
+            .out
+            .warn(left_out.chain(problem).collect::<Vec<_>>());
+        Ok(Self {
+            index,
+            prices,
+            currency,
+            ledger,
+            repository,
+            session: None,
+            since,
+            until,
+        })
     }
 
     /// Narrows it to one session with its subagents: `last`, or the start of an id.
     pub fn narrow(&mut self, name: &str) -> Result<()> {
-        let is_named =
-            |id: &str| id.starts_with(name) || id.strip_prefix("session-").is_some_and(|bare| bare.starts_with(name));
+        let is_named = |id: &str| {
+            id.starts_with(name)
+                || id
+                    .strip_prefix("session-")
+                    .is_some_and(|bare| bare.starts_with(name))
+        };
         let named = |exactly: bool| -> BTreeSet<&str> {
-            let bills =
-                self.bills().filter(|(_, bill)| if exactly { bill.session == name } else { is_named(&bill.session) });
+            let bills = self.bills().filter(|(_, bill)| {
+                if exactly {
+                    bill.session == name
+                } else {
+                    is_named(&bill.session)
+                }
+            });
             bills.map(|(top, _)| top).collect()
         };
-        let tops = Some(named(true)).filter(|tops| !tops.is_empty()).unwrap_or_else(|| named(false));
+        let tops = Some(named(true))
+            .filter(|tops| !tops.is_empty())
+            .unwrap_or_else(|| named(false));
         let latest = || {
             let billed: BTreeSet<&str> = self.bills().map(|(top, _)| top).collect();
-            self.index.trees().iter().map(|tree| tree.top.1.session.clone()).find(|top| billed.contains(top.as_str()))
+            self.index
+                .trees()
+                .iter()
+                .map(|tree| tree.top.1.session.clone())
+                .find(|top| billed.contains(top.as_str()))
         };
         self.session = Some(match Vec::from_iter(tops).as_slice() {
             _ if name == "last" => latest().context("there is no session yet")?,
             [only] => (*only).to_owned(),
-            [] => bail!("no session with any spending starts with {name:?}; `te usage --by session` lists them"),
-            several => bail!("{} sessions start with {name:?}; give more of the id", several.len()),
+            [] => bail!(
+                "no session with any spending starts with {name:?}; `te usage --by session` lists them"
+            ),
+            several => bail!(
+                "{} sessions start with {name:?}; give more of the id",
+                several.len()
+            ),
         });
         Ok(())
     }
 
     /// Each with the top-level session that it counts toward.
     pub fn bills(&self) -> impl Iterator<Item = (&str, &Bill)> {
-        let is_here = |bill: &Bill| self.repository.as_ref().is_none_or(|only| only.key == bill.repository.key);
-        self.ledger
-            .by_top()
-            .filter(move |(top, bill)| self.session.as_deref().map_or(is_here(bill), |only| only == *top))
+        let is_here = |bill: &Bill| {
+            self.repository
+                .as_ref()
+                .is_none_or(|only| only.key == bill.repository.key)
+        };
+        self.ledger.by_top().filter(move |(top, bill)| {
+            self.session
+                .as_deref()
+                .map_or(is_here(bill), |only| only == *top)
+        })
     }
 
     pub fn covers(&self, time_ms: i64) -> bool {
@@ -101,7 +152,12 @@ impl Scope {
     }
 
     pub fn slots(&self) -> impl Iterator<Item = (&str, &Bill, &Slot)> {
-        let slots = self.bills().flat_map(|(top, bill)| bill.spending.slots.iter().map(move |slot| (top, bill, slot)));
+        let slots = self.bills().flat_map(|(top, bill)| {
+            bill.spending
+                .slots
+                .iter()
+                .map(move |slot| (top, bill, slot))
+        });
         slots.filter(|(.., slot)| self.covers(slot.time_ms))
     }
 
@@ -124,8 +180,14 @@ impl Scope {
 
     /// The start of a headline.
     pub fn bill_of(&self, totals: &Totals) -> String {
-        let mut bill = format!("{} for {}", self.cost_of(totals), counted(totals.requests, "request"));
-        bill.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        let mut bill = format!(
+            "{} for {}",
+            self.cost_of(totals),
+            counted(totals.requests, "request")
+        );
+        bill.get_mut(..1)
+            .into_iter()
+            .for_each(str::make_ascii_uppercase);
         bill
     }
 
@@ -135,15 +197,23 @@ impl Scope {
             (_, Some(repository)) => repository.label.clone(),
             _ => "all repositories".to_owned(),
         };
-        let bound = |word: &str, day: Option<NaiveDate>| day.map(|day| format!(", {word} {day}")).unwrap_or_default();
-        format!("in {place}{}{}", bound("since", self.since), bound("until", self.until))
+        let bound = |word: &str, day: Option<NaiveDate>| {
+            day.map(|day| format!(", {word} {day}")).unwrap_or_default()
+        };
+        format!(
+            "in {place}{}{}",
+            bound("since", self.since),
+            bound("until", self.until)
+        )
     }
 }
 
 /// What a total cannot be trusted for.
 pub fn caveats(totals: &Totals) -> Vec<String> {
-    let mut notes =
-        vec!["Not in DSH's logs, so not counted: session titles, and requests that were cut off.".to_owned()];
+    let mut notes = vec![
+        "Not in DSH's logs, so not counted: session titles, and requests that were cut off."
+            .to_owned(),
+    ];
     if totals.unpriced_requests > 0 {
         let models = Vec::from_iter(totals.unpriced_models.iter().map(String::as_str)).join(", ");
         let requests = counted(totals.unpriced_requests, "request");
@@ -170,9 +240,16 @@ fn days(text: &str, today: NaiveDate) -> Result<(NaiveDate, NaiveDate)> {
     let day = match text.as_str() {
         "today" => back(0),
         "yesterday" => back(1),
-        _ => text.strip_suffix('d').map_or(text.parse().ok(), |count| back(count.parse::<u64>().ok()?.checked_sub(1)?)),
+        _ => text.strip_suffix('d').map_or(text.parse().ok(), |count| {
+            back(count.parse::<u64>().ok()?.checked_sub(1)?)
+        }),
     };
     let has_full_year = |(first, _): &(NaiveDate, NaiveDate)| chrono::Datelike::year(first) >= 1000;
-    let span = day.map(|day| (day, day)).or_else(month).filter(has_full_year);
-    span.with_context(|| format!("{text:?} is not a day; use 2026-12-01, 2026-12, today, yesterday or 7d"))
+    let span = day
+        .map(|day| (day, day))
+        .or_else(month)
+        .filter(has_full_year);
+    span.with_context(|| {
+        format!("{text:?} is not a day; use 2026-12-01, 2026-12, today, yesterday or 7d")
+    })
 }

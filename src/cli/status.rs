@@ -24,21 +24,33 @@ pub struct Prospect {
 
 impl Prospect {
     pub fn of(repository: &Repository, context: &mut Context) -> Result<Self> {
-        let (settings, memory) = (context.settings(Some(repository)), context.env.memory(repository)?);
+        let (settings, memory) = (
+            context.settings(Some(repository)),
+            context.env.memory(repository)?,
+        );
         let (outlook, knowledge) = (memory.outlook(&settings), &memory.knowledge);
         let (block, catalog) = (outlook.teacher().block(), tools::catalog(&memory));
         let rulings = outlook.rulings(&catalog);
         let hints = knowledge
             .facts
             .iter()
-            .filter(|fact| !block.told.contains(&fact.subject.key()) && outlook.teacher().hint_for(fact).is_some())
+            .filter(|fact| {
+                !block.told.contains(&fact.subject.key())
+                    && outlook.teacher().hint_for(fact).is_some()
+            })
             .count();
-        let tracked =
-            format!("{} tracked, {} ready", counted(knowledge.facts.len(), "failure"), counted(hints, "hint"));
+        let tracked = format!(
+            "{} tracked, {} ready",
+            counted(knowledge.facts.len(), "failure"),
+            counted(hints, "hint")
+        );
         let facts = match block.lines.len() {
             _ if settings.microskills == Microskills::Off => "off".to_owned(),
             0 => format!("none yet: a fact takes 4 sessions ({tracked})"),
-            lines => format!("{} for each new session ({tracked})", counted(lines, "line")),
+            lines => format!(
+                "{} for each new session ({tracked})",
+                counted(lines, "line")
+            ),
         };
         let healthy = knowledge.healthy_turns.len();
         let usual = match outlook.envelope() {
@@ -54,7 +66,11 @@ impl Prospect {
             _ => format!("in shadow; {usual}"),
         };
         let named = |state: State| {
-            rulings.iter().filter(|ruling| ruling.state == state).map(|ruling| &ruling.tool.name).collect::<Vec<_>>()
+            rulings
+                .iter()
+                .filter(|ruling| ruling.state == state)
+                .map(|ruling| &ruling.tool.name)
+                .collect::<Vec<_>>()
         };
         let json = json!({
             "repository": repository,
@@ -68,13 +84,19 @@ impl Prospect {
         });
         Ok(Self {
             sessions: knowledge.sessions,
-            lines: [("Facts", facts), ("Tools", tools::summary(&rulings, &settings)), ("Loops", guard)],
+            lines: [
+                ("Facts", facts),
+                ("Tools", tools::summary(&rulings, &settings)),
+                ("Loops", guard),
+            ],
             json,
         })
     }
 
     pub fn print(&self, out: &mut Output) {
-        self.lines.iter().for_each(|(name, text)| out.styled(BOLD, &format!("  {name}  "), text));
+        self.lines
+            .iter()
+            .for_each(|(name, text)| out.styled(BOLD, &format!("  {name}  "), text));
     }
 }
 
@@ -82,9 +104,17 @@ pub fn run(context: &mut Context) -> Result<()> {
     let scope = Scope::new(&scope::Args::default(), context)?;
     let repository = context.repository()?;
     let mut prospect = Prospect::of(&repository, context)?;
-    let here = scope.slots().filter(|(_, bill, _)| bill.repository.key == repository.key);
+    let here = scope
+        .slots()
+        .filter(|(_, bill, _)| bill.repository.key == repository.key);
     let totals = Totals::of(here.map(|(.., slot)| slot), &scope.prices);
-    let nudges = context.env.store.activity(&repository.key).load_or_default()?.loops.0;
+    let nudges = context
+        .env
+        .store
+        .activity(&repository.key)
+        .load_or_default()?
+        .loops
+        .0;
     let standing = context.env.dsh.standing();
     let out = &mut *context.out;
     if context.json {
@@ -96,7 +126,9 @@ pub fn run(context: &mut Context) -> Result<()> {
     }
     let state = match () {
         () if standing == Standing::Absent => "is not installed (run `te install`)",
-        () if standing == Standing::Inert => "is installed, but DSH cannot run it (run `te doctor`)",
+        () if standing == Standing::Inert => {
+            "is installed, but DSH cannot run it (run `te doctor`)"
+        }
         () if prospect.json["enabled"] == false => "is off",
         () if prospect.json["shadow"] == true => "is in shadow, and changes no request",
         () => "is on",
@@ -111,13 +143,26 @@ pub fn run(context: &mut Context) -> Result<()> {
     out.styled(BOLD, "  Spent  ", &spent);
     if !nudges.is_empty() {
         out.heading("Recent loops");
-        let row =
-            |nudge: &Happening| vec![when(nudge.time_ms), short_id(&nudge.session), deed(nudge), nudge.text.clone()];
-        out.table(&["when", "session", "what", "why"], nudges.iter().rev().take(NUDGES_SHOWN).map(row));
+        let row = |nudge: &Happening| {
+            vec![
+                when(nudge.time_ms),
+                short_id(&nudge.session),
+                deed(nudge),
+                nudge.text.clone(),
+            ]
+        };
+        out.table(
+            &["when", "session", "what", "why"],
+            nudges.iter().rev().take(NUDGES_SHOWN).map(row),
+        );
     }
     Ok(())
 }
 
 pub fn deed(happening: &Happening) -> String {
-    format!("{}{}", happening.kind, if happening.shadow { " (shadow)" } else { "" })
+    format!(
+        "{}{}",
+        happening.kind,
+        if happening.shadow { " (shadow)" } else { "" }
+    )
 }

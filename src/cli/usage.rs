@@ -63,7 +63,10 @@ pub fn rows(scope: &Scope, by: By) -> Vec<Row> {
             repository: label.clone(),
             totals: Totals::default(),
         };
-        rows.entry(key).or_insert_with_key(new).totals.add(slot, &scope.prices);
+        rows.entry(key)
+            .or_insert_with_key(new)
+            .totals
+            .add(slot, &scope.prices);
     }
     let mut rows: Vec<Row> = rows.into_values().collect();
     if matches!(by, By::Session | By::Repository | By::Model) {
@@ -73,12 +76,17 @@ pub fn rows(scope: &Scope, by: By) -> Vec<Row> {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
-    ensure!(!(args.csv && context.json), "give --csv or --json, not both");
+    ensure!(
+        !(args.csv && context.json),
+        "give --csv or --json, not both"
+    );
     let scope = Scope::new(&args.scope, context)?;
     let (rows, total, by) = (rows(&scope, args.by), scope.totals(), args.by);
     if context.json {
         let rows: Vec<Value> = rows.iter().map(|row| to_json(row, by)).collect();
-        return context.out.json(&json!({ "total": total.to_json(), "rows": rows, "notes": caveats(&total) }));
+        return context
+            .out
+            .json(&json!({ "total": total.to_json(), "rows": rows, "notes": caveats(&total) }));
     }
     if args.csv {
         context.out.raw(&to_csv(&rows, by)?);
@@ -87,22 +95,60 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let out = &mut *context.out;
     out.heading(format!("{} {}", scope.bill_of(&total), scope.describe()));
     if rows.is_empty() {
-        out.line(format!("DSH's logs are read from {}.", context.env.dsh.sessions().display()));
+        out.line(format!(
+            "DSH's logs are read from {}.",
+            context.env.dsh.sessions().display()
+        ));
         return Ok(());
     }
     let cells = |name: String, totals: &Totals| {
-        let Totals { requests, tokens, effective_tokens, .. } = totals;
-        let counts = [(tokens.miss + tokens.write) as f64, tokens.hit as f64, tokens.output as f64, *effective_tokens]
-            .map(short_count);
-        [name, requests.to_string()].into_iter().chain(counts).chain([scope.cost_of(totals)]).collect()
+        let Totals {
+            requests,
+            tokens,
+            effective_tokens,
+            ..
+        } = totals;
+        let counts = [
+            (tokens.miss + tokens.write) as f64,
+            tokens.hit as f64,
+            tokens.output as f64,
+            *effective_tokens,
+        ]
+        .map(short_count);
+        [name, requests.to_string()]
+            .into_iter()
+            .chain(counts)
+            .chain([scope.cost_of(totals)])
+            .collect()
     };
     let name = |row: &Row| {
-        if by == By::Session { format!("{} ({})", short_id(&row.name), row.repository) } else { row.name.clone() }
+        if by == By::Session {
+            format!("{} ({})", short_id(&row.name), row.repository)
+        } else {
+            row.name.clone()
+        }
     };
-    let lines = rows.iter().map(|row| cells(name(row), &row.totals)).chain([cells("total".to_owned(), &total)]);
-    out.table(&[by.name(), "requests>", "input>", "cached>", "output>", "effective>", "cost>"], lines);
+    let lines = rows
+        .iter()
+        .map(|row| cells(name(row), &row.totals))
+        .chain([cells("total".to_owned(), &total)]);
+    out.table(
+        &[
+            by.name(),
+            "requests>",
+            "input>",
+            "cached>",
+            "output>",
+            "effective>",
+            "cost>",
+        ],
+        lines,
+    );
     out.line("");
-    out.line(format!("te's own model calls, included above: {}.", scope.money(total.overhead_cost)));
+    out.line(format!(
+        "te's own model calls, included above: {}.",
+        scope.money(total.overhead_cost)
+    ));
     caveats(&total).iter().for_each(|note| out.line(note));
     Ok(())
 }
@@ -119,8 +165,11 @@ fn to_json(row: &Row, by: By) -> Value {
 fn to_csv(rows: &[Row], by: By) -> Result<String> {
     const FIGURES: &str = "requests input_tokens cache_read_input_tokens cache_creation_input_tokens output_tokens \
         effective_tokens cost_usd cost_cny unpriced_requests overhead_cost_usd";
-    let columns: Vec<&str> =
-        [by.name()].into_iter().chain((by == By::Session).then_some("repository")).chain(FIGURES.split(' ')).collect();
+    let columns: Vec<&str> = [by.name()]
+        .into_iter()
+        .chain((by == By::Session).then_some("repository"))
+        .chain(FIGURES.split(' '))
+        .collect();
     let cell = |value: &Value| match value.as_str() {
         // A spreadsheet would run it as a formula.
         Some(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),

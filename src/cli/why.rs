@@ -9,7 +9,8 @@ use crate::usage::short_count;
 use anyhow::Result;
 
 pub const MISSES_SHOWN: usize = 10;
-pub const SPLIT_NOTE: &str = "The total is measured. How prompts divide into parts is estimated, at 4 bytes a token.";
+pub const SPLIT_NOTE: &str =
+    "The total is measured. How prompts divide into parts is estimated, at 4 bytes a token.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,10 +22,16 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let mut scope = Scope::new(&args.scope, context)?;
-    let asks_for_more = args.scope.all || args.scope.is_dated() || context.named_repository.is_some();
+    let asks_for_more =
+        args.scope.all || args.scope.is_dated() || context.named_repository.is_some();
     match &args.session {
         Some(name) => scope.narrow(name)?,
-        None => scope.session = context.session.filter(|_| !asks_for_more).map(str::to_owned),
+        None => {
+            scope.session = context
+                .session
+                .filter(|_| !asks_for_more)
+                .map(str::to_owned)
+        }
     }
     let analysis = Analysis::of(&scope, &context.env);
     let out = &mut *context.out;
@@ -36,33 +43,63 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return Ok(());
     }
     let part = |(name, cost, share): (&str, _, f64)| {
-        vec![name.to_owned(), scope.money(cost).to_string(), format!("{share:.0}%")]
+        vec![
+            name.to_owned(),
+            scope.money(cost).to_string(),
+            format!("{share:.0}%"),
+        ]
     };
     if analysis.totals.unpriced_requests < analysis.totals.requests {
         out.table(&["part", "cost>", "share>"], analysis.split().map(part));
     }
     if !analysis.misses.is_empty() {
         out.heading("Large cache misses");
-        out.table(&MISS_COLUMNS, analysis.misses.iter().take(MISSES_SHOWN).map(|miss| miss_cells(miss, &scope)));
-        if let Some(more) = analysis.misses.len().checked_sub(MISSES_SHOWN).filter(|more| *more > 0) {
+        out.table(
+            &MISS_COLUMNS,
+            analysis
+                .misses
+                .iter()
+                .take(MISSES_SHOWN)
+                .map(|miss| miss_cells(miss, &scope)),
+        );
+        if let Some(more) = analysis
+            .misses
+            .len()
+            .checked_sub(MISSES_SHOWN)
+            .filter(|more| *more > 0)
+        {
             out.line(format!("  …and {more} smaller; --json lists them."));
         }
     }
-    out.heading(if analysis.advice.is_empty() { no_advice(&analysis) } else { "What to do" });
+    out.heading(if analysis.advice.is_empty() {
+        no_advice(&analysis)
+    } else {
+        "What to do"
+    });
     for advice in &analysis.advice {
-        out.indented(&format!("{}\n    {}", advice_text(advice, &scope), advice.command));
+        out.indented(&format!(
+            "{}\n    {}",
+            advice_text(advice, &scope),
+            advice.command
+        ));
     }
     out.line("");
     out.line(SPLIT_NOTE);
-    caveats(&analysis.totals).iter().for_each(|note| out.line(note));
+    caveats(&analysis.totals)
+        .iter()
+        .for_each(|note| out.line(note));
     Ok(())
 }
 
 pub fn headline(analysis: &Analysis, scope: &Scope) -> String {
     let totals = &analysis.totals;
-    let largest = analysis.split().max_by(|a, b| a.2.total_cmp(&b.2)).filter(|(.., share)| *share > 0.0);
-    let largest =
-        largest.map(|(name, _, share)| format!("; {share:.0}% was {}", name.to_lowercase())).unwrap_or_default();
+    let largest = analysis
+        .split()
+        .max_by(|a, b| a.2.total_cmp(&b.2))
+        .filter(|(.., share)| *share > 0.0);
+    let largest = largest
+        .map(|(name, _, share)| format!("; {share:.0}% was {}", name.to_lowercase()))
+        .unwrap_or_default();
     format!("{} {}{largest}", scope.bill_of(totals), scope.describe())
 }
 
@@ -76,7 +113,14 @@ pub fn no_advice(analysis: &Analysis) -> &'static str {
 
 pub const MISS_COLUMNS: [&str; 5] = ["when", "session", "tokens>", "cost>", "cause"];
 
-pub fn miss_cells(PricedMiss { session, miss, cost }: &PricedMiss, scope: &Scope) -> Vec<String> {
+pub fn miss_cells(
+    PricedMiss {
+        session,
+        miss,
+        cost,
+    }: &PricedMiss,
+    scope: &Scope,
+) -> Vec<String> {
     vec![
         when(miss.time_ms),
         short_id(session),
@@ -87,5 +131,14 @@ pub fn miss_cells(PricedMiss { session, miss, cost }: &PricedMiss, scope: &Scope
 }
 
 pub fn advice_text(advice: &Advice, scope: &Scope) -> String {
-    format!("{}{} {}", if advice.is_estimate { "An estimated " } else { "" }, scope.money(advice.amount), advice.text)
+    format!(
+        "{}{} {}",
+        if advice.is_estimate {
+            "An estimated "
+        } else {
+            ""
+        },
+        scope.money(advice.amount),
+        advice.text
+    )
 }

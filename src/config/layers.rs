@@ -36,7 +36,8 @@ pub struct Resolved {
 impl Resolved {
     pub fn apply(&mut self, source: Source, entries: Entries) {
         for (key, text) in entries {
-            let is_misplaced = source == Source::Repository && GLOBAL_KEYS.contains(&normal_key(&key).as_str());
+            let is_misplaced =
+                source == Source::Repository && GLOBAL_KEYS.contains(&normal_key(&key).as_str());
             let set = if is_misplaced {
                 Err(format!("{key} belongs in the global file"))
             } else {
@@ -44,7 +45,10 @@ impl Resolved {
             };
             match set {
                 Ok((key, value)) => drop(self.given.insert(key, (value, source))),
-                Err(problem) => self.warnings.push(format!("Ignored in the {} settings: {problem}", source.name())),
+                Err(problem) => self.warnings.push(format!(
+                    "Ignored in the {} settings: {problem}",
+                    source.name()
+                )),
             }
         }
     }
@@ -54,13 +58,17 @@ impl Resolved {
         let mut object = Map::new();
         for (name, text) in variables.iter().filter(|(_, text)| !text.is_empty()) {
             let key = normal_key(name);
-            let parsed = serde_json::from_str(text).ok().filter(|_| key == THRESHOLD_GROUP);
+            let parsed = serde_json::from_str(text)
+                .ok()
+                .filter(|_| key == THRESHOLD_GROUP);
             object.insert(key, parsed.unwrap_or_else(|| text.as_str().into()));
         }
         object.remove("home");
         let disable = object.remove("disable");
         self.apply(Source::Environment, entries_of(&object));
-        if disable.is_some_and(|text| text.as_str().and_then(|text| bool::parse(text.trim())) != Some(false)) {
+        if disable.is_some_and(|text| {
+            text.as_str().and_then(|text| bool::parse(text.trim())) != Some(false)
+        }) {
             self.apply(Source::Environment, vec![("enabled".into(), "off".into())]);
         }
     }
@@ -76,11 +84,18 @@ pub fn entries_of(object: &Map<String, Value>) -> Entries {
         }
     }
     let mut entries = Vec::new();
-    for (key, value) in object.iter().filter(|(key, value)| normal_key(key) != "format" && !value.is_null()) {
+    for (key, value) in object
+        .iter()
+        .filter(|(key, value)| normal_key(key) != "format" && !value.is_null())
+    {
         match value {
             Value::Object(group) if normal_key(key) == THRESHOLD_GROUP => {
-                entries
-                    .splice(..0, group.iter().map(|(name, value)| (format!("{THRESHOLD_PREFIX}{name}"), text(value))));
+                entries.splice(
+                    ..0,
+                    group
+                        .iter()
+                        .map(|(name, value)| (format!("{THRESHOLD_PREFIX}{name}"), text(value))),
+                );
             }
             _ => entries.push((key.clone(), text(value))),
         }

@@ -4,7 +4,9 @@ mod layers;
 mod values;
 
 pub use layers::{Entries, Resolved, Source, entries_of};
-pub use values::{Amount, ContextSize, Currency, Loopguard, Microskills, Money, Preset, Toolprune, Value};
+pub use values::{
+    Amount, ContextSize, Currency, Loopguard, Microskills, Money, Preset, Toolprune, Value,
+};
 
 use std::collections::BTreeMap;
 
@@ -91,39 +93,133 @@ pub struct Threshold {
 }
 
 const fn count(name: &'static str, presets: [f64; 3], help: &'static str) -> Threshold {
-    Threshold { name, least: 1.0, most: 100_000.0, whole: true, presets, help }
+    Threshold {
+        name,
+        least: 1.0,
+        most: 100_000.0,
+        whole: true,
+        presets,
+        help,
+    }
 }
 
-const fn ratio(name: &'static str, least: f64, most: f64, presets: [f64; 3], help: &'static str) -> Threshold {
-    Threshold { name, least, most, whole: false, presets, help }
+const fn ratio(
+    name: &'static str,
+    least: f64,
+    most: f64,
+    presets: [f64; 3],
+    help: &'static str,
+) -> Threshold {
+    Threshold {
+        name,
+        least,
+        most,
+        whole: false,
+        presets,
+        help,
+    }
 }
 
 pub const THRESHOLDS: &[Threshold] = &[
-    count("same_failure", [7.0, 5.0, 4.0], "Times that one failure comes in 20 calls; 2 more with edits between."),
-    count("nothing_new", [9.0, 7.0, 6.0], "Calls among the last 10 that bring nothing new."),
-    count("same_result", [5.0, 3.0, 2.0], "Times in 10 calls that one call returns a result already seen."),
+    count(
+        "same_failure",
+        [7.0, 5.0, 4.0],
+        "Times that one failure comes in 20 calls; 2 more with edits between.",
+    ),
+    count(
+        "nothing_new",
+        [9.0, 7.0, 6.0],
+        "Calls among the last 10 that bring nothing new.",
+    ),
+    count(
+        "same_result",
+        [5.0, 3.0, 2.0],
+        "Times in 10 calls that one call returns a result already seen.",
+    ),
     count(
         "counter_calls",
         [30.0, 20.0, 15.0],
         "Calls in a row that differ only by a number and return next to nothing.",
     ),
-    count("min_turns", [28.0, 20.0, 14.0], "Calls before the backstop can call a turn stuck."),
-    count("edit_churn", [5.0, 4.0, 3.0], "Edits to one file that count as churn."),
-    count("distinct_edit_files", [3.0, 3.0, 3.0], "Edited files that count as churn."),
-    count("error_outputs", [8.0, 6.0, 4.0], "Failures before a turn can be stuck."),
-    ratio("stagnation", 0.0, 1.0, [0.3, 0.2, 0.12], "The share of failures that must be repeats."),
-    ratio("envelope_pct", 1.0, 100.0, [90.0, 90.0, 90.0], "The percentile of healthy turn lengths."),
-    ratio("envelope_margin", 0.1, 100.0, [1.5, 1.25, 1.0], "The envelope is that percentile times this."),
-    count("envelope_min_samples", [7.0, 5.0, 3.0], "Healthy turns before the envelope is trusted."),
-    ratio("backstop_mult", 0.1, 100.0, [3.5, 2.5, 1.8], "Envelopes after which the backstop acts."),
-    ratio("judge_confidence", 0.0, 1.0, [0.85, 0.7, 0.55], "How sure the judge must be."),
-    count("gate_min_turns", [24.0, 18.0, 12.0], "Calls before the judge is asked."),
-    count("gate_error_outputs", [8.0, 8.0, 8.0], "Failures that wake the judge when none repeats."),
+    count(
+        "min_turns",
+        [28.0, 20.0, 14.0],
+        "Calls before the backstop can call a turn stuck.",
+    ),
+    count(
+        "edit_churn",
+        [5.0, 4.0, 3.0],
+        "Edits to one file that count as churn.",
+    ),
+    count(
+        "distinct_edit_files",
+        [3.0, 3.0, 3.0],
+        "Edited files that count as churn.",
+    ),
+    count(
+        "error_outputs",
+        [8.0, 6.0, 4.0],
+        "Failures before a turn can be stuck.",
+    ),
+    ratio(
+        "stagnation",
+        0.0,
+        1.0,
+        [0.3, 0.2, 0.12],
+        "The share of failures that must be repeats.",
+    ),
+    ratio(
+        "envelope_pct",
+        1.0,
+        100.0,
+        [90.0, 90.0, 90.0],
+        "The percentile of healthy turn lengths.",
+    ),
+    ratio(
+        "envelope_margin",
+        0.1,
+        100.0,
+        [1.5, 1.25, 1.0],
+        "The envelope is that percentile times this.",
+    ),
+    count(
+        "envelope_min_samples",
+        [7.0, 5.0, 3.0],
+        "Healthy turns before the envelope is trusted.",
+    ),
+    ratio(
+        "backstop_mult",
+        0.1,
+        100.0,
+        [3.5, 2.5, 1.8],
+        "Envelopes after which the backstop acts.",
+    ),
+    ratio(
+        "judge_confidence",
+        0.0,
+        1.0,
+        [0.85, 0.7, 0.55],
+        "How sure the judge must be.",
+    ),
+    count(
+        "gate_min_turns",
+        [24.0, 18.0, 12.0],
+        "Calls before the judge is asked.",
+    ),
+    count(
+        "gate_error_outputs",
+        [8.0, 8.0, 8.0],
+        "Failures that wake the judge when none repeats.",
+    ),
 ];
 
 impl Threshold {
     pub fn expects(&self) -> String {
-        if self.whole { u32::EXPECTS.to_owned() } else { format!("a number from {} to {}", self.least, self.most) }
+        if self.whole {
+            u32::EXPECTS.to_owned()
+        } else {
+            format!("a number from {} to {}", self.least, self.most)
+        }
     }
 }
 
@@ -132,16 +228,28 @@ impl Settings {
     pub fn set(&mut self, key: &str, text: &str) -> Result<(String, String), String> {
         let (key, text) = (known_key(key)?, text.trim());
         let bad = |expects: &str| format!("{key} cannot be {text:?}: it takes {expects}");
-        let value = match THRESHOLDS.iter().find(|known| key.strip_prefix(THRESHOLD_PREFIX) == Some(known.name)) {
+        let value = match THRESHOLDS
+            .iter()
+            .find(|known| key.strip_prefix(THRESHOLD_PREFIX) == Some(known.name))
+        {
             Some(known) => {
-                let fits =
-                    |value: &f64| (known.least..=known.most).contains(value) && (!known.whole || value.fract() == 0.0);
-                let value = text.parse().ok().filter(fits).ok_or_else(|| bad(&known.expects()))?;
+                let fits = |value: &f64| {
+                    (known.least..=known.most).contains(value)
+                        && (!known.whole || value.fract() == 0.0)
+                };
+                let value = text
+                    .parse()
+                    .ok()
+                    .filter(fits)
+                    .ok_or_else(|| bad(&known.expects()))?;
                 self.pinned.insert(known.name, value);
                 value.to_string()
             }
             None => {
-                let expects = KEYS.iter().find(|known| known.name == key).map_or("", |known| known.expects);
+                let expects = KEYS
+                    .iter()
+                    .find(|known| known.name == key)
+                    .map_or("", |known| known.expects);
                 self.assign(&key, text).ok_or_else(|| bad(expects))?
             }
         };
@@ -150,8 +258,17 @@ impl Settings {
 
     /// The pinned value, or else the preset's.
     pub fn threshold(&self, name: &str) -> f64 {
-        let preset = || THRESHOLDS.iter().find(|known| known.name == name).expect("a known threshold").presets;
-        self.pinned.get(name).copied().unwrap_or_else(|| preset()[self.loopguard_aggr as usize])
+        let preset = || {
+            THRESHOLDS
+                .iter()
+                .find(|known| known.name == name)
+                .expect("a known threshold")
+                .presets
+        };
+        self.pinned
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| preset()[self.loopguard_aggr as usize])
     }
 
     pub fn money(&self, amount: Amount) -> Money {
@@ -165,8 +282,15 @@ impl Settings {
             ("budget_session", self.budget_session),
             ("budget_day", self.budget_day),
         ];
-        let Money(value, currency) = self.money(budgets.into_iter().find(|(name, _)| *name == key)?.1?);
-        Some(Amount { value, currency: Some(currency) }.show())
+        let Money(value, currency) =
+            self.money(budgets.into_iter().find(|(name, _)| *name == key)?.1?);
+        Some(
+            Amount {
+                value,
+                currency: Some(currency),
+            }
+            .show(),
+        )
     }
 }
 
@@ -177,14 +301,23 @@ pub fn normal_key(typed: &str) -> String {
 /// The key's own spelling, or a message that suggests the nearest one.
 pub fn known_key(typed: &str) -> Result<String, String> {
     let key = normal_key(typed);
-    let thresholds = THRESHOLDS.iter().map(|known| format!("{THRESHOLD_PREFIX}{}", known.name));
-    let names = KEYS.iter().map(|known| known.name.to_owned()).chain(thresholds);
+    let thresholds = THRESHOLDS
+        .iter()
+        .map(|known| format!("{THRESHOLD_PREFIX}{}", known.name));
+    let names = KEYS
+        .iter()
+        .map(|known| known.name.to_owned())
+        .chain(thresholds);
     if names.clone().any(|name| name == key) {
         return Ok(key);
     }
-    let nearest = names.map(|name| (strsim::jaro_winkler(&name, &key), name)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let nearest = names
+        .map(|name| (strsim::jaro_winkler(&name, &key), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
     Err(match nearest {
-        Some((likeness, name)) if likeness > 0.8 => format!("there is no setting {typed:?}; did you mean {name}?"),
+        Some((likeness, name)) if likeness > 0.8 => {
+            format!("there is no setting {typed:?}; did you mean {name}?")
+        }
         _ => format!("there is no setting {typed:?}; `te config show` lists them"),
     })
 }

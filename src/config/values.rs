@@ -49,7 +49,13 @@ choices!(
     Auto = "auto" | "on" | "true",
     Shadow = "shadow"
 );
-choices!(Loopguard, "off, nudge or shadow", Off = "off" | "false", Nudge = "nudge" | "on" | "true", Shadow = "shadow");
+choices!(
+    Loopguard,
+    "off, nudge or shadow",
+    Off = "off" | "false",
+    Nudge = "nudge" | "on" | "true",
+    Shadow = "shadow"
+);
 choices!(
     Preset,
     "conservative, default or aggressive",
@@ -94,9 +100,12 @@ impl Value for u32 {
     const EXPECTS: &'static str = "a whole number from 1";
 
     fn parse(text: &str) -> Option<Self> {
-        let (digits, scale) = text.strip_suffix(['k', 'K']).map_or((text, 1.0), |digits| (digits, 1000.0));
+        let (digits, scale) = text
+            .strip_suffix(['k', 'K'])
+            .map_or((text, 1.0), |digits| (digits, 1000.0));
         let number = digits.parse::<f64>().ok()? * scale;
-        (number.fract() == 0.0 && (1.0..=f64::from(u32::MAX)).contains(&number)).then_some(number as u32)
+        (number.fract() == 0.0 && (1.0..=f64::from(u32::MAX)).contains(&number))
+            .then_some(number as u32)
     }
 
     fn show(&self) -> String {
@@ -136,7 +145,12 @@ impl Value for Vec<String> {
     const EXPECTS: &'static str = "names or globs, with commas between";
 
     fn parse(text: &str) -> Option<Self> {
-        Some(text.split([',', '，', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect())
+        Some(
+            text.split([',', '，', ' '])
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     fn show(&self) -> String {
@@ -148,8 +162,14 @@ impl<T: Value> Value for Option<T> {
     const EXPECTS: &'static str = T::EXPECTS;
 
     fn parse(text: &str) -> Option<Self> {
-        let is_off = ["", "off", "none", "false"].iter().any(|off| text.eq_ignore_ascii_case(off));
-        if is_off { Some(None) } else { T::parse(text).map(Some) }
+        let is_off = ["", "off", "none", "false"]
+            .iter()
+            .any(|off| text.eq_ignore_ascii_case(off));
+        if is_off {
+            Some(None)
+        } else {
+            T::parse(text).map(Some)
+        }
     }
 
     fn show(&self) -> String {
@@ -170,13 +190,26 @@ impl Value for Amount {
     fn parse(text: &str) -> Option<Self> {
         let number = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '.');
         let unit = text.replacen(number, "", 1);
-        let currency = if unit.is_empty() { None } else { Some(Currency::parse(unit.trim())?) };
-        let value = number.parse().ok().filter(|value: &f64| value.is_finite() && *value > 0.0)?;
+        let currency = if unit.is_empty() {
+            None
+        } else {
+            Some(Currency::parse(unit.trim())?)
+        };
+        let value = number
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite() && *value > 0.0)?;
         Some(Self { value, currency })
     }
 
     fn show(&self) -> String {
-        format!("{}{}", self.value, self.currency.map(|currency| currency.show()).unwrap_or_default())
+        format!(
+            "{}{}",
+            self.value,
+            self.currency
+                .map(|currency| currency.show())
+                .unwrap_or_default()
+        )
     }
 }
 

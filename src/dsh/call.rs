@@ -25,17 +25,32 @@ pub struct ToolResult<'a> {
 
 impl ToolResult<'_> {
     pub fn to_call(&self) -> Call {
-        let fields: BTreeMap<Text, &RawValue> = serde_json::from_str(self.arguments).unwrap_or_default();
-        let text = |name: &str| Some(serde_json::from_str::<Text>(fields.get(&Text(name.to_owned()))?.get()).ok()?.0);
+        let fields: BTreeMap<Text, &RawValue> =
+            serde_json::from_str(self.arguments).unwrap_or_default();
+        let text = |name: &str| {
+            Some(
+                serde_json::from_str::<Text>(fields.get(&Text(name.to_owned()))?.get())
+                    .ok()?
+                    .0,
+            )
+        };
         let action = match (self.tool, text("command")) {
-            ("bash", Some(line)) => Action::Shell { dialect: Dialect::Posix, line },
-            ("pwsh", Some(line)) => Action::Shell { dialect: Dialect::PowerShell, line },
+            ("bash", Some(line)) => Action::Shell {
+                dialect: Dialect::Posix,
+                line,
+            },
+            ("pwsh", Some(line)) => Action::Shell {
+                dialect: Dialect::PowerShell,
+                line,
+            },
             ("read" | "read_image", _) => Action::Read,
             ("str_replace_editor", Some(command)) if command == "view" => Action::Read,
             ("grep" | "glob", _) => Action::Search,
-            ("edit" | "write" | "apply_patch" | "str_replace_editor", _) => {
-                Action::Edit { path: text("file_path").or_else(|| text("path")).unwrap_or_default() }
-            }
+            ("edit" | "write" | "apply_patch" | "str_replace_editor", _) => Action::Edit {
+                path: text("file_path")
+                    .or_else(|| text("path"))
+                    .unwrap_or_default(),
+            },
             ("job_output" | "job_list" | "wait_agent" | "list_agents", _) => Action::Wait,
             ("run_code", _) => Action::Program,
             _ => Action::Other,
@@ -47,20 +62,32 @@ impl ToolResult<'_> {
         };
         let (mut arguments, mut commentary) = (String::new(), String::new());
         for (Text(name), value) in &fields {
-            let target = if COMMENTARY.contains(&name.as_str()) { &mut commentary } else { &mut arguments };
+            let target = if COMMENTARY.contains(&name.as_str()) {
+                &mut commentary
+            } else {
+                &mut arguments
+            };
             target.extend([name, "=", value.get(), "\n"]);
         }
         if fields.is_empty() {
             arguments.push_str(self.arguments);
         }
         // DSH reports where a command ran. Without that, `workdir` starts from the session's folder.
-        let directory = self.tool_directory.filter(|directory| *directory != self.session_directory).map(str::to_owned);
-        let directory = directory.or_else(|| path::resolve(Some(self.session_directory), &text("workdir")?, "~"));
+        let directory = self
+            .tool_directory
+            .filter(|directory| *directory != self.session_directory)
+            .map(str::to_owned);
+        let directory = directory
+            .or_else(|| path::resolve(Some(self.session_directory), &text("workdir")?, "~"));
         Call {
             tool: self.tool.to_owned(),
             output: readable_tail(output, matches!(action, Action::Shell { .. })),
             action,
-            exact: digest([self.tool.as_bytes(), &digest([&arguments]).to_le_bytes(), commentary.as_bytes()]),
+            exact: digest([
+                self.tool.as_bytes(),
+                &digest([&arguments]).to_le_bytes(),
+                commentary.as_bytes(),
+            ]),
             arguments,
             status,
             step: self.step,
@@ -70,7 +97,10 @@ impl ToolResult<'_> {
 
     fn error_status(&self) -> Status {
         match self.error_code.unwrap_or_default() {
-            code if code.starts_with("ABORTED") || code.contains("OUTCOME_UNKNOWN") || code.contains("NOT_STARTED") => {
+            code if code.starts_with("ABORTED")
+                || code.contains("OUTCOME_UNKNOWN")
+                || code.contains("NOT_STARTED") =>
+            {
                 Status::Unfinished
             }
             "FS_SANDBOX_DENIED" => Status::Denied,
@@ -85,15 +115,26 @@ impl ToolResult<'_> {
             let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
             last.strip_prefix(start).inspect(|_| text = before)
         };
-        let marked = if self.exit_code == Some(0) { None } else { take("[exit code: ") };
-        let status = self.exit_code.or(marked.and_then(|code| code.strip_suffix(']')?.parse().ok())).unwrap_or(0);
-        let cut_short = [take("[killed by signal: "), take("[stopped: ")].iter().any(Option::is_some);
+        let marked = if self.exit_code == Some(0) {
+            None
+        } else {
+            take("[exit code: ")
+        };
+        let status = self
+            .exit_code
+            .or(marked.and_then(|code| code.strip_suffix(']')?.parse().ok()))
+            .unwrap_or(0);
+        let cut_short = [take("[killed by signal: "), take("[stopped: ")]
+            .iter()
+            .any(Option::is_some);
         let timed_out = take("[timed out after ").is_some();
         take("[sandbox: escalation available");
         let denied = take("[sandbox: ").is_some();
         take("The command keeps running in the background.");
-        let running =
-            self.exit_code.is_none() && (take("[still running after ").or(take("started background job ")).is_some());
+        let running = self.exit_code.is_none()
+            && (take("[still running after ")
+                .or(take("started background job "))
+                .is_some());
         let status = match () {
             () if timed_out => Status::TimedOut,
             () if cut_short || running => Status::Unfinished,
@@ -110,7 +151,13 @@ fn readable_tail(output: &str, is_shell: bool) -> String {
     if !is_shell {
         return tail.to_owned();
     }
-    let is_own = |line: &&str| line.trim_end() != "[stderr]" && !line.starts_with("[output truncated; full output: ");
+    let is_own = |line: &&str| {
+        line.trim_end() != "[stderr]" && !line.starts_with("[output truncated; full output: ")
+    };
     let kept: String = tail.split_inclusive('\n').filter(is_own).collect();
-    if kept.contains('\x1b') { anstream::adapter::strip_str(&kept).to_string() } else { kept }
+    if kept.contains('\x1b') {
+        anstream::adapter::strip_str(&kept).to_string()
+    } else {
+        kept
+    }
 }

@@ -28,8 +28,14 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
-        let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        Self { bytes: metadata.len(), modified_us: modified.unwrap_or_default().as_micros() as u64 }
+        let modified = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Self {
+            bytes: metadata.len(),
+            modified_us: modified.unwrap_or_default().as_micros() as u64,
+        }
     }
 }
 
@@ -45,11 +51,17 @@ impl Home {
     /// Each session's log. Where DSH has migrated one, the newest format.
     pub fn logs(&self) -> Vec<(PathBuf, Stamp)> {
         let projects = list(&self.sessions());
-        let sessions: Vec<PathBuf> =
-            projects.flat_map(|project| list(&project.path())).map(|session| session.path()).collect();
+        let sessions: Vec<PathBuf> = projects
+            .flat_map(|project| list(&project.path()))
+            .map(|session| session.path())
+            .collect();
         let newest = |session: &PathBuf| {
             let logs = list(session).filter_map(|entry| {
-                Some((log_version(Path::new(&entry.file_name()))?, Stamp::of(&entry.metadata().ok()?), entry))
+                Some((
+                    log_version(Path::new(&entry.file_name()))?,
+                    Stamp::of(&entry.metadata().ok()?),
+                    entry,
+                ))
             });
             logs.max_by_key(|(version, stamp, _)| (*version, stamp.modified_us))
                 .map(|(_, stamp, entry)| (entry.path(), stamp))
@@ -61,6 +73,14 @@ impl Home {
 /// The format that a log's name gives: 4 for `session.v4.jsonl.zstd`.
 fn log_version(path: &Path) -> Option<u32> {
     let name = path.file_name()?.to_str()?;
-    let version = name.strip_suffix(".zstd").unwrap_or(name).strip_suffix(".jsonl")?.strip_prefix("session")?;
-    if version.is_empty() { Some(0) } else { version.strip_prefix(".v")?.parse().ok() }
+    let version = name
+        .strip_suffix(".zstd")
+        .unwrap_or(name)
+        .strip_suffix(".jsonl")?
+        .strip_prefix("session")?;
+    if version.is_empty() {
+        Some(0)
+    } else {
+        version.strip_prefix(".v")?.parse().ok()
+    }
 }

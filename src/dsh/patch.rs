@@ -7,7 +7,8 @@ use yaml_rust2::parser::{Event, Parser};
 
 pub const MAX_BYTES: usize = 1024 * 1024;
 const NOTE: &str = "# Added by `te install`. Remove it with `te uninstall`.";
-const NOTE_IN_NEW_FILE: &str = "# Added, with this file, by `te install`. Remove it with `te uninstall`.";
+const NOTE_IN_NEW_FILE: &str =
+    "# Added, with this file, by `te install`. Remove it with `te uninstall`.";
 const UNSAFE_LAYOUT: &str =
     "its layout cannot be edited safely; write it as a list with one `- ` at the start of each row";
 const BOM: &str = "\u{feff}";
@@ -23,7 +24,10 @@ impl Row {
     fn lines(&self) -> [String; 5] {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         // Without this, DSH warns when the shim is gone, and 0.1 does not start.
-        let guard = format!("!process.getBuiltinModule('fs').existsSync({})", quoted(&self.shim));
+        let guard = format!(
+            "!process.getBuiltinModule('fs').existsSync({})",
+            quoted(&self.shim)
+        );
         [
             "- insert:".to_owned(),
             "    - id: te".to_owned(),
@@ -44,12 +48,21 @@ impl Item {
     fn scalars(&self) -> Vec<&str> {
         self.events
             .iter()
-            .filter_map(|event| if let Event::Scalar(text, ..) = event { Some(text.as_str()) } else { None })
+            .filter_map(|event| {
+                if let Event::Scalar(text, ..) = event {
+                    Some(text.as_str())
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 
     fn value_of(&self, key: &str) -> Option<&str> {
-        self.scalars().windows(2).find(|pair| pair[0] == key).map(|pair| pair[1])
+        self.scalars()
+            .windows(2)
+            .find(|pair| pair[0] == key)
+            .map(|pair| pair[1])
     }
 
     fn inserts_te(&self) -> bool {
@@ -71,7 +84,10 @@ impl<'a> File<'a> {
     fn parse(text: &'a str) -> Result<Self> {
         ensure!(text.len() <= MAX_BYTES, "it is larger than 1 MiB");
         let body = text.strip_prefix(BOM).unwrap_or(text);
-        ensure!(!body.replace("\r\n", "").contains(['\r', '\0']), "it holds a NUL or a lone carriage return");
+        ensure!(
+            !body.replace("\r\n", "").contains(['\r', '\0']),
+            "it holds a NUL or a lone carriage return"
+        );
         let mut file = Self {
             bom: &text[..text.len() - body.len()],
             lines: body.split_inclusive('\n').collect(),
@@ -90,10 +106,19 @@ impl<'a> File<'a> {
                 (Event::DocumentStart, _) => documents += 1,
                 (Event::SequenceStart(..), 0) => file.list_line = Some(line),
                 (Event::Scalar(text, ..), 0) if text.is_empty() => {}
-                (Event::Scalar(..) | Event::MappingStart(..) | Event::Alias(_), 0) => bail!("it is not a YAML list"),
+                (Event::Scalar(..) | Event::MappingStart(..) | Event::Alias(_), 0) => {
+                    bail!("it is not a YAML list")
+                }
                 (_, 0) | (Event::SequenceEnd, 1) => {}
-                (_, 1) => file.items.push(Item { line, events: vec![event] }),
-                _ => file.items.last_mut().into_iter().for_each(|item| item.events.push(event.clone())),
+                (_, 1) => file.items.push(Item {
+                    line,
+                    events: vec![event],
+                }),
+                _ => file
+                    .items
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|item| item.events.push(event.clone())),
             }
             ensure!(documents <= 1, "it holds more than one YAML document");
             depth += usize::from(opens);
@@ -102,30 +127,49 @@ impl<'a> File<'a> {
     }
 
     fn others(&self) -> Vec<&[Event]> {
-        self.items.iter().filter(|item| !item.inserts_te()).map(|item| item.events.as_slice()).collect()
+        self.items
+            .iter()
+            .filter(|item| !item.inserts_te())
+            .map(|item| item.events.as_slice())
+            .collect()
     }
 
     /// The lines of `te`'s row, with its note.
     fn own_lines(&self) -> Result<Option<Range<usize>>> {
-        let Some(item) = self.items.iter().find(|item| item.inserts_te()) else { return Ok(None) };
+        let Some(item) = self.items.iter().find(|item| item.inserts_te()) else {
+            return Ok(None);
+        };
         let is_alone = item.scalars().iter().filter(|text| **text == "id").count() == 1;
         ensure!(
             is_alone,
             "the `- insert:` at line {} holds another plugin besides te; give that one an `- insert:` of its own",
             item.line + 1
         );
-        let is_ours = item.value_of("name").is_some_and(|name| name.ends_with("shim.mjs"));
-        let first = self.lines.get(item.line).filter(|line| is_ours && line.trim_start().starts_with('-'));
+        let is_ours = item
+            .value_of("name")
+            .is_some_and(|name| name.ends_with("shim.mjs"));
+        let first = self
+            .lines
+            .get(item.line)
+            .filter(|line| is_ours && line.trim_start().starts_with('-'));
         let first = first.with_context(|| {
-            format!("the row with `id: te` at line {} is not one that `te install` wrote", item.line + 1)
+            format!(
+                "the row with `id: te` at line {} is not one that `te install` wrote",
+                item.line + 1
+            )
         })?;
         let has_content = |line: &&str| !line.trim().is_empty() && !is_comment(line);
         let inside = self.lines[item.line + 1..]
             .iter()
             .take_while(|line| !has_content(line) || indent(line).len() > indent(first).len());
-        let length = 1 + inside.zip(1..).filter(|(line, _)| has_content(line)).last().map_or(0, |(_, count)| count);
-        let has_note =
-            self.lines[..item.line].last().is_some_and(|line| [NOTE, NOTE_IN_NEW_FILE].contains(&line.trim()));
+        let length = 1 + inside
+            .zip(1..)
+            .filter(|(line, _)| has_content(line))
+            .last()
+            .map_or(0, |(_, count)| count);
+        let has_note = self.lines[..item.line]
+            .last()
+            .is_some_and(|line| [NOTE, NOTE_IN_NEW_FILE].contains(&line.trim()));
         Ok(Some(item.line - usize::from(has_note)..item.line + length))
     }
 
@@ -158,15 +202,24 @@ fn is_comment(line: &str) -> bool {
 pub fn find(text: &str) -> Result<Option<Row>> {
     let file = File::parse(text)?;
     let row = |item: &Item| {
-        Some(Row { shim: item.value_of("name")?.to_owned(), bin: item.value_of("bin").unwrap_or("te").to_owned() })
+        Some(Row {
+            shim: item.value_of("name")?.to_owned(),
+            bin: item.value_of("bin").unwrap_or("te").to_owned(),
+        })
     };
-    Ok(file.items.iter().find(|item| item.inserts_te()).and_then(row))
+    Ok(file
+        .items
+        .iter()
+        .find(|item| item.inserts_te())
+        .and_then(row))
 }
 
 /// Whether the last word on `te` is a plain `disabled: true`, in its own row or in one of the user's.
 pub fn is_disabled(text: &str) -> bool {
     let items = File::parse(text).map(|file| file.items).unwrap_or_default();
-    let about_te = items.iter().filter(|item| item.value_of("id") == Some("te"));
+    let about_te = items
+        .iter()
+        .filter(|item| item.value_of("id") == Some("te"));
     about_te
         .filter_map(|item| item.value_of("disabled"))
         .next_back()
@@ -176,45 +229,86 @@ pub fn is_disabled(text: &str) -> bool {
 /// The row goes first, so that a row of the user's can still patch or disable it.
 pub fn add(text: Option<&str>, row: &Row) -> Result<String> {
     let file = File::parse(text.unwrap_or_default())?;
-    let list_line = file.list_line.and_then(|at| Some((at, *file.lines.get(at)?)));
-    let mut note = if text.is_some() { NOTE } else { NOTE_IN_NEW_FILE };
+    let list_line = file
+        .list_line
+        .and_then(|at| Some((at, *file.lines.get(at)?)));
+    let mut note = if text.is_some() {
+        NOTE
+    } else {
+        NOTE_IN_NEW_FILE
+    };
     let mut kept_comment = None;
     let range = match (file.own_lines()?, list_line) {
         (Some(own), _) => {
-            note = if file.lines[own.start].trim() == NOTE_IN_NEW_FILE { NOTE_IN_NEW_FILE } else { note };
+            note = if file.lines[own.start].trim() == NOTE_IN_NEW_FILE {
+                NOTE_IN_NEW_FILE
+            } else {
+                note
+            };
             own
         }
         (None, None) => file.lines.len()..file.lines.len(),
         (None, Some((at, line))) if file.items.is_empty() => {
-            kept_comment = line.find('#').map(|at| line[at..].trim_end_matches(['\r', '\n']).to_owned());
+            kept_comment = line
+                .find('#')
+                .map(|at| line[at..].trim_end_matches(['\r', '\n']).to_owned());
             at..at + 1
         }
         (None, Some((at, _))) => {
             // Comments just above the first row are about that row.
-            let start = at - file.lines[..at].iter().rev().take_while(|line| is_comment(line)).count();
+            let start = at
+                - file.lines[..at]
+                    .iter()
+                    .rev()
+                    .take_while(|line| is_comment(line))
+                    .count();
             start..start
         }
     };
-    let margin = list_line.filter(|_| !file.items.is_empty()).map_or("", |(_, line)| indent(line));
-    let lines = [note.to_owned()].into_iter().chain(row.lines()).map(|line| format!("{margin}{line}"));
-    let installed = file.replace(range, &kept_comment.into_iter().chain(lines).collect::<Vec<_>>(), 1)?;
+    let margin = list_line
+        .filter(|_| !file.items.is_empty())
+        .map_or("", |(_, line)| indent(line));
+    let lines = [note.to_owned()]
+        .into_iter()
+        .chain(row.lines())
+        .map(|line| format!("{margin}{line}"));
+    let installed = file.replace(
+        range,
+        &kept_comment.into_iter().chain(lines).collect::<Vec<_>>(),
+        1,
+    )?;
     // What follows must not have become part of the row, or removing the row would take it along.
     let expected = row.lines().join("\n");
     let row_in = |text: &str| {
-        Ok::<_, anyhow::Error>(File::parse(text)?.items.into_iter().find(Item::inserts_te).map(|item| item.events))
+        Ok::<_, anyhow::Error>(
+            File::parse(text)?
+                .items
+                .into_iter()
+                .find(Item::inserts_te)
+                .map(|item| item.events),
+        )
     };
-    ensure!(row_in(&installed)? == row_in(&expected)? && remove(&installed).is_ok(), UNSAFE_LAYOUT);
+    ensure!(
+        row_in(&installed)? == row_in(&expected)? && remove(&installed).is_ok(),
+        UNSAFE_LAYOUT
+    );
     Ok(installed)
 }
 
 /// `None` if the file should go: `te` made it, and nothing else is in it.
 pub fn remove(text: &str) -> Result<Option<String>> {
     let file = File::parse(text)?;
-    let Some(own) = file.own_lines()? else { return Ok(Some(text.to_owned())) };
+    let Some(own) = file.own_lines()? else {
+        return Ok(Some(text.to_owned()));
+    };
     if file.lines[own.start].trim() == NOTE_IN_NEW_FILE && own.len() == file.lines.len() {
         return Ok(None);
     }
     // DSH does not start on a file that holds no list.
-    let stand_in = if file.items.len() == 1 { vec!["[]".to_owned()] } else { Vec::new() };
+    let stand_in = if file.items.len() == 1 {
+        vec!["[]".to_owned()]
+    } else {
+        Vec::new()
+    };
     file.replace(own, &stand_in, 0).map(Some)
 }

@@ -19,7 +19,12 @@ impl<'de> Deserialize<'de> for Text {
             }
 
             fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Text, E> {
-                Ok(Text(encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into_owned()))
+                Ok(Text(
+                    encoding_rs::UTF_8
+                        .decode_without_bom_handling(bytes)
+                        .0
+                        .into_owned(),
+                ))
             }
         }
 

@@ -19,16 +19,33 @@ struct Family {
 }
 
 const FAMILIES: &[Family] = &[
-    Family { name: "goal", tools: &["create_goal", "get_goal", "update_goal"], section: "tool:goal" },
+    Family {
+        name: "goal",
+        tools: &["create_goal", "get_goal", "update_goal"],
+        section: "tool:goal",
+    },
     Family {
         name: "schedule",
-        tools: &["schedule_create", "schedule_update", "schedule_delete", "schedule_list"],
+        tools: &[
+            "schedule_create",
+            "schedule_update",
+            "schedule_delete",
+            "schedule_list",
+        ],
         section: "tool:schedule",
     },
-    Family { name: "workflow", tools: &["workflow"], section: "tool:workflow" },
+    Family {
+        name: "workflow",
+        tools: &["workflow"],
+        section: "tool:workflow",
+    },
     Family {
         name: "mcp_resources",
-        tools: &["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"],
+        tools: &[
+            "list_mcp_resources",
+            "list_mcp_resource_templates",
+            "read_mcp_resource",
+        ],
         section: "mcp-resource-servers",
     },
 ];
@@ -37,8 +54,13 @@ const FAMILIES: &[Family] = &[
 pub const GOAL_FAMILY: &str = "goal";
 
 pub fn describe(name: &str, bytes: u32) -> Tool {
-    let server = name.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
-    let group = match (server, FAMILIES.iter().find(|family| family.tools.contains(&name))) {
+    let server = name
+        .strip_prefix("mcp__")
+        .and_then(|rest| rest.split("__").next());
+    let group = match (
+        server,
+        FAMILIES.iter().find(|family| family.tools.contains(&name)),
+    ) {
         (Some(server), _) => Group::Server(server.to_owned()),
         (_, Some(family)) => Group::Family(family.name.to_owned()),
         _ if CORE.split(',').any(|core| core == name)
@@ -48,27 +70,43 @@ pub fn describe(name: &str, bytes: u32) -> Tool {
         }
         _ => Group::Alone,
     };
-    Tool { name: name.to_owned(), bytes, group }
+    Tool {
+        name: name.to_owned(),
+        bytes,
+        group,
+    }
 }
 
 /// The prompt sections that would describe a hidden tool. A server's instructions stay while any of its tools does.
 pub fn sections_of(hidden: &[Tool], catalog: &[Tool]) -> Vec<String> {
     let hidden_names: BTreeSet<&str> = hidden.iter().map(|tool| tool.name.as_str()).collect();
-    let shown: Vec<&str> =
-        catalog.iter().map(|tool| tool.name.as_str()).filter(|name| !hidden_names.contains(name)).collect();
+    let shown: Vec<&str> = catalog
+        .iter()
+        .map(|tool| tool.name.as_str())
+        .filter(|name| !hidden_names.contains(name))
+        .collect();
     let mut sections = BTreeSet::new();
     for Tool { name, group, .. } in hidden {
         match group {
             // A server's own name may hold `__`, so each place where it could end is tried.
             Group::Server(_) => {
-                let prefixes = name.match_indices("__").skip(1).map(|(at, _)| &name[..at + 2]);
-                let wholly_hidden = prefixes.filter(|prefix| !shown.iter().any(|name| name.starts_with(prefix)));
-                sections
-                    .extend(wholly_hidden.map(|prefix| format!("mcp:{}", &prefix["mcp__".len()..prefix.len() - 2])));
+                let prefixes = name
+                    .match_indices("__")
+                    .skip(1)
+                    .map(|(at, _)| &name[..at + 2]);
+                let wholly_hidden =
+                    prefixes.filter(|prefix| !shown.iter().any(|name| name.starts_with(prefix)));
+                sections.extend(
+                    wholly_hidden
+                        .map(|prefix| format!("mcp:{}", &prefix["mcp__".len()..prefix.len() - 2])),
+                );
             }
             Group::Family(name) => {
                 sections.extend(
-                    FAMILIES.iter().filter(|family| family.name == name).map(|family| family.section.to_owned()),
+                    FAMILIES
+                        .iter()
+                        .filter(|family| family.name == name)
+                        .map(|family| family.section.to_owned()),
                 );
             }
             Group::Core | Group::Alone => drop(sections.insert(format!("tool:{name}"))),
@@ -83,19 +121,30 @@ pub fn failed_for_want_of(call: &Call, name: &str) -> bool {
         let before = before.trim_end_matches(['\'', '"', '\\']);
         before.ends_with("tools.") || before.ends_with("tools[")
     };
-    let is_in_program = || call.action == Action::Program && way_back::places_of(name, &call.arguments).any(is_member);
+    let is_in_program = || {
+        call.action == Action::Program && way_back::places_of(name, &call.arguments).any(is_member)
+    };
     call.status == Status::Refused && (call.tool == name || is_in_program())
 }
 
 /// In code mode the tools are declared in the system prompt, as members of one interface.
 pub fn declared_in(system_prompt: &str) -> BTreeMap<String, u32> {
     let mut tools = BTreeMap::new();
-    let Some((_, members)) = system_prompt.split_once("\ninterface ToolArgsMap {\n") else { return tools };
+    let Some((_, members)) = system_prompt.split_once("\ninterface ToolArgsMap {\n") else {
+        return tools;
+    };
     let (mut name, mut bytes) = (None, 0);
     for line in members.lines().take_while(|line| *line != "}") {
         bytes += line.len() as u32 + 1;
-        let Some(member) = line.strip_prefix("  ").filter(|member| !member.starts_with([' ', '/'])) else { continue };
-        name = name.or(member.split_once(':').map(|(name, _)| name.trim_matches('"')));
+        let Some(member) = line
+            .strip_prefix("  ")
+            .filter(|member| !member.starts_with([' ', '/']))
+        else {
+            continue;
+        };
+        name = name.or(member
+            .split_once(':')
+            .map(|(name, _)| name.trim_matches('"')));
         if let Some(name) = name.take_if(|_| member.ends_with(';')) {
             tools.insert(name.to_owned(), std::mem::take(&mut bytes));
         }

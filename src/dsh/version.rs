@@ -11,7 +11,10 @@ const FIRST_LOG_FORMAT_OF_TESTED: u32 = 4;
 impl Home {
     pub fn version_command(&self) -> Command {
         let mut command = Command::new(which::which_global("dsh").unwrap_or_else(|_| "dsh".into()));
-        command.arg("--version").env("DSH_HOME", &self.path).env("DSH_TELEMETRY_DISABLED", "1");
+        command
+            .arg("--version")
+            .env("DSH_HOME", &self.path)
+            .env("DSH_TELEMETRY_DISABLED", "1");
         command
     }
 }
@@ -19,7 +22,10 @@ impl Home {
 /// The version in what that command printed.
 pub fn printed(text: &str) -> Option<(&str, Ordering)> {
     text.split_whitespace().find_map(|word| {
-        let mut numbers = word.trim_start_matches('v').split('.').map(|number| number.parse::<u32>().ok());
+        let mut numbers = word
+            .trim_start_matches('v')
+            .split('.')
+            .map(|number| number.parse::<u32>().ok());
         Some((word, (numbers.next()??, numbers.next()??).cmp(&TESTED)))
     })
 }

@@ -16,7 +16,10 @@ impl Environment {
             (Some(Fault::Newer(_)), ..) => "a state file is from a newer te".to_owned(),
             (_, Some(error), _) => format!("file error: {}", error.kind()),
             (.., Some(error)) => format!("the event is not valid ({:?} error)", error.classify()),
-            _ => error.downcast_ref::<&'static str>().map_or("failed", |fixed| fixed).to_owned(),
+            _ => error
+                .downcast_ref::<&'static str>()
+                .map_or("failed", |fixed| fixed)
+                .to_owned(),
         };
         self.log(&format!("{place}: {kind}"));
     }
@@ -24,6 +27,9 @@ impl Environment {
     pub fn log(&self, line: &str) {
         let time = DateTime::from_timestamp_millis(self.now_ms).unwrap_or_default();
         // With no way to write the log, there is nobody left to tell.
-        let _ = self.store.log_error(&format!("{} {line}", time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)));
+        let _ = self.store.log_error(&format!(
+            "{} {line}",
+            time.to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+        ));
     }
 }

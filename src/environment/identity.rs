@@ -8,16 +8,30 @@ use std::path::{Path, PathBuf};
 
 impl Environment {
     pub fn repository_at(&self, directory: &Path) -> Repository {
-        let Names { folder, by_folder, by_remote } = self.names_at(directory);
-        let Some(by_remote) = by_remote else { return by_folder };
+        let Names {
+            folder,
+            by_folder,
+            by_remote,
+        } = self.names_at(directory);
+        let Some(by_remote) = by_remote else {
+            return by_folder;
+        };
         let is_tied = self.linked(&by_folder.key).is_some() || self.was_known(&folder, &by_folder);
-        let key = if is_tied { by_folder.key } else { self.linked(&by_remote.key).unwrap_or(by_remote.key) };
+        let key = if is_tied {
+            by_folder.key
+        } else {
+            self.linked(&by_remote.key).unwrap_or(by_remote.key)
+        };
         Repository { key, ..by_remote }
     }
 
     /// Ties a known checkout's state to its first remote. Other clones share it, unless they have their own by now.
     pub fn link_first_remote(&self, root: &Path) -> Result<()> {
-        if let Names { folder, by_folder, by_remote: Some(by_remote) } = self.names_at(root)
+        if let Names {
+            folder,
+            by_folder,
+            by_remote: Some(by_remote),
+        } = self.names_at(root)
             && self.linked(&by_folder.key).is_none()
             && self.was_known(&folder, &by_folder)
         {
@@ -47,7 +61,10 @@ impl Environment {
         let mut names = Names::at(directory, &ceilings);
         let remote = names.by_remote.as_ref().map(|remote| &remote.key);
         // State that is tied to another remote is an earlier project's at this path.
-        while self.linked(&names.by_folder.key).is_some_and(|tied_to| Some(&tied_to) != remote) {
+        while self
+            .linked(&names.by_folder.key)
+            .is_some_and(|tied_to| Some(&tied_to) != remote)
+        {
             names.by_folder = names.by_folder.successor();
         }
         names

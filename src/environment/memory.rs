@@ -11,9 +11,16 @@ use std::path::PathBuf;
 impl Environment {
     pub fn memory(&self, repository: &Repository) -> Result<Memory> {
         Ok(Memory {
-            knowledge: self.store.learned(&repository.key).load_or_default()?.knowledge,
+            knowledge: self
+                .store
+                .learned(&repository.key)
+                .load_or_default()?
+                .knowledge,
             decisions: self.store.decisions(&repository.key).load_or_default()?,
-            checkout: Checkout { root: repository.root.clone(), home: self.home.clone() },
+            checkout: Checkout {
+                root: repository.root.clone(),
+                home: self.home.clone(),
+            },
             now_ms: self.now_ms,
         })
     }
@@ -50,6 +57,10 @@ impl Machine for Checkout {
     }
 
     fn has_path(&self, path: &str) -> Option<bool> {
-        Some(path.strip_prefix("~/").map_or(self.root.join(path), |rest| self.home.join(rest)).exists())
+        Some(
+            path.strip_prefix("~/")
+                .map_or(self.root.join(path), |rest| self.home.join(rest))
+                .exists(),
+        )
     }
 }

@@ -30,16 +30,28 @@ impl Environment {
         let home = env::home_dir().unwrap_or_default();
         // As in DSH, a blank value is unset and `~` is the home folder.
         let folder = |name: &str| {
-            let value = PathBuf::from(env::var_os(name).filter(|value| !value.to_string_lossy().trim().is_empty())?);
-            Some(value.strip_prefix("~").map_or(value.clone(), |rest| home.join(rest)))
+            let value = PathBuf::from(
+                env::var_os(name).filter(|value| !value.to_string_lossy().trim().is_empty())?,
+            );
+            Some(
+                value
+                    .strip_prefix("~")
+                    .map_or(value.clone(), |rest| home.join(rest)),
+            )
         };
         let default_dsh = home.is_absolute().then(|| home.join(".dsh"));
-        let dsh =
-            std::path::absolute(folder("DSH_HOME").or(default_dsh).context("there is no home folder; set DSH_HOME")?)?;
+        let dsh = std::path::absolute(
+            folder("DSH_HOME")
+                .or(default_dsh)
+                .context("there is no home folder; set DSH_HOME")?,
+        )?;
         // A relative TE_HOME must not put state into whichever checkout is current.
         let root = folder("TE_HOME").map_or(dsh.join("te"), |root| dsh.join(root));
         let own = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            Some((name.to_str()?.strip_prefix("TE_")?.to_owned(), value.to_string_lossy().into_owned()))
+            Some((
+                name.to_str()?.strip_prefix("TE_")?.to_owned(),
+                value.to_string_lossy().into_owned(),
+            ))
         };
         let variables = env::vars_os().filter_map(own).collect();
         Ok(Self {
@@ -54,8 +66,9 @@ impl Environment {
     /// From the settings files alone: what holds whichever process asks.
     pub fn stored_settings(&self, repository: Option<&str>) -> Resolved {
         let mut resolved = Resolved::default();
-        for (source, key) in
-            [(Source::Global, None)].into_iter().chain(repository.map(|key| (Source::Repository, Some(key))))
+        for (source, key) in [(Source::Global, None)]
+            .into_iter()
+            .chain(repository.map(|key| (Source::Repository, Some(key))))
         {
             let (object, problem) = self.store.settings(key).read_or_last_good();
             resolved.warnings.extend(problem);
@@ -80,16 +93,26 @@ impl Environment {
     /// With what is wrong in the user's table, if anything.
     pub fn prices(&self) -> (Prices, Option<String>) {
         let (table, problem) = self.store.prices().read_or_last_good();
-        (Prices::built_in().extended(&table).unwrap_or_else(|_| Prices::built_in()), problem)
+        (
+            Prices::built_in()
+                .extended(&table)
+                .unwrap_or_else(|_| Prices::built_in()),
+            problem,
+        )
     }
 
     pub fn place(&self, repository: &Repository) -> Place {
-        Place { root: path::clean(&repository.root.to_string_lossy()), home: path::clean(&self.home.to_string_lossy()) }
+        Place {
+            root: path::clean(&repository.root.to_string_lossy()),
+            home: path::clean(&self.home.to_string_lossy()),
+        }
     }
 }
 
 pub fn local_time(time_ms: i64) -> DateTime<Local> {
-    DateTime::from_timestamp_millis(time_ms).unwrap_or_default().with_timezone(&Local)
+    DateTime::from_timestamp_millis(time_ms)
+        .unwrap_or_default()
+        .with_timezone(&Local)
 }
 
 pub fn local_day(time_ms: i64) -> NaiveDate {

@@ -25,12 +25,21 @@ impl Ledger {
     /// A bill that is damaged or missing is made again from its session's summary.
     pub fn load(env: &Environment, index: &Index) -> Self {
         let mut ledger = Self::default();
-        let loaded: Vec<_> = env.store.bills().into_par_iter().map(|(document, own)| (document.load(), own)).collect();
+        let loaded: Vec<_> = env
+            .store
+            .bills()
+            .into_par_iter()
+            .map(|(document, own)| (document.load(), own))
+            .collect();
         for (bill, is_overhead) in loaded {
             ledger.take(bill, is_overhead);
         }
-        let mut billed: HashSet<String> =
-            ledger.bills.iter().filter(|(_, own)| !own).map(|(bill, _)| bill.session.clone()).collect();
+        let mut billed: HashSet<String> = ledger
+            .bills
+            .iter()
+            .filter(|(_, own)| !own)
+            .map(|(bill, _)| bill.session.clone())
+            .collect();
         for (path, entry) in index.logs.iter().filter(|(_, entry)| entry.has_bill) {
             if !billed.contains(&entry.session) && billed.insert(entry.session.clone()) {
                 let rebuilt = log::load(env, Path::new(path))
@@ -38,7 +47,9 @@ impl Ledger {
                 ledger.take(rebuilt, false);
             }
         }
-        ledger.bills.sort_by(|a, b| (&a.0.session, a.1).cmp(&(&b.0.session, b.1)));
+        ledger
+            .bills
+            .sort_by(|a, b| (&a.0.session, a.1).cmp(&(&b.0.session, b.1)));
         ledger
     }
 
@@ -52,31 +63,59 @@ impl Ledger {
     /// Each bill with the top-level session that it counts toward.
     pub fn by_top(&self) -> impl Iterator<Item = (&str, &Bill)> {
         let bills = || self.bills.iter().map(|(bill, _)| bill);
-        let parents: HashMap<&str, &str> =
-            bills().filter_map(|bill| Some((bill.session.as_str(), bill.delegated_by.as_deref()?))).collect();
+        let parents: HashMap<&str, &str> = bills()
+            .filter_map(|bill| Some((bill.session.as_str(), bill.delegated_by.as_deref()?)))
+            .collect();
         bills().map(move |bill| (top_of(&bill.session, &parents), bill))
     }
 }
 
 /// Puts a bill's cost on a tab: all of it, or one day's.
-fn enter(tab: &mut Tab, (bill, is_overhead): &(Bill, bool), prices: &Prices, day: Option<NaiveDate>) {
-    let slots =
-        bill.spending.slots.iter().rev().take_while(|slot| day.is_none_or(|day| local_day(slot.time_ms) >= day));
-    let totals = Totals::of(slots.filter(|slot| day.is_none_or(|day| local_day(slot.time_ms) == day)), prices);
+fn enter(
+    tab: &mut Tab,
+    (bill, is_overhead): &(Bill, bool),
+    prices: &Prices,
+    day: Option<NaiveDate>,
+) {
+    let slots = bill
+        .spending
+        .slots
+        .iter()
+        .rev()
+        .take_while(|slot| day.is_none_or(|day| local_day(slot.time_ms) >= day));
+    let totals = Totals::of(
+        slots.filter(|slot| day.is_none_or(|day| local_day(slot.time_ms) == day)),
+        prices,
+    );
     if totals.requests > 0 {
-        tab.replace(&Bill::tab_key(&bill.session, *is_overhead), bill.spending.through, totals.cost);
+        tab.replace(
+            &Bill::tab_key(&bill.session, *is_overhead),
+            bill.spending.through,
+            totals.cost,
+        );
     }
 }
 
 /// What a top-level session has cost, with its subagents and `te`'s own calls.
 pub fn tab_of(env: &Environment, session: &str) -> Result<Tab> {
-    let (index, prices, mut tab) = (env.store.index::<Index>().load_or_default()?, env.prices().0, Tab::default());
+    let (index, prices, mut tab) = (
+        env.store.index::<Index>().load_or_default()?,
+        env.prices().0,
+        Tab::default(),
+    );
     let trees = index.trees();
-    let team = trees.iter().filter(|tree| tree.top.1.session == session).flat_map(|tree| tree.logs());
-    for (document, is_overhead) in
-        team.map(|(_, entry)| (env.store.bill(&entry.session), false)).chain([(env.store.overhead(session), true)])
+    let team = trees
+        .iter()
+        .filter(|tree| tree.top.1.session == session)
+        .flat_map(|tree| tree.logs());
+    for (document, is_overhead) in team
+        .map(|(_, entry)| (env.store.bill(&entry.session), false))
+        .chain([(env.store.overhead(session), true)])
     {
-        document.load()?.into_iter().for_each(|bill| enter(&mut tab, &(bill, is_overhead), &prices, None));
+        document
+            .load()?
+            .into_iter()
+            .for_each(|bill| enter(&mut tab, &(bill, is_overhead), &prices, None));
     }
     Ok(tab)
 }
@@ -98,16 +137,31 @@ pub fn settle(env: &Environment, index: &Index, changed: Vec<Bill>) -> Result<()
         .collect();
     let settle_account = |bill: &(Bill, bool)| -> Result<()> {
         let document = env.store.session(top_of(&bill.0.session, &parents));
-        let _lock = document.path.exists().then(|| document.lock()).transpose()?;
-        let Some(mut record) = document.load()? else { return Ok(()) };
+        let _lock = document
+            .path
+            .exists()
+            .then(|| document.lock())
+            .transpose()?;
+        let Some(mut record) = document.load()? else {
+            return Ok(());
+        };
         let before = record.account.session.clone();
         enter(&mut record.account.session, bill, &prices, None);
         // An untouched record keeps its age, and so expires.
-        if record.account.session == before { Ok(()) } else { document.save(&record) }
+        if record.account.session == before {
+            Ok(())
+        } else {
+            document.save(&record)
+        }
     };
-    let mut failures: Vec<_> = bills.iter().filter_map(|bill| settle_account(bill).err()).collect();
+    let mut failures: Vec<_> = bills
+        .iter()
+        .filter_map(|bill| settle_account(bill).err())
+        .collect();
     document.update(|day| {
-        bills.iter().for_each(|bill| enter(&mut day.tab, bill, &prices, Some(today)));
+        bills
+            .iter()
+            .for_each(|bill| enter(&mut day.tab, bill, &prices, Some(today)));
         day.settled_at = basis;
     })?;
     failures.pop().map_or(Ok(()), Err)

@@ -44,7 +44,10 @@ impl<'a> Tree<'a> {
     }
 
     pub fn last_ms(&self) -> i64 {
-        self.logs().map(|(_, entry)| entry.last_ms).max().unwrap_or_default()
+        self.logs()
+            .map(|(_, entry)| entry.last_ms)
+            .max()
+            .unwrap_or_default()
     }
 }
 
@@ -52,7 +55,9 @@ impl<'a> Tree<'a> {
 pub fn top_of<'a>(mut session: &'a str, parents: &HashMap<&'a str, &'a str>) -> &'a str {
     const DEEPEST: usize = 32;
     for _ in 0..DEEPEST {
-        let Some(parent) = parents.get(session) else { break };
+        let Some(parent) = parents.get(session) else {
+            break;
+        };
         session = parent;
     }
     session
@@ -61,7 +66,8 @@ pub fn top_of<'a>(mut session: &'a str, parents: &HashMap<&'a str, &'a str>) -> 
 impl Index {
     pub fn insert(&mut self, log: &Path, entry: Entry, repository: Option<Repository>) {
         self.logs.insert(log.to_string_lossy().into_owned(), entry);
-        self.repositories.extend(repository.map(|repository| (repository.key.clone(), repository)));
+        self.repositories
+            .extend(repository.map(|repository| (repository.key.clone(), repository)));
     }
 
     pub fn get(&self, log: &Path) -> Option<&Entry> {
@@ -75,19 +81,45 @@ impl Index {
     /// Latest first. Where one session has two logs, as after DSH migrated it, the later one stands for it.
     pub fn trees(&self) -> Vec<Tree<'_>> {
         let mut sessions: BTreeMap<&str, (&Path, &Entry)> = BTreeMap::new();
-        for (path, entry) in self.logs.iter().filter(|(_, entry)| !entry.session.is_empty()) {
+        for (path, entry) in self
+            .logs
+            .iter()
+            .filter(|(_, entry)| !entry.session.is_empty())
+        {
             let rank = |entry: &Entry| (!entry.is_gone, entry.last_ms);
-            if sessions.get(entry.session.as_str()).is_none_or(|(_, known)| rank(known) <= rank(entry)) {
+            if sessions
+                .get(entry.session.as_str())
+                .is_none_or(|(_, known)| rank(known) <= rank(entry))
+            {
                 sessions.insert(&entry.session, (Path::new(path), entry));
             }
         }
-        let parents =
-            sessions.iter().filter_map(|(id, (_, entry))| Some((*id, entry.delegated_by.as_deref()?))).collect();
-        let tops = sessions.iter().filter(|(_, (_, entry))| entry.delegated_by.is_none());
-        let mut trees: BTreeMap<&str, Tree> =
-            tops.map(|(id, top)| (*id, Tree { top: *top, subagents: Vec::new() })).collect();
-        for (id, log) in sessions.iter().filter(|(_, (_, entry))| entry.delegated_by.is_some()) {
-            trees.get_mut(top_of(id, &parents)).into_iter().for_each(|tree| tree.subagents.push(*log));
+        let parents = sessions
+            .iter()
+            .filter_map(|(id, (_, entry))| Some((*id, entry.delegated_by.as_deref()?)))
+            .collect();
+        let tops = sessions
+            .iter()
+            .filter(|(_, (_, entry))| entry.delegated_by.is_none());
+        let mut trees: BTreeMap<&str, Tree> = tops
+            .map(|(id, top)| {
+                (
+                    *id,
+                    Tree {
+                        top: *top,
+                        subagents: Vec::new(),
+                    },
+                )
+            })
+            .collect();
+        for (id, log) in sessions
+            .iter()
+            .filter(|(_, (_, entry))| entry.delegated_by.is_some())
+        {
+            trees
+                .get_mut(top_of(id, &parents))
+                .into_iter()
+                .for_each(|tree| tree.subagents.push(*log));
         }
         let mut trees: Vec<Tree> = trees.into_values().collect();
         trees.sort_by_cached_key(|tree| std::cmp::Reverse(tree.last_ms()));

@@ -16,17 +16,26 @@ pub struct History(Vec<Vec<Folded>>);
 impl History {
     pub fn load(env: &Environment, trees: &[&Tree]) -> Result<Self> {
         let load_tree = |tree: &&Tree| -> Result<Vec<Folded>> {
-            let Some(top) = log::load(env, tree.top.0)? else { return Ok(Vec::new()) };
-            let subagents = tree.subagents.iter().filter_map(|(path, _)| log::load(env, path).transpose());
+            let Some(top) = log::load(env, tree.top.0)? else {
+                return Ok(Vec::new());
+            };
+            let subagents = tree
+                .subagents
+                .iter()
+                .filter_map(|(path, _)| log::load(env, path).transpose());
             [Ok(top)].into_iter().chain(subagents).collect()
         };
-        Ok(Self::of(trees.par_iter().map(load_tree).collect::<Result<_>>()?))
+        Ok(Self::of(
+            trees.par_iter().map(load_tree).collect::<Result<_>>()?,
+        ))
     }
 
     pub fn of(mut trees: Vec<Vec<Folded>>) -> Self {
         for (top, subagents) in trees.iter_mut().filter_map(|tree| tree.split_first_mut()) {
             // What a subagent met in another repository says nothing of this one.
-            let strays = subagents.iter_mut().filter(|subagent| subagent.repository.key != top.repository.key);
+            let strays = subagents
+                .iter_mut()
+                .filter(|subagent| subagent.repository.key != top.repository.key);
             strays
                 .flat_map(|stray| &mut stray.summary.stretches)
                 .for_each(|stretch| stretch.notes = Default::default());
@@ -41,7 +50,13 @@ impl History {
     pub fn episodes(&self) -> Vec<Episode<'_>> {
         let trees = self.0.iter().filter_map(|tree| tree.split_first());
         let episodes = trees.flat_map(|(top, subagents)| {
-            Episode::all_of(&top.summary, &subagents.iter().map(|folded| &folded.summary).collect::<Vec<&Summary>>())
+            Episode::all_of(
+                &top.summary,
+                &subagents
+                    .iter()
+                    .map(|folded| &folded.summary)
+                    .collect::<Vec<&Summary>>(),
+            )
         });
         episodes.collect()
     }
@@ -61,20 +76,41 @@ pub fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> R
     let settings = env.settings(Some(key)).settings;
     let reset_ms = env.store.decisions(key).load_or_default()?.reset_ms;
     let distillery = env.store.distillery(key).load_or_default()?;
-    let stamps: Vec<_> = trees.iter().flat_map(|tree| tree.logs()).map(|(_, entry)| entry.stamp).collect();
+    let stamps: Vec<_> = trees
+        .iter()
+        .flat_map(|tree| tree.logs())
+        .map(|(_, entry)| entry.stamp)
+        .collect();
     let distils = settings.enabled && !settings.shadow && settings.microskills.has_distiller();
-    let basis = digest([serde_json::to_vec(&(READER_VERSION, stamps, reset_ms, &distillery.proposals, distils))?]);
+    let basis = digest([serde_json::to_vec(&(
+        READER_VERSION,
+        stamps,
+        reset_ms,
+        &distillery.proposals,
+        distils,
+    ))?]);
     let document = env.store.learned(key);
-    if document.load()?.is_some_and(|learned| learned.basis == basis) {
+    if document
+        .load()?
+        .is_some_and(|learned| learned.basis == basis)
+    {
         return Ok(());
     }
     let history = History::load(env, trees)?;
     let episodes = Episode::recent(history.episodes(), reset_ms);
-    document.save(&Learned { basis, knowledge: Knowledge::of(&episodes, &distillery.proposals) })?;
-    let unseen = episodes.iter().filter(|episode| episode.first_ms > distillery.asked_through_ms).count();
+    document.save(&Learned {
+        basis,
+        knowledge: Knowledge::of(&episodes, &distillery.proposals),
+    })?;
+    let unseen = episodes
+        .iter()
+        .filter(|episode| episode.first_ms > distillery.asked_through_ms)
+        .count();
     if distils && unseen >= settings.microskills_propose_every as usize {
         let (window, prompt) = distiller_request(env, repository, &episodes, &distillery)?;
-        env.store.distillery(key).update(|distillery| distillery.queue(window, prompt, env.now_ms))?;
+        env.store
+            .distillery(key)
+            .update(|distillery| distillery.queue(window, prompt, env.now_ms))?;
     }
     Ok(())
 }
@@ -90,6 +126,9 @@ pub fn distiller_request(
     let mut memory = env.memory(repository)?;
     // The user's own lines are not stored forms, so no model but the session's sees them.
     memory.decisions.facts.own_lines.clear();
-    let prompt = window.prompt(&distillery.proposals, &memory.outlook(&settings).teacher().block().lines);
+    let prompt = window.prompt(
+        &distillery.proposals,
+        &memory.outlook(&settings).teacher().block().lines,
+    );
     Ok((window, prompt))
 }

@@ -27,14 +27,23 @@ pub struct Folded {
 impl Folded {
     /// Reads what `earlier` has not, and writes nothing. `None` for a log that has no header yet.
     pub fn read(env: &Environment, file: &mut File, earlier: Option<Self>) -> Result<Option<Self>> {
-        let earlier = earlier.filter(|earlier| earlier.reader == READER_VERSION && earlier.bookmark.fits(file));
+        let earlier = earlier
+            .filter(|earlier| earlier.reader == READER_VERSION && earlier.bookmark.fits(file));
         let mut folded = match earlier {
             Some(earlier) => earlier,
             None => {
-                let Some(header) = log::header(file)? else { return Ok(None) };
+                let Some(header) = log::header(file)? else {
+                    return Ok(None);
+                };
                 // Where the session was first seen wins, since its checkout may have moved or gone.
                 let bill = env.store.bill(&header.id).load().ok().flatten();
-                let pinned = env.store.session(&header.id).load().ok().flatten().map(|record| record.repository);
+                let pinned = env
+                    .store
+                    .session(&header.id)
+                    .load()
+                    .ok()
+                    .flatten()
+                    .map(|record| record.repository);
                 let unlearned_until_ms = bill.as_ref().map_or(0, |bill| bill.unlearned_until_ms);
                 let known = pinned.or(bill.map(|bill| bill.repository));
                 let repository = known.unwrap_or_else(|| env.repository_at(Path::new(&header.cwd)));
@@ -48,9 +57,20 @@ impl Folded {
                 }
             }
         };
-        let is_enabled = env.stored_settings(Some(&folded.repository.key)).settings.enabled;
-        let unlearned_until_ms = if is_enabled { folded.unlearned_until_ms } else { i64::MAX };
-        let lens = Lens { place: &env.place(&folded.repository), defaults: &Settings::default(), unlearned_until_ms };
+        let is_enabled = env
+            .stored_settings(Some(&folded.repository.key))
+            .settings
+            .enabled;
+        let unlearned_until_ms = if is_enabled {
+            folded.unlearned_until_ms
+        } else {
+            i64::MAX
+        };
+        let lens = Lens {
+            place: &env.place(&folded.repository),
+            defaults: &Settings::default(),
+            unlearned_until_ms,
+        };
         folded.bookmark.advance(file, &folded.header, |event| {
             folded.last_ms = folded.last_ms.max(event.time_ms);
             folded.summary.observe(event, &lens);
@@ -69,7 +89,11 @@ impl Folded {
             delegated_by: self.header.delegated_by.clone(),
             repository: self.repository.key.clone(),
             last_ms: self.last_ms,
-            has_prompt: self.summary.stretches.iter().any(|stretch| stretch.prompts > 0),
+            has_prompt: self
+                .summary
+                .stretches
+                .iter()
+                .any(|stretch| stretch.prompts > 0),
             has_bill: !self.summary.meter.spending.slots.is_empty(),
             is_gone: false,
             problem: self.bookmark.damage.clone(),
@@ -86,8 +110,12 @@ impl Folded {
             .filter(|name| self.summary.offer.contains_key(*name))
             .collect();
         let has_own_request = self.summary.meter.requests > 0;
-        (has_own_request && !sent.is_empty())
-            .then(|| format!("tools that were to be hidden were sent: {}", sent[..sent.len().min(5)].join(", ")))
+        (has_own_request && !sent.is_empty()).then(|| {
+            format!(
+                "tools that were to be hidden were sent: {}",
+                sent[..sent.len().min(5)].join(", ")
+            )
+        })
     }
 
     pub fn save_bill(&self, env: &Environment) -> Result<Option<Bill>> {
@@ -120,8 +148,9 @@ pub enum Outcome {
 pub fn fold(env: &Environment, path: &Path) -> Result<Outcome> {
     let document = env.store.summary::<Folded>(path);
     let earlier = document.load()?;
-    let read =
-        File::open(path).context("it cannot be opened").and_then(|mut file| Folded::read(env, &mut file, earlier));
+    let read = File::open(path)
+        .context("it cannot be opened")
+        .and_then(|mut file| Folded::read(env, &mut file, earlier));
     let folded = match read {
         Ok(Some(folded)) => folded,
         Ok(None) => return Ok(Outcome::Empty),
@@ -137,5 +166,9 @@ pub fn load(env: &Environment, path: &Path) -> Result<Option<Folded>> {
     if let Some(folded) = env.store.summary(path).load()? {
         return Ok(Some(folded));
     }
-    Ok(if let Outcome::Folded(folded, _) = fold(env, path)? { Some(*folded) } else { None })
+    Ok(if let Outcome::Folded(folded, _) = fold(env, path)? {
+        Some(*folded)
+    } else {
+        None
+    })
 }

@@ -45,7 +45,8 @@ pub fn start_detached(env: &Environment, log: Option<&Path>) -> Result<()> {
 /// The fold's lock for a background fold, or `None` if another is waiting already.
 pub fn queue(env: &Environment) -> Result<Option<Lock>> {
     // A hook's look at the queue holds it for a moment.
-    let Some(_place) = Lock::try_take(&env.store.fold_queue_lock(), Duration::from_millis(20))? else {
+    let Some(_place) = Lock::try_take(&env.store.fold_queue_lock(), Duration::from_millis(20))?
+    else {
         return Ok(None);
     };
     lock(env, BACKGROUND_WAIT).map(Some)
@@ -66,11 +67,25 @@ pub struct Fold {
 }
 
 /// Reads what is new in every log that DSH has or `te` knows, and in `extra`.
-pub fn catch_up(env: &Environment, _held: &Lock, extra: &[PathBuf], progress: &ProgressBar) -> Result<Fold> {
+pub fn catch_up(
+    env: &Environment,
+    _held: &Lock,
+    extra: &[PathBuf],
+    progress: &ProgressBar,
+) -> Result<Fold> {
     let document = env.store.index::<Index>();
-    let mut fold = Fold { index: document.load_or_default()?, logs_read: 0, failures: Vec::new() };
+    let mut fold = Fold {
+        index: document.load_or_default()?,
+        logs_read: 0,
+        failures: Vec::new(),
+    };
     let before = fold.index.clone();
-    fold.failures.extend(before.repositories.values().filter_map(|known| env.link_first_remote(&known.root).err()));
+    fold.failures.extend(
+        before
+            .repositories
+            .values()
+            .filter_map(|known| env.link_first_remote(&known.root).err()),
+    );
     let logs = find_logs(env, &before, extra);
     let bills = fold.read_logs(env, &logs, progress);
     fold.note_deleted(env, &logs);
@@ -81,9 +96,16 @@ pub fn catch_up(env: &Environment, _held: &Lock, extra: &[PathBuf], progress: &P
         document.save(&fold.index)?;
     }
     let repositories = fold.index.repositories.keys().map(|key| Some(key.as_str()));
-    let edited = [None].into_iter().chain(repositories).map(|key| env.store.settings(key)).chain([env.store.prices()]);
-    let upkeep: Vec<_> =
-        edited.map(|file| file.keep_good_copy()).chain([env.store.sweep()]).filter_map(Result::err).collect();
+    let edited = [None]
+        .into_iter()
+        .chain(repositories)
+        .map(|key| env.store.settings(key))
+        .chain([env.store.prices()]);
+    let upkeep: Vec<_> = edited
+        .map(|file| file.keep_good_copy())
+        .chain([env.store.sweep()])
+        .filter_map(Result::err)
+        .collect();
     fold.failures.extend(upkeep);
     Ok(fold)
 }
@@ -93,23 +115,41 @@ fn find_logs(env: &Environment, index: &Index, extra: &[PathBuf]) -> BTreeMap<Pa
     let sessions = env.dsh.sessions();
     // A path into the home may be spelled through a link, and the home's own listing has that log already.
     let real_sessions = dunce::canonicalize(&sessions).unwrap_or(sessions.clone());
-    let named =
-        extra.iter().filter_map(|path| dunce::canonicalize(path).ok()).filter(|path| !path.starts_with(&real_sessions));
-    let elsewhere = index.paths().filter(|path| !path.starts_with(&sessions)).chain(named);
+    let named = extra
+        .iter()
+        .filter_map(|path| dunce::canonicalize(path).ok())
+        .filter(|path| !path.starts_with(&real_sessions));
+    let elsewhere = index
+        .paths()
+        .filter(|path| !path.starts_with(&sessions))
+        .chain(named);
     logs.extend(
-        elsewhere.filter_map(|path| Some((Stamp::of(&path.metadata().ok()?), path))).map(|(stamp, path)| (path, stamp)),
+        elsewhere
+            .filter_map(|path| Some((Stamp::of(&path.metadata().ok()?), path)))
+            .map(|(stamp, path)| (path, stamp)),
     );
     logs
 }
 
 impl Fold {
-    fn read_logs(&mut self, env: &Environment, logs: &BTreeMap<PathBuf, Stamp>, progress: &ProgressBar) -> Vec<Bill> {
+    fn read_logs(
+        &mut self,
+        env: &Environment,
+        logs: &BTreeMap<PathBuf, Stamp>,
+        progress: &ProgressBar,
+    ) -> Vec<Bill> {
         // A log that could not be read is tried again, since the cause may lie outside it.
-        let is_current =
-            |entry: &Entry, stamp: &Stamp| entry.stamp == *stamp && entry.reader == READER_VERSION && !entry.is_gone;
+        let is_current = |entry: &Entry, stamp: &Stamp| {
+            entry.stamp == *stamp && entry.reader == READER_VERSION && !entry.is_gone
+        };
         let mut changed: Vec<_> = logs
             .iter()
-            .filter(|(path, stamp)| !self.index.get(path).is_some_and(|entry| is_current(entry, stamp)))
+            .filter(|(path, stamp)| {
+                !self
+                    .index
+                    .get(path)
+                    .is_some_and(|entry| is_current(entry, stamp))
+            })
             .collect();
         // The largest first, so that no core is left alone with it at the end.
         changed.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.bytes));
@@ -150,11 +190,17 @@ impl Fold {
     /// With its log gone a bill cannot be rebuilt, so it gets a second copy.
     fn note_deleted(&mut self, env: &Environment, logs: &BTreeMap<PathBuf, Stamp>) {
         let present: HashSet<_> = logs.keys().map(|path| path.to_string_lossy()).collect();
-        for (_, entry) in
-            self.index.logs.iter_mut().filter(|(path, entry)| !entry.is_gone && !present.contains(path.as_str()))
+        for (_, entry) in self
+            .index
+            .logs
+            .iter_mut()
+            .filter(|(path, entry)| !entry.is_gone && !present.contains(path.as_str()))
         {
             let document = env.store.bill(&entry.session).precious();
-            match document.load().and_then(|bill| bill.map_or(Ok(()), |bill| document.save(&bill))) {
+            match document
+                .load()
+                .and_then(|bill| bill.map_or(Ok(()), |bill| document.save(&bill)))
+            {
                 Ok(()) => (entry.is_gone, entry.problem) = (true, None),
                 Err(failure) => self.failures.push(failure),
             }
@@ -169,12 +215,26 @@ impl Fold {
             .values()
             .map(|repository| (repository, learn::recent(&trees, &repository.key)))
             .collect();
-        let relearn = |(repository, trees): &(&Repository, Vec<&Tree>)| learn::relearn(env, repository, trees).err();
-        self.failures.par_extend(recent.par_iter().filter_map(relearn));
-        let in_use: HashSet<&Path> =
-            recent.iter().flat_map(|(_, trees)| trees).flat_map(|tree| tree.logs()).map(|(path, _)| path).collect();
-        let is_spent = |(path, entry): &(&String, &Entry)| entry.is_gone && !in_use.contains(Path::new(path));
-        let spent: Vec<String> = self.index.logs.iter().filter(is_spent).map(|(path, _)| path.clone()).collect();
+        let relearn = |(repository, trees): &(&Repository, Vec<&Tree>)| {
+            learn::relearn(env, repository, trees).err()
+        };
+        self.failures
+            .par_extend(recent.par_iter().filter_map(relearn));
+        let in_use: HashSet<&Path> = recent
+            .iter()
+            .flat_map(|(_, trees)| trees)
+            .flat_map(|tree| tree.logs())
+            .map(|(path, _)| path)
+            .collect();
+        let is_spent =
+            |(path, entry): &(&String, &Entry)| entry.is_gone && !in_use.contains(Path::new(path));
+        let spent: Vec<String> = self
+            .index
+            .logs
+            .iter()
+            .filter(is_spent)
+            .map(|(path, _)| path.clone())
+            .collect();
         for path in spent {
             let _ = std::fs::remove_file(env.store.summary::<Folded>(Path::new(&path)).path);
             self.index.logs.remove(&path);

@@ -64,8 +64,13 @@ pub fn replay(
     only: Option<&Repository>,
     preset: Option<Preset>,
 ) -> (Vec<Replayed>, Vec<anyhow::Error>) {
-    let summarise = |path: &PathBuf| Folded::read(env, &mut File::open(path)?, None)?.context("it holds no session");
-    let read: Vec<_> = logs.par_iter().map(|path| (path, summarise(path))).collect();
+    let summarise = |path: &PathBuf| {
+        Folded::read(env, &mut File::open(path)?, None)?.context("it holds no session")
+    };
+    let read: Vec<_> = logs
+        .par_iter()
+        .map(|path| (path, summarise(path)))
+        .collect();
     let (mut index, mut summaries, mut problems) = (Index::default(), HashMap::new(), Vec::new());
     for (path, folded) in read {
         match folded {
@@ -73,14 +78,24 @@ pub fn replay(
                 index.insert(path, folded.entry(Stamp::default()), None);
                 summaries.insert(path.to_string_lossy(), folded);
             }
-            Err(problem) => problems.push(problem.context(format!("cannot replay {}", path.display()))),
+            Err(problem) => {
+                problems.push(problem.context(format!("cannot replay {}", path.display())))
+            }
         }
     }
     let mut repositories: BTreeMap<&str, (Vec<&Path>, Vec<Vec<Folded>>)> = BTreeMap::new();
-    for tree in index.trees().iter().filter(|tree| only.is_none_or(|only| only.key == tree.top.1.repository)) {
+    for tree in index
+        .trees()
+        .iter()
+        .filter(|tree| only.is_none_or(|only| only.key == tree.top.1.repository))
+    {
         let (paths, trees) = repositories.entry(&tree.top.1.repository).or_default();
         paths.push(tree.top.0);
-        trees.push(tree.logs().filter_map(|(path, _)| summaries.remove(&path.to_string_lossy())).collect());
+        trees.push(
+            tree.logs()
+                .filter_map(|(path, _)| summaries.remove(&path.to_string_lossy()))
+                .collect(),
+        );
     }
     let mut replayed = Vec::new();
     for (key, (paths, trees)) in repositories {
@@ -88,18 +103,24 @@ pub fn replay(
         settings.loopguard_aggr = preset.unwrap_or(settings.loopguard_aggr);
         let episodes = history.episodes();
         let sessions: Vec<_> = paths.into_iter().zip(history.tops()).collect();
-        let results: Vec<_> =
-            sessions.par_iter().map(|(path, top)| replay_one(env, path, top, &episodes, &settings)).collect();
-        results
-            .into_iter()
-            .for_each(|result| result.map_or_else(|problem| problems.push(problem), |one| replayed.push(one)));
+        let results: Vec<_> = sessions
+            .par_iter()
+            .map(|(path, top)| replay_one(env, path, top, &episodes, &settings))
+            .collect();
+        results.into_iter().for_each(|result| {
+            result.map_or_else(|problem| problems.push(problem), |one| replayed.push(one))
+        });
     }
     replayed.sort_by_key(|session| session.started_ms);
     // A fork goes without what its parent does, whatever was learned since.
     for at in 0..replayed.len() {
         if let Some(parent) = &replayed[at].forked_from {
-            let parent = replayed[..at].iter().rfind(|earlier| earlier.session_id == *parent);
-            replayed[at].hidden_tools = parent.map(|parent| parent.hidden_tools.clone()).unwrap_or_default();
+            let parent = replayed[..at]
+                .iter()
+                .rfind(|earlier| earlier.session_id == *parent);
+            replayed[at].hidden_tools = parent
+                .map(|parent| parent.hidden_tools.clone())
+                .unwrap_or_default();
         }
     }
     (replayed, problems)
@@ -113,10 +134,19 @@ fn replay_one(
     settings: &Settings,
 ) -> Result<Replayed> {
     let now_ms = top.header.created_ms;
-    let earlier = episodes.iter().filter(|episode| episode.last_ms < now_ms).cloned().collect();
+    let earlier = episodes
+        .iter()
+        .filter(|episode| episode.last_ms < now_ms)
+        .cloned()
+        .collect();
     let knowledge = Knowledge::of(&Episode::recent(earlier, None), &[]);
-    let outlook =
-        Outlook { knowledge: &knowledge, decisions: &Decisions::default(), settings, machine: &NoMachine, now_ms };
+    let outlook = Outlook {
+        knowledge: &knowledge,
+        decisions: &Decisions::default(),
+        settings,
+        machine: &NoMachine,
+        now_ms,
+    };
     let mut live = Live::default();
     live.envelope = outlook.envelope();
     let facts = live.teach(&outlook).lines;
@@ -124,29 +154,49 @@ fn replay_one(
         session_id: top.header.id.clone(),
         repository: top.repository.label.clone(),
         started_ms: now_ms,
-        facts: if top.header.forked_from.is_some() { Vec::new() } else { facts },
+        facts: if top.header.forked_from.is_some() {
+            Vec::new()
+        } else {
+            facts
+        },
         forked_from: top.header.forked_from.clone(),
         ..Replayed::default()
     };
     let (place, mut first_offer) = (env.place(&top.repository), BTreeMap::new());
-    Bookmark::default().advance(&mut File::open(path)?, &top.header, |event| match event.record {
-        Record::Offer(offer) if replayed.calls == 0 => first_offer = offer,
-        _ if event.inherited => {}
-        Record::Prompt { .. } => live.start_turn(),
-        Record::Compacted => drop(live.teach(&outlook)),
-        Record::Call(call) => {
-            let (reading, call) = (Reading::of(&call, &place), replayed.calls);
-            replayed.hints.extend(live.hint(&reading, &outlook).map(|text| Hint { call, text }));
-            match live.watch(&reading, settings) {
-                Some(Decision::Nudge { reason, .. }) => replayed.nudges.push(Nudge { call, reason }),
-                Some(Decision::Notice { reason }) => replayed.notices.push(Nudge { call, reason }),
-                None => {}
+    Bookmark::default().advance(&mut File::open(path)?, &top.header, |event| {
+        match event.record {
+            Record::Offer(offer) if replayed.calls == 0 => first_offer = offer,
+            _ if event.inherited => {}
+            Record::Prompt { .. } => live.start_turn(),
+            Record::Compacted => drop(live.teach(&outlook)),
+            Record::Call(call) => {
+                let (reading, call) = (Reading::of(&call, &place), replayed.calls);
+                replayed.hints.extend(
+                    live.hint(&reading, &outlook)
+                        .map(|text| Hint { call, text }),
+                );
+                match live.watch(&reading, settings) {
+                    Some(Decision::Nudge { reason, .. }) => {
+                        replayed.nudges.push(Nudge { call, reason })
+                    }
+                    Some(Decision::Notice { reason }) => {
+                        replayed.notices.push(Nudge { call, reason })
+                    }
+                    None => {}
+                }
+                replayed.calls += 1;
             }
-            replayed.calls += 1;
+            _ => {}
         }
-        _ => {}
     })?;
-    let catalog: Vec<_> = first_offer.iter().map(|(name, bytes)| tools::describe(name, *bytes)).collect();
-    replayed.hidden_tools = outlook.tools_to_hide(&catalog).into_iter().map(|tool| tool.name).collect();
+    let catalog: Vec<_> = first_offer
+        .iter()
+        .map(|(name, bytes)| tools::describe(name, *bytes))
+        .collect();
+    replayed.hidden_tools = outlook
+        .tools_to_hide(&catalog)
+        .into_iter()
+        .map(|tool| tool.name)
+        .collect();
     Ok(replayed)
 }

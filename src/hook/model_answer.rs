@@ -10,9 +10,14 @@ use anyhow::Result;
 pub fn handle(visit: &mut Visit) -> Result<()> {
     let (event, record, store) = (visit.event, &mut visit.record, &visit.env.store);
     let answer = text(&event.answer);
-    let heard = event
-        .call_id
-        .and_then(|id| record.asks.hear(id, answer.unwrap_or_default(), &mut record.live, &visit.settings));
+    let heard = event.call_id.and_then(|id| {
+        record.asks.hear(
+            id,
+            answer.unwrap_or_default(),
+            &mut record.live,
+            &visit.settings,
+        )
+    });
     let Some(purpose) = heard else { return Ok(()) };
     let repository = record.repository.clone();
     if let Some(billed) = &event.last_request {
@@ -22,10 +27,17 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
             request.seq = bill.spending.through + 1;
             bill.spending.add(&request, Parts::default());
         })?;
-        spend::charge(visit, &[(Bill::tab_key(visit.id, true), request)], &visit.env.prices().0, |_, _| ())?;
+        spend::charge(
+            visit,
+            &[(Bill::tab_key(visit.id, true), request)],
+            &visit.env.prices().0,
+            |_, _| (),
+        )?;
     }
     if purpose == Purpose::Distiller {
-        store.distillery(&repository.key).update(|distillery| distillery.hear(answer))?;
+        store
+            .distillery(&repository.key)
+            .update(|distillery| distillery.hear(answer))?;
         visit.wants_fold = true;
     }
     Ok(())

@@ -19,7 +19,10 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
         exit_code: event.exit_code,
         is_error: event.is_error == Some(true),
         error_code: text(&event.error_code),
-        step: event.turn.zip(event.step).filter(|_| event.nested != Some(true)),
+        step: event
+            .turn
+            .zip(event.step)
+            .filter(|_| event.nested != Some(true)),
         session_directory: visit.cwd,
         tool_directory: text(&event.tool_cwd),
     };
@@ -29,12 +32,19 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     // Most calls have no trouble, and are spared reading what the repository knows.
     if !reading.troubles.is_empty() && visit.settings.microskills.has_free_facts() {
         let memory = visit.env.memory(&visit.record.repository)?;
-        let hint = visit.record.live.hint(&reading, &memory.outlook(&visit.settings));
+        let hint = visit
+            .record
+            .live
+            .hint(&reading, &memory.outlook(&visit.settings));
         if let Some(hint) = hint.filter(|hint| visit.note("hint", hint, !visit.settings.shadow)) {
             visit.tell_model("hint", &hint);
         }
     }
-    let who = if visit.record.top.is_some() { "a subagent" } else { "the agent" };
+    let who = if visit.record.top.is_some() {
+        "a subagent"
+    } else {
+        "the agent"
+    };
     let speaks = guard_speaks(&visit.settings);
     match visit.record.live.watch(&reading, &visit.settings) {
         Some(Decision::Nudge { reason, text }) if visit.note("nudge", &reason, speaks) => {
@@ -53,8 +63,11 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
 
 fn bring_back_tools(visit: &mut Visit, call: &Call) {
     let hidden = &visit.record.plan.hidden;
-    let called: Vec<&str> =
-        hidden.iter().map(|tool| tool.name.as_str()).filter(|name| failed_for_want_of(call, name)).collect();
+    let called: Vec<&str> = hidden
+        .iter()
+        .map(|tool| tool.name.as_str())
+        .filter(|name| failed_for_want_of(call, name))
+        .collect();
     let wanted = way_back::named_in(hidden, &called.join(" "));
     if !wanted.is_empty() {
         visit.tell_model("tools", &way_back::answer(&wanted, &[]));

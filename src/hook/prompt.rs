@@ -21,7 +21,11 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     visit.record.live.start_turn();
     visit.record.account.start_turn();
     let is_follow_up = std::mem::replace(&mut visit.record.plan.is_in_use, true);
-    let named_in = if is_follow_up { way_back::named_in_follow_up } else { way_back::named_in };
+    let named_in = if is_follow_up {
+        way_back::named_in_follow_up
+    } else {
+        way_back::named_in
+    };
     let hidden = &visit.record.plan.hidden;
     let mut wanted = named_in(hidden, text(&visit.event.prompt).unwrap_or_default());
     if visit.event.goal_round == Some(true) {

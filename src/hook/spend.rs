@@ -12,7 +12,12 @@ use anyhow::Result;
 pub fn reported(visit: &Visit) -> Vec<(String, Request)> {
     let requests = visit.event.requests.iter().flatten();
     requests
-        .map(|billed| (safe::printable(&billed.session_id.0), billed.request(Purpose::Agent, visit.env.now_ms)))
+        .map(|billed| {
+            (
+                safe::printable(&billed.session_id.0),
+                billed.request(Purpose::Agent, visit.env.now_ms),
+            )
+        })
         .collect()
 }
 
@@ -42,7 +47,9 @@ pub fn charge<R>(
     } else {
         day.update(|Day { tab, .. }| {
             // A report can come days late, as after `te` was off.
-            let todays = requests.iter().filter(|(_, request)| local_day(request.time_ms) == date);
+            let todays = requests
+                .iter()
+                .filter(|(_, request)| local_day(request.time_ms) == date);
             todays.for_each(|(session, request)| tab.advance(session, request.seq, cost(request)));
             tab.total()
         })?
@@ -56,8 +63,15 @@ pub fn charge<R>(
         }
         decide(account, today)
     };
-    let SessionRecord { top, repository, account, .. } = &mut visit.record;
-    let Some(top) = top.as_deref().filter(|top| *top != visit.id) else { return Ok(settle(account)) };
+    let SessionRecord {
+        top,
+        repository,
+        account,
+        ..
+    } = &mut visit.record;
+    let Some(top) = top.as_deref().filter(|top| *top != visit.id) else {
+        return Ok(settle(account));
+    };
     store.session(top).update(|record| {
         if record.repository.key.is_empty() {
             record.repository = repository.clone();

@@ -39,11 +39,21 @@ impl Visit<'_> {
         let lock = document.lock()?;
         let stored = document.load()?;
         let parent_id = text(&event.parent_session_id).filter(|_| stored.is_none());
-        let parent = parent_id.map(|parent| env.store.session(parent).load()).transpose()?.flatten();
+        let parent = parent_id
+            .map(|parent| env.store.session(parent).load())
+            .transpose()?
+            .flatten();
         let record = stored.clone().unwrap_or_else(|| {
-            let top = parent.as_ref().and_then(|parent| parent.top.clone()).or(parent_id.map(safe::printable));
+            let top = parent
+                .as_ref()
+                .and_then(|parent| parent.top.clone())
+                .or(parent_id.map(safe::printable));
             let top = top.filter(|_| event.subagent == Some(true));
-            SessionRecord { repository: env.repository_at(Path::new(cwd)), top, ..Default::default() }
+            SessionRecord {
+                repository: env.repository_at(Path::new(cwd)),
+                top,
+                ..Default::default()
+            }
         });
         let settings = env.settings(Some(&record.repository.key)).settings;
         if !settings.enabled {
@@ -51,8 +61,19 @@ impl Visit<'_> {
         }
         let is_stranger = stored.is_none();
         let (reply, found_loop) = Default::default();
-        let mut visit =
-            Visit { env, event, id, cwd, record, is_stranger, parent, settings, reply, wants_fold: false, found_loop };
+        let mut visit = Visit {
+            env,
+            event,
+            id,
+            cwd,
+            record,
+            is_stranger,
+            parent,
+            settings,
+            reply,
+            wants_fold: false,
+            found_loop,
+        };
         handle(&mut visit)?;
         if stored.as_ref() != Some(&visit.record) {
             document.save(&visit.record)?;
@@ -60,12 +81,18 @@ impl Visit<'_> {
         drop(lock);
         // The decision is saved, so it must be delivered even if these fail.
         if let Some(found) = visit.found_loop {
-            let noted = env.store.activity(&visit.record.repository.key).update(|activity| activity.loops.add(found));
+            let noted = env
+                .store
+                .activity(&visit.record.repository.key)
+                .update(|activity| activity.loops.add(found));
             noted.unwrap_or_else(|error| env.log_error("hook/activity", &error));
         }
         if visit.wants_fold {
-            let log = text(&event.transcript_path).filter(|path| !path.is_empty()).map(Path::new);
-            fold::start_detached(env, log).unwrap_or_else(|error| env.log_error("hook/fold", &error));
+            let log = text(&event.transcript_path)
+                .filter(|path| !path.is_empty())
+                .map(Path::new);
+            fold::start_detached(env, log)
+                .unwrap_or_else(|error| env.log_error("hook/fold", &error));
         }
         Ok(visit.reply)
     }
@@ -73,8 +100,13 @@ impl Visit<'_> {
     /// Records a decision. Returns `acts`, which is false in shadow.
     pub fn note(&mut self, kind: &str, text: &str, acts: bool) -> bool {
         let session = self.record.top.as_deref().unwrap_or(self.id).to_owned();
-        let happening =
-            Happening { time_ms: self.env.now_ms, session, kind: kind.into(), text: text.into(), shadow: !acts };
+        let happening = Happening {
+            time_ms: self.env.now_ms,
+            session,
+            kind: kind.into(),
+            text: text.into(),
+            shadow: !acts,
+        };
         if matches!(kind, "nudge" | "notice") {
             self.found_loop = Some(happening.clone());
         }
@@ -83,14 +115,28 @@ impl Visit<'_> {
     }
 
     pub fn tell_model(&mut self, topic: &'static str, text: &str) {
-        let earlier = self.reply.hook_specific_output.take().map(|context| context.additional_context + "\n");
-        let (hook_event_name, additional_context) =
-            (self.event.hook_event_name.0.clone(), earlier.unwrap_or_default() + text);
-        self.reply.hook_specific_output = Some(Context { hook_event_name, additional_context, topic });
+        let earlier = self
+            .reply
+            .hook_specific_output
+            .take()
+            .map(|context| context.additional_context + "\n");
+        let (hook_event_name, additional_context) = (
+            self.event.hook_event_name.0.clone(),
+            earlier.unwrap_or_default() + text,
+        );
+        self.reply.hook_specific_output = Some(Context {
+            hook_event_name,
+            additional_context,
+            topic,
+        });
     }
 
     pub fn tell_person(&mut self, text: &str) {
-        let earlier = self.reply.system_message.take().map(|message| message + " ");
+        let earlier = self
+            .reply
+            .system_message
+            .take()
+            .map(|message| message + " ");
         self.reply.system_message = Some(earlier.unwrap_or_default() + &safe::printable(text));
     }
 

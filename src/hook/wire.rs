@@ -68,7 +68,13 @@ pub struct Billed {
 impl Billed {
     pub fn request(&self, purpose: Purpose, now_ms: i64) -> Request {
         let time_ms = self.time.unwrap_or(now_ms);
-        Request { seq: self.seq, time_ms, model: model_name(&self.model.0), purpose, tokens: self.usage.into() }
+        Request {
+            seq: self.seq,
+            time_ms,
+            model: model_name(&self.model.0),
+            purpose,
+            tokens: self.usage.into(),
+        }
     }
 }
 

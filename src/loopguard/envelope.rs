@@ -26,7 +26,9 @@ impl Envelope {
         if (turns.len() as f64) < settings.threshold("envelope_min_samples") {
             return None;
         }
-        let at = |percent: f64, figure: fn(&Figures) -> f64| percentile(turns.iter().map(figure).collect(), percent);
+        let at = |percent: f64, figure: fn(&Figures) -> f64| {
+            percentile(turns.iter().map(figure).collect(), percent)
+        };
         Some(Self {
             length: at(settings.threshold("envelope_pct"), |turn| turn.calls.into())
                 * settings.threshold("envelope_margin"),

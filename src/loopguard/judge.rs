@@ -54,10 +54,19 @@ pub struct Judge {
 impl Judge {
     pub fn observe(&mut self, reading: &Reading) {
         let tag = |key: Digest| format!("#{:03x}", key & 0xfff);
-        let edit =
-            reading.edited.first().map(|file| format!(", edited file {}", tag(digest([file])))).unwrap_or_default();
-        let outcome = reading.failure.map_or("ok".to_owned(), |failure| format!("failure {}", tag(failure)));
-        self.actions.push(format!("{} {}{edit}: {outcome}", reading.label(), tag(digest([&reading.call.arguments]))));
+        let edit = reading
+            .edited
+            .first()
+            .map(|file| format!(", edited file {}", tag(digest([file]))))
+            .unwrap_or_default();
+        let outcome = reading.failure.map_or("ok".to_owned(), |failure| {
+            format!("failure {}", tag(failure))
+        });
+        self.actions.push(format!(
+            "{} {}{edit}: {outcome}",
+            reading.label(),
+            tag(digest([&reading.call.arguments]))
+        ));
         keep_last(&mut self.actions, ACTIONS);
         // Any verdict would be about a failure that has now gone.
         if reading.check().is_some() && reading.failure.is_none() {
@@ -71,21 +80,43 @@ impl Judge {
         if let Stage::Asked { question, at_ms } = self.stage
             && (now_ms - at_ms).abs() > STALE_MS
         {
-            self.stage = if question == Question::Verdict { Stage::Idle } else { Stage::Ready { written: None } };
+            self.stage = if question == Question::Verdict {
+                Stage::Idle
+            } else {
+                Stage::Ready { written: None }
+            };
         }
-        let has_rested = self.asked_at_call.is_none_or(|last| calls >= last + GAP + self.extra_gap);
+        let has_rested = self
+            .asked_at_call
+            .is_none_or(|last| calls >= last + GAP + self.extra_gap);
         let question = match self.stage {
             Stage::Convicted => Question::Wording,
             Stage::Idle if is_suspect && has_rested => Question::Verdict,
             _ => return None,
         };
-        (self.stage, self.asked_at_call) = (Stage::Asked { question, at_ms: now_ms }, Some(calls));
+        (self.stage, self.asked_at_call) = (
+            Stage::Asked {
+                question,
+                at_ms: now_ms,
+            },
+            Some(calls),
+        );
         Some(question)
     }
 
     pub fn digest(&self, turn: &Figures, usual: f64, is_red: bool) -> String {
-        let Figures { calls, churn, files, failures, repeats } = turn;
-        let check = if is_red { "failed" } else { "passed, or none has run" };
+        let Figures {
+            calls,
+            churn,
+            files,
+            failures,
+            repeats,
+        } = turn;
+        let check = if is_red {
+            "failed"
+        } else {
+            "passed, or none has run"
+        };
         format!(
             "calls: {calls} (a long turn here: {usual:.0})\nfiles edited: {files}\nmost edits to one file: {churn}\n\
              failures: {failures}, of which repeats: {repeats}\nlast check: {check}\nrecent actions:\n{}",
@@ -94,27 +125,56 @@ impl Judge {
     }
 
     pub fn hear_verdict(&mut self, verdict: &Value, settings: &Settings) {
-        if !matches!(self.stage, Stage::Asked { question: Question::Verdict, .. }) {
+        if !matches!(
+            self.stage,
+            Stage::Asked {
+                question: Question::Verdict,
+                ..
+            }
+        ) {
             return;
         }
-        let confidence = verdict["confidence"].as_f64().filter(|confidence| (0.0..=1.0).contains(confidence));
-        let is_sure = confidence.is_some_and(|confidence| confidence >= settings.threshold("judge_confidence"));
+        let confidence = verdict["confidence"]
+            .as_f64()
+            .filter(|confidence| (0.0..=1.0).contains(confidence));
+        let is_sure = confidence
+            .is_some_and(|confidence| confidence >= settings.threshold("judge_confidence"));
         let stuck = verdict["stuck"].as_bool();
         // The aggressive preset acts on a hesitant "stuck". An answer that is no verdict never counts.
-        let convicts =
-            stuck == Some(true) && (is_sure || confidence.is_some() && settings.loopguard_aggr == Preset::Aggressive);
-        self.extra_gap = if stuck == Some(false) { (self.extra_gap + GAP).min(LONGEST_GAP - GAP) } else { 0 };
-        self.stage = if convicts { Stage::Convicted } else { Stage::Idle };
+        let convicts = stuck == Some(true)
+            && (is_sure || confidence.is_some() && settings.loopguard_aggr == Preset::Aggressive);
+        self.extra_gap = if stuck == Some(false) {
+            (self.extra_gap + GAP).min(LONGEST_GAP - GAP)
+        } else {
+            0
+        };
+        self.stage = if convicts {
+            Stage::Convicted
+        } else {
+            Stage::Idle
+        };
     }
 
     pub fn hear_wording(&mut self, text: &str) {
-        if matches!(self.stage, Stage::Asked { question: Question::Wording, .. }) {
-            self.stage = Stage::Ready { written: safe::prose(text, LONGEST_NUDGE) };
+        if matches!(
+            self.stage,
+            Stage::Asked {
+                question: Question::Wording,
+                ..
+            }
+        ) {
+            self.stage = Stage::Ready {
+                written: safe::prose(text, LONGEST_NUDGE),
+            };
         }
     }
 
     /// `Some` once a nudge is due, holding the written text if there is one.
     pub fn ruling(&self) -> Option<Option<String>> {
-        if let Stage::Ready { written } = &self.stage { Some(written.clone()) } else { None }
+        if let Stage::Ready { written } = &self.stage {
+            Some(written.clone())
+        } else {
+            None
+        }
     }
 }

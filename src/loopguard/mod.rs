@@ -58,12 +58,28 @@ pub struct Guard {
 
 impl Guard {
     /// Without an `envelope`, only the no-progress rules act.
-    pub fn observe(&mut self, reading: &Reading, envelope: Option<&Envelope>, settings: &Settings) -> Option<Decision> {
+    pub fn observe(
+        &mut self,
+        reading: &Reading,
+        envelope: Option<&Envelope>,
+        settings: &Settings,
+    ) -> Option<Decision> {
         let call = reading.call;
-        self.streak = (call.exact, if self.streak.0 == call.exact { self.streak.1 + 1 } else { 1 });
+        self.streak = (
+            call.exact,
+            if self.streak.0 == call.exact {
+                self.streak.1 + 1
+            } else {
+                1
+            },
+        );
         // The calls that a program made have been seen already.
         let is_spent_program = call.action == Action::Program && reading.failure.is_none();
-        if self.is_waiting(reading) || self.noticed || is_spent_program || call.status == Status::Unfinished {
+        if self.is_waiting(reading)
+            || self.noticed
+            || is_spent_program
+            || call.status == Status::Unfinished
+        {
             return None;
         }
         self.calls += 1;
@@ -82,14 +98,28 @@ impl Guard {
         if settings.loopguard_judge && envelope.is_some() {
             self.judge.observe(reading);
         }
-        let found = self.window.observe(reading, self.attempts, settings).or_else(|| {
-            let envelope = envelope.filter(|_| reading.failure.is_some())?;
-            let is_far_out = f64::from(self.calls) >= envelope.length * settings.threshold("backstop_mult");
-            if is_far_out && times >= BACKSTOP_FAILURES && envelope.is_stuck(&self.signals.figures, settings) {
-                return Some(Loop::Backstop { calls: self.calls, usual: envelope.length, times });
-            }
-            self.judge.ruling().map(|written| Loop::Judged { calls: self.calls, written })
-        });
+        let found = self
+            .window
+            .observe(reading, self.attempts, settings)
+            .or_else(|| {
+                let envelope = envelope.filter(|_| reading.failure.is_some())?;
+                let is_far_out =
+                    f64::from(self.calls) >= envelope.length * settings.threshold("backstop_mult");
+                if is_far_out
+                    && times >= BACKSTOP_FAILURES
+                    && envelope.is_stuck(&self.signals.figures, settings)
+                {
+                    return Some(Loop::Backstop {
+                        calls: self.calls,
+                        usual: envelope.length,
+                        times,
+                    });
+                }
+                self.judge.ruling().map(|written| Loop::Judged {
+                    calls: self.calls,
+                    written,
+                })
+            });
         let found = found.filter(|_| !HOST_REMINDS.contains(&self.streak.1))?;
         let what = reading.label();
         let reason = found.reason(&what);
@@ -99,7 +129,10 @@ impl Guard {
             return Some(Decision::Notice { reason });
         }
         self.nudges += 1;
-        Some(Decision::Nudge { reason, text: found.nudge(&what) })
+        Some(Decision::Nudge {
+            reason,
+            text: found.nudge(&what),
+        })
     }
 
     /// The look that follows a wait is part of the waiting. A check of a fresh edit is not, whatever it waits for.
@@ -112,18 +145,40 @@ impl Guard {
 
     /// More passing tests are progress, even while an old failure stays.
     fn passes_more(&mut self, reading: &Reading) -> bool {
-        let Some(work) = reading.check().filter(|_| reading.passes > 0).map(|run| run.work()) else { return false };
+        let Some(work) = reading
+            .check()
+            .filter(|_| reading.passes > 0)
+            .map(|run| run.work())
+        else {
+            return false;
+        };
         let (is_same, most) = (self.best.0 == work, self.best.1);
-        self.best = (work, if is_same { most.max(reading.passes) } else { reading.passes });
+        self.best = (
+            work,
+            if is_same {
+                most.max(reading.passes)
+            } else {
+                reading.passes
+            },
+        );
         is_same && reading.passes > most
     }
 
     /// What to ask a model now, with the digest that it may see.
-    pub fn question(&mut self, envelope: &Envelope, settings: &Settings, now_ms: i64) -> Option<(Question, String)> {
+    pub fn question(
+        &mut self,
+        envelope: &Envelope,
+        settings: &Settings,
+        now_ms: i64,
+    ) -> Option<(Question, String)> {
         let figures = &self.signals.figures;
         let is_suspect = !self.noticed && envelope.wakes_judge(figures, settings);
         let question = self.judge.question(self.calls, is_suspect, now_ms)?;
-        Some((question, self.judge.digest(figures, envelope.length, self.signals.is_red)))
+        Some((
+            question,
+            self.judge
+                .digest(figures, envelope.length, self.signals.is_red),
+        ))
     }
 
     /// The turn's figures, if it may teach the envelope what a healthy turn is.

@@ -31,29 +31,50 @@ pub enum Loop {
 impl Loop {
     pub fn reason(&self, what: &str) -> String {
         match self {
-            Self::SameFailure { times, edited: false } => {
+            Self::SameFailure {
+                times,
+                edited: false,
+            } => {
                 format!("the same failure came {times} times, last from `{what}`")
             }
-            Self::SameFailure { times, edited: true } => {
+            Self::SameFailure {
+                times,
+                edited: true,
+            } => {
                 format!("the same failure came {times} times despite edits, last from `{what}`")
             }
-            Self::SameResult { times } => format!("one `{what}` call gave the same result {times} times"),
-            Self::NothingNew { calls, of } => format!("{calls} of the last {of} calls only repeated earlier results"),
-            Self::Counter { calls } => {
-                format!("{calls} `{what}` calls differed only by a number and returned almost nothing")
+            Self::SameResult { times } => {
+                format!("one `{what}` call gave the same result {times} times")
             }
-            Self::Backstop { calls, usual, times } => {
+            Self::NothingNew { calls, of } => {
+                format!("{calls} of the last {of} calls only repeated earlier results")
+            }
+            Self::Counter { calls } => {
+                format!(
+                    "{calls} `{what}` calls differed only by a number and returned almost nothing"
+                )
+            }
+            Self::Backstop {
+                calls,
+                usual,
+                times,
+            } => {
                 format!(
                     "the same failure came {times} times, and this turn has made {calls} calls where {usual:.0} is long"
                 )
             }
-            Self::Judged { calls, .. } => format!("a review of this turn's {calls} calls saw no sign of progress"),
+            Self::Judged { calls, .. } => {
+                format!("a review of this turn's {calls} calls saw no sign of progress")
+            }
         }
     }
 
     pub fn nudge(&self, what: &str) -> String {
         let advice = match self {
-            Self::Judged { written: Some(text), .. } => text,
+            Self::Judged {
+                written: Some(text),
+                ..
+            } => text,
             Self::SameFailure { edited: false, .. } => {
                 "Another variation is unlikely to help. Read the error closely, find its cause, and take a different approach."
             }

@@ -51,7 +51,11 @@ impl Signals {
     pub fn observe(&mut self, reading: &Reading, attempt: u32) -> u32 {
         self.figures.calls += 1;
         for file in reading.edited.iter().map(|file| digest([file])) {
-            let earlier = self.edits.iter().position(|(known, _)| *known == file).map(|at| self.edits.remove(at).1);
+            let earlier = self
+                .edits
+                .iter()
+                .position(|(known, _)| *known == file)
+                .map(|at| self.edits.remove(at).1);
             let times = earlier.unwrap_or(0) + 1;
             self.figures.files += u32::from(earlier.is_none());
             self.figures.churn = self.figures.churn.max(times);
@@ -60,14 +64,30 @@ impl Signals {
         if reading.check().is_some() {
             self.is_red = reading.failure.is_some();
         }
-        let Some(signature) = reading.failure else { return 0 };
-        let earlier = self.failures.iter().position(|failure| failure.signature == signature);
+        let Some(signature) = reading.failure else {
+            return 0;
+        };
+        let earlier = self
+            .failures
+            .iter()
+            .position(|failure| failure.signature == signature);
         let earlier = earlier.map(|at| self.failures.remove(at));
-        let is_new_attempt = earlier.as_ref().is_none_or(|earlier| earlier.attempt != attempt);
+        let is_new_attempt = earlier
+            .as_ref()
+            .is_none_or(|earlier| earlier.attempt != attempt);
         self.figures.failures += u32::from(is_new_attempt);
         self.figures.repeats += u32::from(is_new_attempt && earlier.is_some());
         let times = earlier.map_or(0, |earlier| earlier.times) + u32::from(is_new_attempt);
-        push_bounded(&mut self.failures, Failure { signature, task: Task::of(reading), times, attempt }, REMEMBERED);
+        push_bounded(
+            &mut self.failures,
+            Failure {
+                signature,
+                task: Task::of(reading),
+                times,
+                attempt,
+            },
+            REMEMBERED,
+        );
         times
     }
 }

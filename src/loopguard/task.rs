@@ -13,14 +13,24 @@ pub struct Task {
 impl Task {
     pub fn of(reading: &Reading) -> Self {
         match (reading.check(), &reading.call.action) {
-            (Some(run), _) => Self { kind: run.task(), part: run.operands().next().map(|_| run.work()) },
-            (None, Action::Edit { path }) => Self { kind: digest(["edit", path]), part: None },
-            (None, _) => Self { kind: digest([&reading.call.tool, &reading.call.arguments]), part: None },
+            (Some(run), _) => Self {
+                kind: run.task(),
+                part: run.operands().next().map(|_| run.work()),
+            },
+            (None, Action::Edit { path }) => Self {
+                kind: digest(["edit", path]),
+                part: None,
+            },
+            (None, _) => Self {
+                kind: digest([&reading.call.tool, &reading.call.arguments]),
+                part: None,
+            },
         }
     }
 
     /// A pass of one test file says nothing about a failure in another.
     pub fn covers(self, failed: Self) -> bool {
-        self.kind == failed.kind && (self.part.is_none() || failed.part.is_none() || self.part == failed.part)
+        self.kind == failed.kind
+            && (self.part.is_none() || failed.part.is_none() || self.part == failed.part)
     }
 }

@@ -39,14 +39,31 @@ pub struct Window {
 
 impl Window {
     pub fn clear_failures(&mut self, passed: Task) {
-        self.entries.iter_mut().filter(|entry| passed.covers(entry.task)).for_each(|entry| entry.failure = None);
+        self.entries
+            .iter_mut()
+            .filter(|entry| passed.covers(entry.task))
+            .for_each(|entry| entry.failure = None);
     }
 
-    pub fn observe(&mut self, reading: &Reading, attempt: u32, settings: &Settings) -> Option<Loop> {
+    pub fn observe(
+        &mut self,
+        reading: &Reading,
+        attempt: u32,
+        settings: &Settings,
+    ) -> Option<Loop> {
         let (arguments, output) = (reading.call.arguments.as_str(), reading.call.output.trim());
-        let (call, succeeded) = (digest([&reading.call.tool, arguments]), reading.failure.is_none());
+        let (call, succeeded) = (
+            digest([&reading.call.tool, arguments]),
+            reading.failure.is_none(),
+        );
         let edits = !reading.edited.is_empty();
-        let changes = edits || succeeded && reading.script.runs.iter().any(|run| run.intent.changes_things());
+        let changes = edits
+            || succeeded
+                && reading
+                    .script
+                    .runs
+                    .iter()
+                    .any(|run| run.intent.changes_things());
         let result = match reading.call.action {
             // What an edit or a passing check says adds nothing to what it was.
             Action::Edit { .. } => call,
@@ -59,67 +76,128 @@ impl Window {
             _ => digest([output]),
         };
         let is_stale = self.remember(result);
-        let new_change = changes && if result == call { !is_stale } else { !self.remember(call) };
-        let (task, failure, stale) = (Task::of(reading), reading.failure, is_stale.then_some(result));
-        let (new_edit, ran_program) = (new_change && edits, succeeded && reading.script.active().next().is_some());
-        let entry = Entry { attempt, call, task, failure, stale, new_edit, new_change, ran_program };
+        let new_change = changes
+            && if result == call {
+                !is_stale
+            } else {
+                !self.remember(call)
+            };
+        let (task, failure, stale) = (
+            Task::of(reading),
+            reading.failure,
+            is_stale.then_some(result),
+        );
+        let (new_edit, ran_program) = (
+            new_change && edits,
+            succeeded && reading.script.active().next().is_some(),
+        );
+        let entry = Entry {
+            attempt,
+            call,
+            task,
+            failure,
+            stale,
+            new_edit,
+            new_change,
+            ran_program,
+        };
         push_bounded(&mut self.entries, entry, LONG);
 
         let limit = |name: &str| settings.threshold(name) as usize;
         let counted = self.count_shape(reading, is_stale, output);
         self.same_failure(limit("same_failure"))
-            .or_else(|| self.same_result(limit("same_result")).filter(|_| reading.check().is_none()))
+            .or_else(|| {
+                self.same_result(limit("same_result"))
+                    .filter(|_| reading.check().is_none())
+            })
             .or_else(|| self.nothing_new(limit("nothing_new")))
             .or((counted >= limit("counter_calls")).then_some(Loop::Counter { calls: counted }))
     }
 
     /// Whether it was known already.
     fn remember(&mut self, key: Digest) -> bool {
-        let known = self.seen.iter().position(|seen| *seen == key).map(|at| self.seen.remove(at));
+        let known = self
+            .seen
+            .iter()
+            .position(|seen| *seen == key)
+            .map(|at| self.seen.remove(at));
         push_bounded(&mut self.seen, key, REMEMBERED);
         known.is_some()
     }
 
     fn count_shape(&mut self, reading: &Reading, is_stale: bool, output: &str) -> usize {
-        let is_little = output.len() < LITTLE_CONTENT && reading.edited.is_empty() && !reading.is_search();
+        let is_little =
+            output.len() < LITTLE_CONTENT && reading.edited.is_empty() && !reading.is_search();
         if !is_little {
             self.shape = (0, 0);
             return 0;
         }
-        let shape = digest([reading.call.arguments.replace(|c: char| c.is_ascii_digit(), "")]);
+        let shape = digest([reading
+            .call
+            .arguments
+            .replace(|c: char| c.is_ascii_digit(), "")]);
         let is_parallel = self.entries.iter().rev().nth(1).map(|entry| entry.attempt)
             == self.entries.last().map(|entry| entry.attempt);
-        self.shape =
-            (shape, if shape == self.shape.0 { self.shape.1 + u32::from(!is_stale && !is_parallel) } else { 1 });
+        self.shape = (
+            shape,
+            if shape == self.shape.0 {
+                self.shape.1 + u32::from(!is_stale && !is_parallel)
+            } else {
+                1
+            },
+        );
         self.shape.1 as usize
     }
 
     fn same_failure(&self, limit: usize) -> Option<Loop> {
         let failure = self.entries.last()?.failure?;
-        let first = self.entries.iter().position(|entry| entry.failure == Some(failure))?;
-        let times = attempts(self.entries.iter().filter(|entry| entry.failure == Some(failure)));
-        let edited = self.entries.iter().skip(first + 1).any(|entry| entry.new_edit);
-        (times >= limit + if edited { ALLOWANCE_FOR_EDITS } else { 0 }).then_some(Loop::SameFailure { times, edited })
+        let first = self
+            .entries
+            .iter()
+            .position(|entry| entry.failure == Some(failure))?;
+        let times = attempts(
+            self.entries
+                .iter()
+                .filter(|entry| entry.failure == Some(failure)),
+        );
+        let edited = self
+            .entries
+            .iter()
+            .skip(first + 1)
+            .any(|entry| entry.new_edit);
+        (times >= limit + if edited { ALLOWANCE_FOR_EDITS } else { 0 })
+            .then_some(Loop::SameFailure { times, edited })
     }
 
     /// The last few calls, since the last change that was new.
     fn recent(&self) -> impl Iterator<Item = &Entry> {
         let ran_program = self.entries.last().is_some_and(|last| last.ran_program);
         // A smoke test that passes after each run of a codemod says something new each time.
-        let is_news = move |entry: &Entry| ran_program && entry.ran_program && entry.stale.is_none();
-        self.entries.iter().rev().take(SHORT).take_while(move |entry| !entry.new_change && !is_news(entry))
+        let is_news =
+            move |entry: &Entry| ran_program && entry.ran_program && entry.stale.is_none();
+        self.entries
+            .iter()
+            .rev()
+            .take(SHORT)
+            .take_while(move |entry| !entry.new_change && !is_news(entry))
     }
 
     fn same_result(&self, limit: usize) -> Option<Loop> {
         let last = self.entries.last().filter(|last| last.stale.is_some())?;
-        let times = attempts(self.recent().filter(|entry| entry.call == last.call && entry.stale == last.stale));
+        let times = attempts(
+            self.recent()
+                .filter(|entry| entry.call == last.call && entry.stale == last.stale),
+        );
         (times >= limit).then_some(Loop::SameResult { times: times + 1 })
     }
 
     fn nothing_new(&self, limit: usize) -> Option<Loop> {
         self.entries.last()?.stale?;
         let calls = attempts(self.recent().filter(|entry| entry.stale.is_some()));
-        (calls >= limit).then_some(Loop::NothingNew { calls, of: SHORT.min(self.entries.len()) })
+        (calls >= limit).then_some(Loop::NothingNew {
+            calls,
+            of: SHORT.min(self.entries.len()),
+        })
     }
 }
 

@@ -87,11 +87,15 @@ impl Subject {
         match self {
             Self::Program(name) => digest(["program", name]),
             Self::Module { form, .. } => digest(["module", form]),
-            Self::Dependency { name, ecosystem } => digest(["dependency", name, &format!("{ecosystem:?}")]),
+            Self::Dependency { name, ecosystem } => {
+                digest(["dependency", name, &format!("{ecosystem:?}")])
+            }
             Self::Form { form, name, .. } => digest(["form", form, name]),
             Self::Host(name) => digest(["host", name]),
             Self::Probe(command) => digest(["probe", command]),
-            Self::Label { form, prefix } => digest(["label", form, prefix.as_deref().unwrap_or("::")]),
+            Self::Label { form, prefix } => {
+                digest(["label", form, prefix.as_deref().unwrap_or("::")])
+            }
             Self::Usage { form, error } => digest(["usage", form, error]),
             Self::Variable(name) => digest(["variable", name]),
             Self::Distilled { id, .. } => digest(["distilled", id]),
@@ -114,7 +118,14 @@ impl Subject {
 
     /// Worth saying even with no remedy.
     pub fn stands_alone(&self) -> bool {
-        matches!(self, Self::Program(_) | Self::Module { .. } | Self::Host(_) | Self::Probe(_) | Self::Distilled { .. })
+        matches!(
+            self,
+            Self::Program(_)
+                | Self::Module { .. }
+                | Self::Host(_)
+                | Self::Probe(_)
+                | Self::Distilled { .. }
+        )
     }
 
     pub fn family(&self, remedy: Option<&Remedy>) -> &'static str {
@@ -135,7 +146,9 @@ impl Remedy {
     pub fn key(&self) -> Digest {
         match self {
             Self::Spelling(Form { text: form, .. }) | Self::Relabel { form } => form_key(form),
-            Self::Install { command, package } => digest(["install", &command.text, package.as_deref().unwrap_or("")]),
+            Self::Install { command, package } => {
+                digest(["install", &command.text, package.as_deref().unwrap_or("")])
+            }
             // `-tags x` and `-tags=x` are one remedy.
             Self::Flag { form, flag } => digest(["flag", form, &flag.replace(' ', "=")]),
             Self::Set { name, value } => digest(["set", name, value.as_deref().unwrap_or("")]),

@@ -8,8 +8,7 @@ use crate::call::vocabulary::{Ecosystem, QUIET_FLAGS};
 use crate::call::{Reading, path, safe};
 
 const MAX_WORDS: usize = 24;
-const PLAIN_FLAGS: &str =
-    "-y,--yes,-e,-r,-U,--upgrade,--user,-g,-D,--save-dev,--dev,--locked,--extra,--all-extras,--frozen-lockfile";
+const PLAIN_FLAGS: &str = "-y,--yes,-e,-r,-U,--upgrade,--user,-g,-D,--save-dev,--dev,--locked,--extra,--all-extras,--frozen-lockfile";
 
 pub struct Install {
     ecosystem: Ecosystem,
@@ -23,21 +22,41 @@ pub struct Install {
 impl Install {
     /// `None` if it cannot be repeated safely as written: `sudo`, another index, an override.
     pub fn of(reading: &Reading, run: &Run) -> Option<Self> {
-        let kept = run.arguments.iter().filter(|word| !QUIET_FLAGS.contains(&word.text.as_str()));
+        let kept = run
+            .arguments
+            .iter()
+            .filter(|word| !QUIET_FLAGS.contains(&word.text.as_str()));
         let words: Vec<String> = kept.map(typeable).collect::<Option<_>>()?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let (flags, operands): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| word.starts_with('-'));
-        let is_plain =
-            words.len() <= MAX_WORDS && flags.iter().all(|flag| PLAIN_FLAGS.split(',').any(|plain| plain == *flag));
-        if !is_plain || run.is_privileged() || run.variables.iter().any(|(name, _)| name != "DEBIAN_FRONTEND") {
+        let (flags, operands): (Vec<&str>, Vec<&str>) =
+            words.iter().partition(|word| word.starts_with('-'));
+        let is_plain = words.len() <= MAX_WORDS
+            && flags
+                .iter()
+                .all(|flag| PLAIN_FLAGS.split(',').any(|plain| plain == *flag));
+        if !is_plain
+            || run.is_privileged()
+            || run
+                .variables
+                .iter()
+                .any(|(name, _)| name != "DEBIAN_FRONTEND")
+        {
             return None;
         }
         let is_from_checkout = operands.is_empty()
-            || operands.iter().any(|word| !safe::is_name(package_name(word)))
+            || operands
+                .iter()
+                .any(|word| !safe::is_name(package_name(word)))
             || flags.iter().any(|flag| ["-e", "-r"].contains(flag));
-        let is_into_checkout = matches!(run.ecosystem, Ecosystem::Node | Ecosystem::Php) && !flags.contains(&"-g")
+        let is_into_checkout = matches!(run.ecosystem, Ecosystem::Node | Ecosystem::Php)
+            && !flags.contains(&"-g")
             || run.subcommand() == Some("add") && run.ecosystem != Ecosystem::Any;
-        let installer = form::build(reading, run, run.spelling.len(), is_from_checkout || is_into_checkout)?;
+        let installer = form::build(
+            reading,
+            run,
+            run.spelling.len(),
+            is_from_checkout || is_into_checkout,
+        )?;
         let with = |words: &[&str]| Form {
             text: [&[installer.text.as_str()], words].concat().join(" "),
             needs: installer.needs.clone(),
@@ -45,25 +64,41 @@ impl Install {
         let alone = |word: &&str| {
             let (name, mut command) = (package_name(word), with(&flags));
             // A registry's copy of the project itself would shadow the code that is being worked on.
-            command
-                .needs
-                .extend(["", "src/", "lib/"].map(|folder| Need::NoPath(format!("{folder}{name}/__init__.py"))));
-            (name.to_owned(), Remedy::Install { command, package: Some((*word).to_owned()) })
+            command.needs.extend(
+                ["", "src/", "lib/"]
+                    .map(|folder| Need::NoPath(format!("{folder}{name}/__init__.py"))),
+            );
+            (
+                name.to_owned(),
+                Remedy::Install {
+                    command,
+                    package: Some((*word).to_owned()),
+                },
+            )
         };
-        let packages = if is_from_checkout { Vec::new() } else { operands.iter().map(alone).collect() };
+        let packages = if is_from_checkout {
+            Vec::new()
+        } else {
+            operands.iter().map(alone).collect()
+        };
         let mut command = with(&words);
-        for word in
-            operands.iter().filter(|word| is_from_checkout && word.contains(['.', '/']) && !word.contains(['=', '[']))
-        {
+        for word in operands.iter().filter(|word| {
+            is_from_checkout && word.contains(['.', '/']) && !word.contains(['=', '['])
+        }) {
             let file = path::resolve(run.directory.as_deref(), word, &reading.place.home)?;
             let inside = path::below(&reading.place.root, &file)?;
-            command.needs.extend((!inside.is_empty()).then(|| Need::Path(inside.to_owned())));
+            command
+                .needs
+                .extend((!inside.is_empty()).then(|| Need::Path(inside.to_owned())));
         }
         Some(Self {
             ecosystem: run.ecosystem,
             is_into_checkout,
             packages,
-            whole: Remedy::Install { command, package: None },
+            whole: Remedy::Install {
+                command,
+                package: None,
+            },
         })
     }
 
@@ -77,21 +112,38 @@ impl Install {
         };
         let names_it = |package: &str| match package.strip_prefix("python3-") {
             Some(module) => is_same_name(module, name),
-            None => (wanted == Ecosystem::Any || wanted == self.ecosystem) && is_same_name(package, name),
+            None => {
+                (wanted == Ecosystem::Any || wanted == self.ecosystem)
+                    && is_same_name(package, name)
+            }
         };
-        self.packages.iter().find(|(package, _)| names_it(package)).map(|(_, remedy)| remedy)
+        self.packages
+            .iter()
+            .find(|(package, _)| names_it(package))
+            .map(|(_, remedy)| remedy)
     }
 
     pub fn remedies(&self) -> impl Iterator<Item = &Remedy> {
-        self.packages.iter().map(|(_, remedy)| remedy).chain([&self.whole])
+        self.packages
+            .iter()
+            .map(|(_, remedy)| remedy)
+            .chain([&self.whole])
     }
 }
 
 /// A shell would expand the brackets of `.[dev]`, so they get their quotes back.
 fn typeable(word: &Word) -> Option<String> {
     let is_setting = word.text.contains('=') && !word.text.contains("==");
-    let is_safe = !word.expands && !is_setting && safe::is_token(&word.text.replacen('[', "", 1).replacen(']', "", 1));
-    is_safe.then(|| if word.text.contains(['[', ']']) { format!("'{}'", word.text) } else { word.text.clone() })
+    let is_safe = !word.expands
+        && !is_setting
+        && safe::is_token(&word.text.replacen('[', "", 1).replacen(']', "", 1));
+    is_safe.then(|| {
+        if word.text.contains(['[', ']']) {
+            format!("'{}'", word.text)
+        } else {
+            word.text.clone()
+        }
+    })
 }
 
 pub fn package_name(word: &str) -> &str {
@@ -99,5 +151,7 @@ pub fn package_name(word: &str) -> &str {
 }
 
 fn is_same_name(package: &str, name: &str) -> bool {
-    package.replace('_', "-").eq_ignore_ascii_case(&name.replace('_', "-"))
+    package
+        .replace('_', "-")
+        .eq_ignore_ascii_case(&name.replace('_', "-"))
 }

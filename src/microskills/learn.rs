@@ -43,33 +43,66 @@ pub struct Fact {
 
 impl Fact {
     pub fn new(subject: Subject) -> Self {
-        Self { subject, life: Life::default(), repairs: Vec::new(), calls: 0 }
+        Self {
+            subject,
+            life: Life::default(),
+            repairs: Vec::new(),
+            calls: 0,
+        }
     }
 }
 
 pub fn learn(sessions: &[Session]) -> Vec<Fact> {
-    let findings = sessions.iter().flat_map(|session| &session.notes).flat_map(|notes| &notes.findings);
-    let subjects: BTreeMap<Digest, _> = findings.map(|found| (found.subject.key(), found)).collect();
-    let mut facts: Vec<Fact> = subjects.values().map(|found| follow(found, sessions)).collect();
+    let findings = sessions
+        .iter()
+        .flat_map(|session| &session.notes)
+        .flat_map(|notes| &notes.findings);
+    let subjects: BTreeMap<Digest, _> =
+        findings.map(|found| (found.subject.key(), found)).collect();
+    let mut facts: Vec<Fact> = subjects
+        .values()
+        .map(|found| follow(found, sessions))
+        .collect();
     facts.retain(|fact| fact.life.confirmations > 0 || fact.life.was_retired);
     facts.sort_by(|a, b| {
-        let rank = |fact: &Fact| (fact.life.passes_gate(), fact.repairs.iter().any(|repair| repair.repaired > 1));
-        rank(b).cmp(&rank(a)).then(b.life.last_seen_ms.cmp(&a.life.last_seen_ms))
+        let rank = |fact: &Fact| {
+            (
+                fact.life.passes_gate(),
+                fact.repairs.iter().any(|repair| repair.repaired > 1),
+            )
+        };
+        rank(b)
+            .cmp(&rank(a))
+            .then(b.life.last_seen_ms.cmp(&a.life.last_seen_ms))
     });
     facts.truncate(MAX_FACTS);
     facts
 }
 
 fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
-    let Finding { ref subject, scope, disproof, .. } = *latest;
+    let Finding {
+        ref subject,
+        scope,
+        disproof,
+        ..
+    } = *latest;
     let mut fact = Fact::new(subject.clone());
     let key = subject.key();
     let is_absence = matches!(subject, Subject::Program(_) | Subject::Module { .. });
     // One success can be luck, such as a shell that happened to have a venv active.
-    let lives = if is_absence || matches!(subject, Subject::Form { .. }) { 2 } else { 1 };
+    let lives = if is_absence || matches!(subject, Subject::Form { .. }) {
+        2
+    } else {
+        1
+    };
     let mut keyed: Vec<(Digest, Repair)> = Vec::new();
     for session in sessions {
-        let calls: u32 = session.notes.iter().filter_map(|notes| notes.met.get(&key)).map(|met| met.calls).sum();
+        let calls: u32 = session
+            .notes
+            .iter()
+            .filter_map(|notes| notes.met.get(&key))
+            .map(|met| met.calls)
+            .sum();
         let worked = |key: Digest| session.any(|notes| notes.worked.has(key));
         let has_remedy = keyed.iter().any(|(_, repair)| repair.repaired > 1);
         let evidence = if calls > 0 {
@@ -90,25 +123,44 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
             keyed.clear();
         }
         keyed.retain(|(key, _)| worked(*key) || !session.any(|notes| notes.failed.has(*key)));
-        keyed.iter_mut().for_each(|(key, repair)| repair.worked += u32::from(worked(*key)));
+        keyed
+            .iter_mut()
+            .for_each(|(key, repair)| repair.worked += u32::from(worked(*key)));
         if calls > 0 {
             count_repairs(&mut keyed, subject, session);
         }
     }
     keyed.sort_by_key(|(_, repair)| std::cmp::Reverse((repair.repaired, repair.worked)));
-    fact.repairs = keyed.into_iter().map(|(_, repair)| repair).take(MAX_REPAIRS).collect();
+    fact.repairs = keyed
+        .into_iter()
+        .map(|(_, repair)| repair)
+        .take(MAX_REPAIRS)
+        .collect();
     fact
 }
 
 /// A session is one vote for a remedy, however often it used it.
 fn count_repairs(keyed: &mut Vec<(Digest, Repair)>, subject: &Subject, session: &Session) {
-    let findings = session.notes.iter().flat_map(|notes| &notes.findings).filter(|found| found.subject == *subject);
-    let remedies: BTreeMap<Digest, &Remedy> =
-        findings.filter_map(|found| found.remedy.as_ref()).map(|remedy| (remedy.key(), remedy)).collect();
+    let findings = session
+        .notes
+        .iter()
+        .flat_map(|notes| &notes.findings)
+        .filter(|found| found.subject == *subject);
+    let remedies: BTreeMap<Digest, &Remedy> = findings
+        .filter_map(|found| found.remedy.as_ref())
+        .map(|remedy| (remedy.key(), remedy))
+        .collect();
     for (key, remedy) in remedies {
         match keyed.iter_mut().find(|(known, _)| *known == key) {
             Some((_, repair)) => repair.repaired += 1,
-            None => keyed.push((key, Repair { remedy: remedy.clone(), repaired: 1, worked: 1 })),
+            None => keyed.push((
+                key,
+                Repair {
+                    remedy: remedy.clone(),
+                    repaired: 1,
+                    worked: 1,
+                },
+            )),
         }
     }
 }

@@ -63,7 +63,11 @@ impl Life {
         }
         let retires = self.doubts >= lives || self.doubts > 0 && !self.is_active();
         if retires {
-            *self = Self { was_retired: true, last_seen_ms: self.last_seen_ms, ..Self::default() };
+            *self = Self {
+                was_retired: true,
+                last_seen_ms: self.last_seen_ms,
+                ..Self::default()
+            };
         }
         retires
     }

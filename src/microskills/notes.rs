@@ -80,16 +80,24 @@ impl Notes {
         if !reading.edited.is_empty() || is_shell && reading.script.runs.is_empty() {
             self.note_edit();
         }
-        let is_lost = reading.troubles.iter().any(|trouble| trouble.class == Class::Lost);
+        let is_lost = reading
+            .troubles
+            .iter()
+            .any(|trouble| trouble.class == Class::Lost);
         let teaches = matches!(reading.call.status, Status::Exited(_)) && !is_lost;
         let setbacks = setbacks(reading);
         for (index, run) in reading.script.runs.iter().enumerate() {
-            let own: Vec<&Setback> = setbacks.iter().filter(|setback| std::ptr::eq(setback.run, run)).collect();
+            let own: Vec<&Setback> = setbacks
+                .iter()
+                .filter(|setback| std::ptr::eq(setback.run, run))
+                .collect();
             if teaches {
                 self.note_run(reading, index, &own);
             }
             match run.intent {
-                Intent::Install if !run.inert && own.is_empty() => self.note_install(reading, index),
+                Intent::Install if !run.inert && own.is_empty() => {
+                    self.note_install(reading, index)
+                }
                 Intent::Uninstall => self.note_uninstall(run),
                 Intent::Change => self.note_edit(),
                 _ => {}
@@ -108,15 +116,21 @@ impl Notes {
 
     fn note_run(&mut self, reading: &Reading, index: usize, setbacks: &[&Setback]) {
         let run = &reading.script.runs[index];
-        run.layers.iter().for_each(|layer| self.used.add(tool_key(&layer.tool)));
+        run.layers
+            .iter()
+            .for_each(|layer| self.used.add(tool_key(&layer.tool)));
         if run.intent == Intent::Test {
             self.used.add(tests_key(run.ecosystem));
         }
         let outcome = outcome(reading, index);
         let worked = setbacks.is_empty() && outcome == Outcome::Worked;
-        let got_further = setbacks.iter().any(|setback| matches!(setback.subject, Subject::Dependency { .. }));
+        let got_further = setbacks
+            .iter()
+            .any(|setback| matches!(setback.subject, Subject::Dependency { .. }));
         for open in std::mem::take(&mut self.open) {
-            let recurs = setbacks.iter().any(|setback| setback.subject == open.subject);
+            let recurs = setbacks
+                .iter()
+                .any(|setback| setback.subject == open.subject);
             let is_past = !recurs && (worked || got_further) && open.is_retried_by(run);
             let remedy = if is_past && open.installs > 0 {
                 open.install.clone()
@@ -129,14 +143,17 @@ impl Notes {
                 None => self.open.push(open),
             }
         }
-        setbacks.iter().for_each(|setback| self.note_setback(reading, setback));
+        setbacks
+            .iter()
+            .for_each(|setback| self.note_setback(reading, setback));
         if worked {
             self.note_success(reading, run);
         } else if outcome == Outcome::Failed {
             self.note_failed_remedies(reading, run);
         }
         if self.trail.len() < distiller::MAX_TRAIL {
-            self.trail.extend(distiller::trail_line(reading, index, worked));
+            self.trail
+                .extend(distiller::trail_line(reading, index, worked));
         }
     }
 
@@ -144,30 +161,58 @@ impl Notes {
         let (subject, run) = (&setback.subject, setback.run);
         self.used.add(setback.scope());
         if self.met.len() < MAX_KEYS {
-            self.met.entry(subject.key()).or_insert(Met { disproof: subject.disproof(), calls: 0 }).calls += 1;
+            self.met
+                .entry(subject.key())
+                .or_insert(Met {
+                    disproof: subject.disproof(),
+                    calls: 0,
+                })
+                .calls += 1;
         }
         // An install that the error outlived was not its remedy.
-        self.findings
-            .retain(|found| found.subject != *subject || !matches!(found.remedy, Some(Remedy::Install { .. })));
+        self.findings.retain(|found| {
+            found.subject != *subject || !matches!(found.remedy, Some(Remedy::Install { .. }))
+        });
         if subject.stands_alone() {
             self.find(subject.clone(), setback.scope(), None);
         }
         match subject {
             Subject::Host(_) | Subject::Probe(_) => return,
             Subject::Variable(name) => {
-                variables::retry_keys(name, run).into_iter().for_each(|key| self.wanted.add(key));
-                let tried = variables::set_by(run).into_iter().filter(|(set, _)| set == name);
+                variables::retry_keys(name, run)
+                    .into_iter()
+                    .for_each(|key| self.wanted.add(key));
+                let tried = variables::set_by(run)
+                    .into_iter()
+                    .filter(|(set, _)| set == name);
                 return tried.for_each(|(_, remedy)| self.failed.add(remedy.key()));
             }
             Subject::Usage { form, .. } => {
-                flags(run).for_each(|flag| self.failed.add(Remedy::Flag { form: form.clone(), flag }.key()));
+                flags(run).for_each(|flag| {
+                    self.failed.add(
+                        Remedy::Flag {
+                            form: form.clone(),
+                            flag,
+                        }
+                        .key(),
+                    )
+                });
             }
             Subject::Label { .. } | Subject::Dependency { .. } => {}
             // A missing import says nothing against the spelling: other code may run well with it.
-            Subject::Form { class: Class::NoModule, .. } => {}
+            Subject::Form {
+                class: Class::NoModule,
+                ..
+            } => {}
             _ => {
-                let forms = [form::through(reading, run, setback.layer), form::whole(reading, run)];
-                forms.iter().flatten().for_each(|form| self.failed.add(form_key(&form.text)));
+                let forms = [
+                    form::through(reading, run, setback.layer),
+                    form::whole(reading, run),
+                ];
+                forms
+                    .iter()
+                    .flatten()
+                    .for_each(|form| self.failed.add(form_key(&form.text)));
             }
         }
         push_bounded(&mut self.open, Open::of(reading, setback), MAX_OPEN);
@@ -178,10 +223,18 @@ impl Notes {
             self.worked.add(remedy.key());
             let [same_work, same_tool] = variables::retry_keys(&name, run);
             let is_in_shell = run.variables.iter().any(|(set, _)| *set == name);
-            if self.wanted.has(if is_in_shell { same_work } else { same_tool }) {
+            if self
+                .wanted
+                .has(if is_in_shell { same_work } else { same_tool })
+            {
                 let (scope, disproof) = (tool_key(&run.layers[0].tool), variables::bare_key(run));
                 let disproof = if is_in_shell { disproof } else { 0 };
-                self.add(Finding { subject: Subject::Variable(name), scope, disproof, remedy: Some(remedy) });
+                self.add(Finding {
+                    subject: Subject::Variable(name),
+                    scope,
+                    disproof,
+                    remedy: Some(remedy),
+                });
             }
         }
         if !run.variables.is_empty() || run.intent == Intent::Builtin {
@@ -198,10 +251,13 @@ impl Notes {
             self.disproved.add(variables::bare_key(run));
         }
         for (index, layer) in run.layers.iter().enumerate() {
-            let Some(form) = form::through(reading, run, index) else { continue };
+            let Some(form) = form::through(reading, run, index) else {
+                continue;
+            };
             self.worked.add(form_key(&form.text));
             // A one-liner that runs does not show that the interpreter can import the project.
-            let interprets = look_up(&layer.tool).is_some_and(|(intent, _)| intent == Intent::Interpret);
+            let interprets =
+                look_up(&layer.tool).is_some_and(|(intent, _)| intent == Intent::Interpret);
             if !interprets || run.intent == Intent::Test {
                 self.disprove_unless_installed(form_key(&form.text));
             }
@@ -212,12 +268,28 @@ impl Notes {
                 self.disprove(host);
             }
         }
-        let Some(form) = form::whole(reading, run).map(|form| form.text).filter(|_| !run.inert) else { return };
+        let Some(form) = form::whole(reading, run)
+            .map(|form| form.text)
+            .filter(|_| !run.inert)
+        else {
+            return;
+        };
         self.worked.add(form_key(&form));
-        flags(run).for_each(|flag| self.worked.add(Remedy::Flag { form: form.clone(), flag }.key()));
+        flags(run).for_each(|flag| {
+            self.worked.add(
+                Remedy::Flag {
+                    form: form.clone(),
+                    flag,
+                }
+                .key(),
+            )
+        });
         if run.intent.is_check() {
             self.disprove_unless_installed(form_key(&form));
-            setback::label_subjects(run, Some(form)).iter().flatten().for_each(|label| self.disprove(label.key()));
+            setback::label_subjects(run, Some(form))
+                .iter()
+                .flatten()
+                .for_each(|label| self.disprove(label.key()));
         }
         if run.intent == Intent::Test && is_bare && !self.installed {
             self.disproved.add(tests_key(run.ecosystem));
@@ -225,8 +297,18 @@ impl Notes {
     }
 
     fn note_failed_remedies(&mut self, reading: &Reading, run: &Run) {
-        let Some(form) = form::whole(reading, run).map(|form| form.text) else { return };
-        flags(run).for_each(|flag| self.failed.add(Remedy::Flag { form: form.clone(), flag }.key()));
+        let Some(form) = form::whole(reading, run).map(|form| form.text) else {
+            return;
+        };
+        flags(run).for_each(|flag| {
+            self.failed.add(
+                Remedy::Flag {
+                    form: form.clone(),
+                    flag,
+                }
+                .key(),
+            )
+        });
         // A tool with subcommands has shown that it starts, whatever became of this one.
         if run.intent.is_check() && run.subcommand().is_none() {
             self.failed.add(form_key(&form));
@@ -234,25 +316,38 @@ impl Notes {
     }
 
     fn note_install(&mut self, reading: &Reading, index: usize) {
-        let (install, outcome) = (Install::of(reading, &reading.script.runs[index]), outcome(reading, index));
+        let (install, outcome) = (
+            Install::of(reading, &reading.script.runs[index]),
+            outcome(reading, index),
+        );
         let remedies = install.iter().flat_map(Install::remedies);
         match outcome {
             Outcome::Worked => remedies.for_each(|remedy| self.worked.add(remedy.key())),
             // With several packages, nobody knows which one failed.
-            Outcome::Failed if install.as_ref().is_some_and(|install| install.packages.len() > 1) => return,
+            Outcome::Failed
+                if install
+                    .as_ref()
+                    .is_some_and(|install| install.packages.len() > 1) =>
+            {
+                return;
+            }
             Outcome::Failed => return remedies.for_each(|remedy| self.failed.add(remedy.key())),
             Outcome::Unknown => {}
         }
         self.installed = true;
         for mut open in std::mem::take(&mut self.open) {
             let install = install.as_ref().filter(|_| open.awaits_install());
-            let named = install.and_then(|install| install.naming(&open.subject)).cloned();
+            let named = install
+                .and_then(|install| install.naming(&open.subject))
+                .cloned();
             let is_only = open.installs == 0 && !open.edited;
             open.installs += 1;
             if named.is_some() && outcome == Outcome::Worked {
                 self.find(open.subject, open.scope, named);
             } else {
-                open.install = named.or(install.filter(|_| is_only).map(|install| install.whole.clone()));
+                open.install = named.or(install
+                    .filter(|_| is_only)
+                    .map(|install| install.whole.clone()));
                 self.open.push(open);
             }
         }
@@ -269,12 +364,18 @@ impl Notes {
         for open in &mut self.open {
             open.edited = true;
             // The edit may be what removed the need.
-            open.install.take_if(|install| matches!(install, Remedy::Install { package: None, .. }));
+            open.install
+                .take_if(|install| matches!(install, Remedy::Install { package: None, .. }));
         }
     }
 
     fn find(&mut self, subject: Subject, scope: Digest, remedy: Option<Remedy>) {
-        self.add(Finding { disproof: subject.disproof(), subject, scope, remedy });
+        self.add(Finding {
+            disproof: subject.disproof(),
+            subject,
+            scope,
+            remedy,
+        });
     }
 
     fn add(&mut self, finding: Finding) {

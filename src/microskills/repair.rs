@@ -41,10 +41,14 @@ impl Open {
     pub fn of(reading: &Reading, setback: &Setback) -> Self {
         let run = setback.run;
         let (typed, is_whole) = match &setback.subject {
-            Subject::Form { form, class, .. } => {
-                (Some(form.clone()), run.intent.is_check() || *class == Class::NoProject)
-            }
-            _ => (form::through(reading, run, setback.layer).map(|form| form.text), false),
+            Subject::Form { form, class, .. } => (
+                Some(form.clone()),
+                run.intent.is_check() || *class == Class::NoProject,
+            ),
+            _ => (
+                form::through(reading, run, setback.layer).map(|form| form.text),
+                false,
+            ),
         };
         Self {
             subject: setback.subject.clone(),
@@ -53,11 +57,23 @@ impl Open {
             typed: digest(typed),
             launch: launch(run),
             variables: variables(run),
-            runner_of: setback.is_the_test_runner().then_some(run.ecosystem).filter(|of| *of != Ecosystem::Any),
+            runner_of: setback
+                .is_the_test_runner()
+                .then_some(run.ecosystem)
+                .filter(|of| *of != Ecosystem::Any),
             work: run.work(),
             task: is_whole.then(|| run.task()),
-            arguments: run.arguments.iter().take(MAX_ARGUMENTS).map(|word| digest([&word.text])).collect(),
-            labels: labels(run).take(MAX_ARGUMENTS).filter_map(reshaped).map(|(_, label)| digest([label])).collect(),
+            arguments: run
+                .arguments
+                .iter()
+                .take(MAX_ARGUMENTS)
+                .map(|word| digest([&word.text]))
+                .collect(),
+            labels: labels(run)
+                .take(MAX_ARGUMENTS)
+                .filter_map(reshaped)
+                .map(|(_, label)| digest([label]))
+                .collect(),
             edited: false,
             installs: 0,
             install: None,
@@ -66,36 +82,60 @@ impl Open {
 
     /// What a run that worked shows about this failure.
     pub fn repaired_by(&self, reading: &Reading, run: &Run) -> Option<Remedy> {
-        let overrides =
-            run.is_privileged() || run.has_argument(|text| text.starts_with('-') && safe::overrides_safeguard(text));
-        if self.edited || self.installs > 0 || overrides || run.inert || variables(run) != self.variables {
+        let overrides = run.is_privileged()
+            || run.has_argument(|text| text.starts_with('-') && safe::overrides_safeguard(text));
+        if self.edited
+            || self.installs > 0
+            || overrides
+            || run.inert
+            || variables(run) != self.variables
+        {
             return None;
         }
-        let has_form = |form: &str| form::whole(reading, run).is_some_and(|whole| whole.text == form);
+        let has_form =
+            |form: &str| form::whole(reading, run).is_some_and(|whole| whole.text == form);
         match &self.subject {
-            Subject::Program(_) | Subject::Module { .. } | Subject::Form { .. } => {
-                self.spelling(reading, run).filter(|form| digest([&form.text]) != self.typed).map(Remedy::Spelling)
-            }
+            Subject::Program(_) | Subject::Module { .. } | Subject::Form { .. } => self
+                .spelling(reading, run)
+                .filter(|form| digest([&form.text]) != self.typed)
+                .map(Remedy::Spelling),
             Subject::Label { form, .. } if has_form(form) => {
-                let relabelled = run.operands().any(|word| self.labels.contains(&digest([&word.text])));
+                let relabelled = run
+                    .operands()
+                    .any(|word| self.labels.contains(&digest([&word.text])));
                 relabelled.then(|| Remedy::Relabel { form: form.clone() })
             }
-            Subject::Usage { form, .. } if has_form(form) => {
-                Some(Remedy::Flag { form: form.clone(), flag: self.added_flag(run)? })
-            }
+            Subject::Usage { form, .. } if has_form(form) => Some(Remedy::Flag {
+                form: form.clone(),
+                flag: self.added_flag(run)?,
+            }),
             _ => None,
         }
     }
 
     fn spelling(&self, reading: &Reading, run: &Run) -> Option<Form> {
-        let is_other_runner = run.intent == Intent::Test && self.runner_of == Some(run.ecosystem) && reading.tests_ran;
-        let Some(layer) = run.layers.iter().position(|layer| digest([&layer.tool]) == self.tool) else {
+        let is_other_runner = run.intent == Intent::Test
+            && self.runner_of == Some(run.ecosystem)
+            && reading.tests_ran;
+        let Some(layer) = run
+            .layers
+            .iter()
+            .position(|layer| digest([&layer.tool]) == self.tool)
+        else {
             return form::whole(reading, run).filter(|_| is_other_runner);
         };
         match (&self.subject, self.task) {
             // Other code, or the same from another folder, may simply not need what was missing.
-            (Subject::Form { class: Class::NoModule | Class::NoProgram, .. }, _) if run.work() != self.work => None,
-            (_, Some(task)) => form::whole(reading, run).filter(|_| is_other_runner || task == run.task()),
+            (
+                Subject::Form {
+                    class: Class::NoModule | Class::NoProgram,
+                    ..
+                },
+                _,
+            ) if run.work() != self.work => None,
+            (_, Some(task)) => {
+                form::whole(reading, run).filter(|_| is_other_runner || task == run.task())
+            }
             // Only a program's absence has nothing to do with the variables that it was given.
             (subject, None) => form::through(reading, run, layer)
                 .filter(|_| run.variables.is_empty() || matches!(subject, Subject::Program(_))),
@@ -104,9 +144,19 @@ impl Open {
 
     /// The one flag that this run has and the failed one lacked, all else being kept.
     fn added_flag(&self, run: &Run) -> Option<String> {
-        let has = |wanted: &Digest| run.arguments.iter().any(|word| digest([&word.text]) == *wanted);
+        let has = |wanted: &Digest| {
+            run.arguments
+                .iter()
+                .any(|word| digest([&word.text]) == *wanted)
+        };
         let is_new = |text: &&str| !self.arguments.contains(&digest([text]));
-        let added = run.arguments.iter().map(|word| word.text.as_str()).filter(is_new).collect::<Vec<_>>().join(" ");
+        let added = run
+            .arguments
+            .iter()
+            .map(|word| word.text.as_str())
+            .filter(is_new)
+            .collect::<Vec<_>>()
+            .join(" ");
         flags(run).find(|flag| *flag == added && self.arguments.iter().all(has))
     }
 
@@ -114,13 +164,19 @@ impl Open {
     pub fn is_retried_by(&self, run: &Run) -> bool {
         let is_same = match self.subject {
             Subject::Dependency { .. } => run.work() == self.work,
-            _ => run.layers.iter().any(|layer| digest([&layer.tool]) == self.tool),
+            _ => run
+                .layers
+                .iter()
+                .any(|layer| digest([&layer.tool]) == self.tool),
         };
         is_same && launch(run) == self.launch
     }
 
     pub fn awaits_install(&self) -> bool {
-        matches!(self.subject, Subject::Program(_) | Subject::Module { .. } | Subject::Dependency { .. })
+        matches!(
+            self.subject,
+            Subject::Program(_) | Subject::Module { .. } | Subject::Dependency { .. }
+        )
     }
 }
 
@@ -129,5 +185,9 @@ fn launch(run: &Run) -> Digest {
 }
 
 fn variables(run: &Run) -> Digest {
-    digest(run.variables.iter().flat_map(|(name, value)| [name, &value.text]))
+    digest(
+        run.variables
+            .iter()
+            .flat_map(|(name, value)| [name, &value.text]),
+    )
 }

@@ -58,16 +58,29 @@ pub struct Teacher<'a> {
 
 impl Teacher<'_> {
     pub fn block(&self) -> Block {
-        let mut ready: Vec<&Fact> = self.facts.iter().filter(|fact| self.objection(fact).is_none()).collect();
+        let mut ready: Vec<&Fact> = self
+            .facts
+            .iter()
+            .filter(|fact| self.objection(fact).is_none())
+            .collect();
         ready.sort_by(|a, b| b.life.weight.total_cmp(&a.life.weight));
-        let (distilled, free): (Vec<&Fact>, Vec<&Fact>) = ready.into_iter().partition(|fact| is_distilled(fact));
+        let (distilled, free): (Vec<&Fact>, Vec<&Fact>) =
+            ready.into_iter().partition(|fact| is_distilled(fact));
         let mut block = Block::default();
         let bytes = self.settings.microskills_max_tokens as usize * BYTES_PER_TOKEN;
-        self.fill(&mut block, &free, self.settings.microskills_max_facts as usize, bytes);
+        self.fill(
+            &mut block,
+            &free,
+            self.settings.microskills_max_facts as usize,
+            bytes,
+        );
         self.fill(&mut block, &distilled, DISTILLED_LINES, DISTILLED_BYTES);
         if self.settings.microskills != Microskills::Off {
-            let kept =
-                self.choices.own_lines.iter().filter(|line| !self.choices.forgotten.contains(&own_line_id(line)));
+            let kept = self
+                .choices
+                .own_lines
+                .iter()
+                .filter(|line| !self.choices.forgotten.contains(&own_line_id(line)));
             block.lines.extend(kept.cloned());
         }
         block
@@ -95,12 +108,19 @@ impl Teacher<'_> {
         let mode = self.settings.microskills;
         let reason = if self.is_forgotten(fact) {
             "you forgot it"
-        } else if !if is_distilled(fact) { mode.has_distiller() } else { mode.has_free_facts() } {
+        } else if !if is_distilled(fact) {
+            mode.has_distiller()
+        } else {
+            mode.has_free_facts()
+        } {
             "the microskills setting leaves it out"
         } else if life.state() == "retired" {
             "later sessions contradicted it"
         } else if !life.is_active() {
-            return Some(format!("seen in {} of the {CONFIRMATIONS} sessions it needs", life.confirmations));
+            return Some(format!(
+                "seen in {} of the {CONFIRMATIONS} sessions it needs",
+                life.confirmations
+            ));
         } else if life.fired.len() < EXERCISES {
             "one more session must put it to the test"
         } else if !life.passes_gate() {
@@ -111,12 +131,22 @@ impl Teacher<'_> {
             "no repair that works on this machine is agreed on"
         } else {
             match &fact.subject {
-                Subject::Program(name) if self.machine.has_program(name) == Some(true) => "the program is on PATH now",
-                Subject::Form { class: Class::NoFile, name, .. } if self.machine.has_path(name) == Some(true) => {
-                    "the file is there now"
+                Subject::Program(name) if self.machine.has_program(name) == Some(true) => {
+                    "the program is on PATH now"
                 }
-                Subject::Program(_) | Subject::Form { class: Class::NoFile, .. } => return None,
-                _ if life.is_stale(self.now_ms) => "it cannot be checked and has not been seen lately",
+                Subject::Form {
+                    class: Class::NoFile,
+                    name,
+                    ..
+                } if self.machine.has_path(name) == Some(true) => "the file is there now",
+                Subject::Program(_)
+                | Subject::Form {
+                    class: Class::NoFile,
+                    ..
+                } => return None,
+                _ if life.is_stale(self.now_ms) => {
+                    "it cannot be checked and has not been seen lately"
+                }
                 _ => return None,
             }
         };
@@ -125,27 +155,46 @@ impl Teacher<'_> {
 
     /// One repair and one more success are enough for a spelling, which changes nothing on the machine.
     pub fn remedy<'f>(&self, fact: &'f Fact) -> Option<&'f Remedy> {
-        let is_agreed =
-            |repair: &Repair| repair.repaired > 1 || repair.worked > 1 && matches!(repair.remedy, Remedy::Spelling(_));
-        fact.repairs.iter().find(|repair| is_agreed(repair) && self.works_here(repair)).map(|repair| &repair.remedy)
+        let is_agreed = |repair: &Repair| {
+            repair.repaired > 1 || repair.worked > 1 && matches!(repair.remedy, Remedy::Spelling(_))
+        };
+        fact.repairs
+            .iter()
+            .find(|repair| is_agreed(repair) && self.works_here(repair))
+            .map(|repair| &repair.remedy)
     }
 
     pub fn line(&self, fact: &Fact) -> String {
-        let remedy = self.remedy(fact).or(fact.repairs.first().map(|repair| &repair.remedy));
+        let remedy = self
+            .remedy(fact)
+            .or(fact.repairs.first().map(|repair| &repair.remedy));
         wording::lines(&[Claim::of(&fact.subject, remedy)]).concat()
     }
 
     /// The repair that goes with this failure when it next comes, if two sessions agree on one.
     pub fn hint_for<'f>(&self, fact: &'f Fact) -> Option<&'f Remedy> {
-        let repair = fact.repairs.iter().find(|repair| repair.repaired > 1 && self.works_here(repair))?;
-        (self.settings.microskills.has_free_facts() && !self.is_forgotten(fact)).then_some(&repair.remedy)
+        let repair = fact
+            .repairs
+            .iter()
+            .find(|repair| repair.repaired > 1 && self.works_here(repair))?;
+        (self.settings.microskills.has_free_facts() && !self.is_forgotten(fact))
+            .then_some(&repair.remedy)
     }
 
     pub fn hint(&self, reading: &Reading, told: &mut Told) -> Option<String> {
         let mut claims = Vec::new();
         for setback in setbacks(reading) {
-            let Some(fact) = self.facts.iter().find(|fact| fact.subject == setback.subject) else { continue };
-            if let Some(remedy) = self.hint_for(fact).filter(|_| told.insert(fact.subject.key())) {
+            let Some(fact) = self
+                .facts
+                .iter()
+                .find(|fact| fact.subject == setback.subject)
+            else {
+                continue;
+            };
+            if let Some(remedy) = self
+                .hint_for(fact)
+                .filter(|_| told.insert(fact.subject.key()))
+            {
                 claims.push(Claim::of(&fact.subject, Some(remedy)));
             }
         }

@@ -40,28 +40,55 @@ impl Asks {
             Purpose::Writer => (WRITER_INSTRUCTIONS, 200),
             _ => (distiller::INSTRUCTIONS, 1000),
         };
-        Ask { id: self.last_id, system, prompt, max_tokens }
+        Ask {
+            id: self.last_id,
+            system,
+            prompt,
+            max_tokens,
+        }
     }
 
     pub fn for_guard(&mut self, live: &mut Live, settings: &Settings, now_ms: i64) -> Option<Ask> {
         let envelope = live.envelope.filter(|_| settings.loopguard_judge)?;
         let (question, digest) = live.guard.question(&envelope, settings, now_ms)?;
-        let ask = self.open(if question == Question::Verdict { Purpose::Judge } else { Purpose::Writer }, digest);
+        let ask = self.open(
+            if question == Question::Verdict {
+                Purpose::Judge
+            } else {
+                Purpose::Writer
+            },
+            digest,
+        );
         self.guard_awaits = ask.id;
         Some(ask)
     }
 
     pub fn for_distiller(&mut self, distillery: &mut Distillery, now_ms: i64) -> Option<Ask> {
-        let queued = distillery.queued.as_mut().filter(|queued| queued.is_ready(now_ms))?;
+        let queued = distillery
+            .queued
+            .as_mut()
+            .filter(|queued| queued.is_ready(now_ms))?;
         (queued.handovers, queued.handed_ms) = (queued.handovers + 1, Some(now_ms));
         Some(self.open(Purpose::Distiller, queued.prompt.clone()))
     }
 
     /// Passes an answer to the guard, if it is the guard's. `None` for one that was not asked for or came before.
-    pub fn hear(&mut self, id: u64, text: &str, live: &mut Live, settings: &Settings) -> Option<Purpose> {
-        let (_, purpose) = self.pending.remove(self.pending.iter().position(|(pending, _)| *pending == id)?);
+    pub fn hear(
+        &mut self,
+        id: u64,
+        text: &str,
+        live: &mut Live,
+        settings: &Settings,
+    ) -> Option<Purpose> {
+        let (_, purpose) = self.pending.remove(
+            self.pending
+                .iter()
+                .position(|(pending, _)| *pending == id)?,
+        );
         match purpose {
-            Purpose::Judge if id == self.guard_awaits => live.guard.judge.hear_verdict(&object_in(text), settings),
+            Purpose::Judge if id == self.guard_awaits => {
+                live.guard.judge.hear_verdict(&object_in(text), settings)
+            }
             Purpose::Writer if id == self.guard_awaits => live.guard.judge.hear_wording(text),
             _ => {}
         }
@@ -72,8 +99,19 @@ impl Asks {
 /// The first JSON object in an answer, whatever prose surrounds it.
 fn object_in(text: &str) -> Value {
     const TRIES: usize = 8;
-    let starts = text.match_indices('{').take(if text.len() <= LONGEST_ANSWER { TRIES } else { 0 });
-    let parse = |(at, _)| serde_json::Deserializer::from_str(&text[at..]).into_iter::<Value>().next()?.ok();
+    let starts = text
+        .match_indices('{')
+        .take(if text.len() <= LONGEST_ANSWER {
+            TRIES
+        } else {
+            0
+        });
+    let parse = |(at, _)| {
+        serde_json::Deserializer::from_str(&text[at..])
+            .into_iter::<Value>()
+            .next()?
+            .ok()
+    };
     starts.filter_map(parse).next().unwrap_or_default()
 }
 
@@ -92,7 +130,8 @@ impl Queued {
     }
 
     fn is_out(&self, now_ms: i64) -> bool {
-        self.handed_ms.is_some_and(|handed| (now_ms - handed).abs() < LOST_AFTER_MS)
+        self.handed_ms
+            .is_some_and(|handed| (now_ms - handed).abs() < LOST_AFTER_MS)
     }
 }
 
@@ -107,20 +146,34 @@ pub struct Distillery {
 
 impl Distillery {
     pub fn has_request(&self, now_ms: i64) -> bool {
-        self.queued.as_ref().is_some_and(|queued| queued.is_ready(now_ms))
+        self.queued
+            .as_ref()
+            .is_some_and(|queued| queued.is_ready(now_ms))
     }
 
     /// A request that is out stays, so that its answer is judged against what the model saw.
     pub fn queue(&mut self, window: Window, prompt: String, now_ms: i64) {
-        if window.is_worth_sending() && !self.queued.as_ref().is_some_and(|queued| queued.is_out(now_ms)) {
+        if window.is_worth_sending()
+            && !self
+                .queued
+                .as_ref()
+                .is_some_and(|queued| queued.is_out(now_ms))
+        {
             self.asked_through_ms = window.through_ms;
-            self.queued = Some(Queued { window, prompt, handovers: 0, handed_ms: None });
+            self.queued = Some(Queued {
+                window,
+                prompt,
+                handovers: 0,
+                handed_ms: None,
+            });
         }
     }
 
     /// With no answer, the request may be handed over once more.
     pub fn hear(&mut self, answer: Option<&str>) {
-        let Some(mut queued) = self.queued.take_if(|queued| queued.handed_ms.is_some()) else { return };
+        let Some(mut queued) = self.queued.take_if(|queued| queued.handed_ms.is_some()) else {
+            return;
+        };
         queued.handed_ms = None;
         match answer {
             Some(text) => queued.window.admit(&object_in(text), &mut self.proposals),

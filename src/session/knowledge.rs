@@ -28,14 +28,27 @@ pub struct Episode<'a> {
 
 impl<'a> Episode<'a> {
     pub fn all_of(top: &'a Summary, subagents: &[&'a Summary]) -> Vec<Self> {
-        let episode =
-            |own: &'a Stretch| Self { first_ms: own.first_ms, last_ms: own.last_ms, own, delegated: Vec::new() };
-        let mut episodes: Vec<Self> = top.stretches.iter().filter(|stretch| stretch.prompts > 0).map(episode).collect();
-        let mut delegated: Vec<&Stretch> = subagents.iter().flat_map(|summary| &summary.stretches).collect();
+        let episode = |own: &'a Stretch| Self {
+            first_ms: own.first_ms,
+            last_ms: own.last_ms,
+            own,
+            delegated: Vec::new(),
+        };
+        let mut episodes: Vec<Self> = top
+            .stretches
+            .iter()
+            .filter(|stretch| stretch.prompts > 0)
+            .map(episode)
+            .collect();
+        let mut delegated: Vec<&Stretch> = subagents
+            .iter()
+            .flat_map(|summary| &summary.stretches)
+            .collect();
         delegated.sort_by_key(|stretch| stretch.first_ms);
         for stretch in delegated {
-            let around =
-                |episode: &&mut Self| (episode.first_ms..episode.last_ms + IDLE_MS).contains(&stretch.first_ms);
+            let around = |episode: &&mut Self| {
+                (episode.first_ms..episode.last_ms + IDLE_MS).contains(&stretch.first_ms)
+            };
             if let Some(episode) = episodes.iter_mut().rfind(around) {
                 episode.last_ms = episode.last_ms.max(stretch.last_ms);
                 episode.delegated.push(stretch);
@@ -52,14 +65,28 @@ impl<'a> Episode<'a> {
     }
 
     pub fn for_facts(&self) -> microskills::Session<'a> {
-        let notes =
-            [self.own].into_iter().chain(self.delegated.iter().copied()).map(|stretch| &stretch.notes).collect();
-        microskills::Session { ended_ms: self.last_ms, notes }
+        let notes = [self.own]
+            .into_iter()
+            .chain(self.delegated.iter().copied())
+            .map(|stretch| &stretch.notes)
+            .collect();
+        microskills::Session {
+            ended_ms: self.last_ms,
+            notes,
+        }
     }
 
     fn for_tools(&self) -> toolprune::Session<'a> {
-        let delegated = self.delegated.iter().map(|stretch| &stretch.tools).collect();
-        toolprune::Session { prompts: self.own.prompts, own: &self.own.tools, delegated }
+        let delegated = self
+            .delegated
+            .iter()
+            .map(|stretch| &stretch.tools)
+            .collect();
+        toolprune::Session {
+            prompts: self.own.prompts,
+            own: &self.own.tools,
+            delegated,
+        }
     }
 }
 
@@ -78,7 +105,11 @@ impl Knowledge {
         let sessions: Vec<_> = episodes.iter().map(Episode::for_facts).collect();
         let mut facts = microskills::learn(&sessions);
         facts.extend(distiller::follow(proposals, &sessions));
-        let mut turns: Vec<Figures> = episodes.iter().flat_map(|episode| &episode.own.healthy_turns).copied().collect();
+        let mut turns: Vec<Figures> = episodes
+            .iter()
+            .flat_map(|episode| &episode.own.healthy_turns)
+            .copied()
+            .collect();
         Self {
             sessions: episodes.len(),
             prompts: episodes.iter().map(|episode| episode.own.prompts).sum(),

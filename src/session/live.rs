@@ -19,16 +19,36 @@ pub struct Outlook<'a> {
 
 impl<'a> Outlook<'a> {
     pub fn teacher(&self) -> Teacher<'a> {
-        let Self { knowledge, decisions, settings, machine, now_ms } = *self;
-        Teacher { facts: &knowledge.facts, choices: &decisions.facts, settings, machine, now_ms }
+        let Self {
+            knowledge,
+            decisions,
+            settings,
+            machine,
+            now_ms,
+        } = *self;
+        Teacher {
+            facts: &knowledge.facts,
+            choices: &decisions.facts,
+            settings,
+            machine,
+            now_ms,
+        }
     }
 
     pub fn rulings<'t>(&self, catalog: &'t [Tool]) -> Vec<Ruling<'t>> {
-        toolprune::rule(catalog, &self.knowledge.tools, &self.decisions.tools, self.settings)
+        toolprune::rule(
+            catalog,
+            &self.knowledge.tools,
+            &self.decisions.tools,
+            self.settings,
+        )
     }
 
     pub fn tools_to_hide(&self, catalog: &[Tool]) -> Vec<Tool> {
-        let hidden = self.rulings(catalog).into_iter().filter(|ruling| ruling.state == State::Hidden);
+        let hidden = self
+            .rulings(catalog)
+            .into_iter()
+            .filter(|ruling| ruling.state == State::Hidden);
         hidden.map(|ruling| ruling.tool.clone()).collect()
     }
 
@@ -76,6 +96,9 @@ impl Live {
 
     pub fn watch(&mut self, reading: &Reading, settings: &Settings) -> Option<Decision> {
         let is_on = settings.loopguard != Loopguard::Off;
-        is_on.then(|| self.guard.observe(reading, self.envelope.as_ref(), settings))?
+        is_on.then(|| {
+            self.guard
+                .observe(reading, self.envelope.as_ref(), settings)
+        })?
     }
 }

@@ -81,22 +81,37 @@ impl Summary {
                 self.turn = Turn::default();
                 self.stretch_at(event.time_ms).prompts += u32::from(by_person);
             }
-            Record::Call(call) => self.note_call(&Reading::of(&call, lens.place), event.time_ms, lens),
+            Record::Call(call) => {
+                self.note_call(&Reading::of(&call, lens.place), event.time_ms, lens)
+            }
             Record::TurnEnded { completed } => self.end_turn(completed),
         }
     }
 
     fn note_offer(&mut self, tools: BTreeMap<String, u32>) {
-        if let Some(stretch) = self.stretches.last_mut().filter(|_| self.turn.asked_for_tools) {
-            tools.keys().filter(|name| !self.offer.contains_key(*name)).for_each(|name| stretch.tools.note_use(name));
+        if let Some(stretch) = self
+            .stretches
+            .last_mut()
+            .filter(|_| self.turn.asked_for_tools)
+        {
+            tools
+                .keys()
+                .filter(|name| !self.offer.contains_key(*name))
+                .for_each(|name| stretch.tools.note_use(name));
         }
         (self.offer, self.turn.offer_noted, self.turn.asked_for_tools) = (tools, false, false);
     }
 
     fn note_call(&mut self, reading: &Reading, time_ms: i64, lens: &Lens) {
-        self.turn.looped |= self.turn.guard.observe(reading, None, lens.defaults).is_some();
+        self.turn.looped |= self
+            .turn
+            .guard
+            .observe(reading, None, lens.defaults)
+            .is_some();
         self.stretch_at(time_ms);
-        let Some(stretch) = self.stretches.last_mut() else { return };
+        let Some(stretch) = self.stretches.last_mut() else {
+            return;
+        };
         stretch.notes.observe(reading);
         if crate::call::safe::is_tool_name(&reading.call.tool) {
             stretch.tools.note_use(&reading.call.tool);
@@ -107,21 +122,41 @@ impl Summary {
     }
 
     fn end_turn(&mut self, completed: bool) {
-        let Some(turns) = self.stretches.last_mut().map(|stretch| &mut stretch.healthy_turns) else { return };
+        let Some(turns) = self
+            .stretches
+            .last_mut()
+            .map(|stretch| &mut stretch.healthy_turns)
+        else {
+            return;
+        };
         if self.turn.counted {
             turns.pop();
         }
-        let figures = self.turn.guard.healthy_figures().filter(|_| completed && !self.turn.looped);
+        let figures = self
+            .turn
+            .guard
+            .healthy_figures()
+            .filter(|_| completed && !self.turn.looped);
         self.turn.counted = figures.is_some();
         turns.extend(figures);
         keep_last(turns, TURNS_PER_STRETCH);
     }
 
     fn stretch_at(&mut self, time_ms: i64) -> &mut Stretch {
-        if self.stretches.last().is_none_or(|last| time_ms - last.last_ms >= IDLE_MS) {
-            self.stretches.last_mut().into_iter().for_each(|last| last.notes.close());
+        if self
+            .stretches
+            .last()
+            .is_none_or(|last| time_ms - last.last_ms >= IDLE_MS)
+        {
+            self.stretches
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.notes.close());
             keep_last(&mut self.stretches, RECENT_SESSIONS - 1);
-            self.stretches.push(Stretch { first_ms: time_ms, ..Stretch::default() });
+            self.stretches.push(Stretch {
+                first_ms: time_ms,
+                ..Stretch::default()
+            });
             (self.turn.counted, self.turn.offer_noted) = (false, false);
         }
         let last = self.stretches.len() - 1;

@@ -31,10 +31,16 @@ impl EditedFile {
     pub fn read_or_last_good(&self) -> (Object, Option<String>) {
         match self.read() {
             Ok(object) => (object, None),
-            Err(problem) => match read(&self.good_copy()).ok().filter(|object| !object.is_empty()) {
+            Err(problem) => match read(&self.good_copy())
+                .ok()
+                .filter(|object| !object.is_empty())
+            {
                 Some(object) => (
                     object,
-                    Some(format!("{problem:#}. Its last good copy, {}, is in use", self.good_copy().display())),
+                    Some(format!(
+                        "{problem:#}. Its last good copy, {}, is in use",
+                        self.good_copy().display()
+                    )),
                 ),
                 None => (Object::new(), Some(format!("{problem:#}. It is ignored"))),
             },
@@ -44,7 +50,8 @@ impl EditedFile {
     /// Comments, order and layout stay as the person left them.
     pub fn update(&self, change: impl FnOnce(&CstObject)) -> Result<()> {
         let _lock = Lock::guarding(&self.path)?;
-        self.read().context("nothing was changed; mend or delete the file first")?;
+        self.read()
+            .context("nothing was changed; mend or delete the file first")?;
         let root = CstRootNode::parse(&read_text(&self.path)?.unwrap_or_default(), &syntax())?;
         let object = root.object_value_or_set();
         if object.get("format").is_none() {
@@ -52,18 +59,32 @@ impl EditedFile {
         }
         change(&object);
         file::write_through_links(&self.path, root.to_string().as_bytes())?;
-        file::write(&self.good_copy(), root.to_string().as_bytes(), Durability::Synced)
+        file::write(
+            &self.good_copy(),
+            root.to_string().as_bytes(),
+            Durability::Synced,
+        )
     }
 
     /// Takes a hand edit into the good copy.
     pub fn keep_good_copy(&self) -> Result<()> {
-        let is_behind = || self.read().ok().filter(|object| read(&self.good_copy()).ok().as_ref() != Some(object));
+        let is_behind = || {
+            self.read()
+                .ok()
+                .filter(|object| read(&self.good_copy()).ok().as_ref() != Some(object))
+        };
         if is_behind().is_none() {
             return Ok(());
         }
         let _lock = Lock::guarding(&self.path)?;
-        let Some(object) = is_behind() else { return Ok(()) };
-        file::write(&self.good_copy(), &serde_json::to_vec_pretty(&object)?, Durability::Synced)
+        let Some(object) = is_behind() else {
+            return Ok(());
+        };
+        file::write(
+            &self.good_copy(),
+            &serde_json::to_vec_pretty(&object)?,
+            Durability::Synced,
+        )
     }
 
     fn good_copy(&self) -> PathBuf {
@@ -73,28 +94,56 @@ impl EditedFile {
 
 /// Comments and trailing commas are fine. `1,5` must not pass for two values.
 fn syntax() -> ParseOptions {
-    ParseOptions { allow_missing_commas: false, allow_non_finite_numbers: false, ..ParseOptions::default() }
+    ParseOptions {
+        allow_missing_commas: false,
+        allow_non_finite_numbers: false,
+        ..ParseOptions::default()
+    }
 }
 
 fn read_text(path: &Path) -> Result<Option<String>> {
-    let Ok(metadata) = path.metadata() else { return Ok(None) };
-    ensure!(metadata.len() <= MAX_BYTES, "{} is larger than 1 MiB", path.display());
+    let Ok(metadata) = path.metadata() else {
+        return Ok(None);
+    };
+    ensure!(
+        metadata.len() <= MAX_BYTES,
+        "{} is larger than 1 MiB",
+        path.display()
+    );
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     // This follows a byte-order mark, so it reads what Notepad and PowerShell save.
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8, nor UTF-16 with a byte-order mark", path.display());
+    ensure!(
+        !malformed && !text.contains('\0'),
+        "{} is not UTF-8, nor UTF-16 with a byte-order mark",
+        path.display()
+    );
     Ok(Some(text.into_owned()))
 }
 
 fn read(path: &Path) -> Result<Object> {
-    let Some(text) = read_text(path)? else { return Ok(Object::new()) };
+    let Some(text) = read_text(path)? else {
+        return Ok(Object::new());
+    };
     // A file that had settings and is now empty was more likely cut off than cleared.
-    let had_content = || with_suffix(path, GOOD_COPY).metadata().is_ok_and(|copy| copy.len() > 2);
-    ensure!(!text.trim().is_empty() || !had_content(), "{} is empty; delete it to clear it", path.display());
-    let object: Option<Object> =
-        parse_to_serde_value(&text, &syntax()).with_context(|| format!("{} is not a JSON object", path.display()))?;
+    let had_content = || {
+        with_suffix(path, GOOD_COPY)
+            .metadata()
+            .is_ok_and(|copy| copy.len() > 2)
+    };
+    ensure!(
+        !text.trim().is_empty() || !had_content(),
+        "{} is empty; delete it to clear it",
+        path.display()
+    );
+    let object: Option<Object> = parse_to_serde_value(&text, &syntax())
+        .with_context(|| format!("{} is not a JSON object", path.display()))?;
     let object = object.unwrap_or_default();
-    if object.get("format").and_then(Value::as_u64).is_some_and(|format| format > FORMAT) {
+    if object
+        .get("format")
+        .and_then(Value::as_u64)
+        .is_some_and(|format| format > FORMAT)
+    {
         bail!(Fault::Newer(path.to_owned()));
     }
     Ok(object)

@@ -28,7 +28,9 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 pub fn write(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
     let attempt = |folder: &Path| -> io::Result<()> {
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .tempfile_in(folder)?;
         file.write_all(bytes)?;
         if durability == Durability::Synced {
             if let Ok(old) = fs::metadata(path) {
@@ -43,7 +45,11 @@ pub fn write(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
 
 /// For a file that a person edits: a link to it, as from a dotfiles repository, stays a link.
 pub fn write_through_links(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes, Durability::Synced)
+    write(
+        &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+        bytes,
+        Durability::Synced,
+    )
 }
 
 /// Creates the folder only if the attempt shows that it is missing.
@@ -76,17 +82,27 @@ pub struct Lock {
 impl Lock {
     /// `None` if someone else still holds it after `wait`.
     pub fn try_take(path: &Path, wait: Duration) -> Result<Option<Self>> {
-        let open = |_: &Path| OpenOptions::new().create(true).truncate(false).write(true).open(path);
-        let file = in_folder_of(path, open).with_context(|| format!("cannot open {}", path.display()))?;
+        let open = |_: &Path| {
+            OpenOptions::new()
+                .create(true)
+                .truncate(false)
+                .write(true)
+                .open(path)
+        };
+        let file =
+            in_folder_of(path, open).with_context(|| format!("cannot open {}", path.display()))?;
         let (mut file, started) = (fd_lock::RwLock::new(file), Instant::now());
         loop {
             // Closing the file releases the lock, so the guard, which borrows it, is not needed.
             match file.try_write().map(std::mem::forget) {
                 Ok(()) => return Ok(Some(Self { _file: file })),
-                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error).context("cannot lock a file"),
+                Err(error) if error.kind() != ErrorKind::WouldBlock => {
+                    return Err(error).context("cannot lock a file");
+                }
                 Err(_) if started.elapsed() >= wait => return Ok(None),
                 Err(_) => std::thread::sleep(
-                    (started.elapsed() / 50).clamp(Duration::from_micros(500), Duration::from_millis(50)),
+                    (started.elapsed() / 50)
+                        .clamp(Duration::from_micros(500), Duration::from_millis(50)),
                 ),
             }
         }

@@ -35,7 +35,9 @@ pub enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Locked(path) => write!(out, "another process holds the lock on {}", path.display()),
+            Self::Locked(path) => {
+                write!(out, "another process holds the lock on {}", path.display())
+            }
             Self::Newer(path) => write!(out, "{} was written by a newer te", path.display()),
         }
     }
@@ -52,11 +54,17 @@ impl Store {
     pub fn settings(&self, repository: Option<&str>) -> EditedFile {
         // One bad setting does not spoil the others.
         let folder = repository.map_or(self.root.clone(), |key| self.folder_of(key));
-        EditedFile { path: folder.join("config.json"), check: |_| Ok(()) }
+        EditedFile {
+            path: folder.join("config.json"),
+            check: |_| Ok(()),
+        }
     }
 
     pub fn prices(&self) -> EditedFile {
-        EditedFile { path: self.root.join("prices.json"), check: Prices::check }
+        EditedFile {
+            path: self.root.join("prices.json"),
+            check: Prices::check,
+        }
     }
 
     pub fn learned(&self, repository: &str) -> Document<Learned> {
@@ -93,12 +101,21 @@ impl Store {
     }
 
     pub fn bill(&self, session: &str) -> Document<Bill> {
-        Document::derived(self.root.join("spending").join(file_stem(session) + ".json"))
+        Document::derived(
+            self.root
+                .join("spending")
+                .join(file_stem(session) + ".json"),
+        )
     }
 
     /// `te`'s own calls, which are in no log.
     pub fn overhead(&self, session: &str) -> Document<Bill> {
-        Document::derived(self.root.join("spending").join(file_stem(session) + OVERHEAD)).with_copy()
+        Document::derived(
+            self.root
+                .join("spending")
+                .join(file_stem(session) + OVERHEAD),
+        )
+        .with_copy()
     }
 
     /// Every bill, with whether it is for `te`'s own calls.
@@ -108,7 +125,13 @@ impl Store {
             let is_overhead = path.to_string_lossy().ends_with(OVERHEAD);
             (Document::derived(path), is_overhead)
         };
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")).map(bill).collect()
+        paths
+            .filter(|path| {
+                path.extension()
+                    .is_some_and(|extension| extension == "json")
+            })
+            .map(bill)
+            .collect()
     }
 
     pub fn index<T: Serialize + DeserializeOwned>(&self) -> Document<T> {
@@ -117,7 +140,11 @@ impl Store {
 
     pub fn summary<T: Serialize + DeserializeOwned>(&self, log: &Path) -> Document<T> {
         let name = digest([log.as_os_str().as_encoded_bytes()]);
-        Document::derived(self.root.join("summaries").join(format!("{name:012x}.json")))
+        Document::derived(
+            self.root
+                .join("summaries")
+                .join(format!("{name:012x}.json")),
+        )
     }
 
     pub fn report(&self) -> PathBuf {
@@ -140,5 +167,9 @@ impl Store {
 
 /// An id comes from outside, so it is a file name only if it is plainly one.
 fn file_stem(id: &str) -> String {
-    if safe::is_tool_name(id) { id.to_owned() } else { format!("{:012x}", digest([id])) }
+    if safe::is_tool_name(id) {
+        id.to_owned()
+    } else {
+        format!("{:012x}", digest([id]))
+    }
 }

@@ -25,24 +25,40 @@ pub struct Names {
 impl Names {
     /// The search for a checkout stops below any of `ceilings`.
     pub fn at(directory: &Path, ceilings: &[PathBuf]) -> Self {
-        let is_ceiling = |folder: &Path| folder != directory && ceilings.iter().any(|ceiling| ceiling == folder);
+        let is_ceiling =
+            |folder: &Path| folder != directory && ceilings.iter().any(|ceiling| ceiling == folder);
         let checkout = directory
             .ancestors()
             .take_while(|folder| !is_ceiling(folder))
             .find_map(|root| Some((root, git_folder(root)?)));
-        let root = checkout.as_ref().map_or(directory, |(root, _)| root).to_owned();
-        let by_remote = checkout.as_ref().and_then(|(_, git)| remote(git)).map(|url| {
-            let remote = normal_remote(&url);
-            let parts: Vec<&str> = remote.split('/').collect();
-            let label = parts[parts.len().saturating_sub(2)..].join("/");
-            Repository::named(parts[parts.len() - 1], &remote, &label, root.clone())
-        });
+        let root = checkout
+            .as_ref()
+            .map_or(directory, |(root, _)| root)
+            .to_owned();
+        let by_remote = checkout
+            .as_ref()
+            .and_then(|(_, git)| remote(git))
+            .map(|url| {
+                let remote = normal_remote(&url);
+                let parts: Vec<&str> = remote.split('/').collect();
+                let label = parts[parts.len().saturating_sub(2)..].join("/");
+                Repository::named(parts[parts.len() - 1], &remote, &label, root.clone())
+            });
         // Worktrees share their clone's `.git`, and so its identity.
-        let clone = checkout.map(|(_, git)| git).filter(|git| git.ends_with(".git"));
+        let clone = checkout
+            .map(|(_, git)| git)
+            .filter(|git| git.ends_with(".git"));
         let folder = clone.as_deref().and_then(Path::parent).unwrap_or(&root);
         let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        let name = real.file_name().unwrap_or(real.as_os_str()).to_string_lossy();
-        Self { by_folder: Repository::named(&name, &real.to_string_lossy(), &name, root), by_remote, folder: real }
+        let name = real
+            .file_name()
+            .unwrap_or(real.as_os_str())
+            .to_string_lossy();
+        Self {
+            by_folder: Repository::named(&name, &real.to_string_lossy(), &name, root),
+            by_remote,
+            folder: real,
+        }
     }
 }
 
@@ -54,10 +70,20 @@ impl Repository {
 
     fn named(name: &str, identity: &str, label: &str, root: PathBuf) -> Self {
         let name = name.to_ascii_lowercase();
-        let words: Vec<&str> =
-            name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let slug = if words.is_empty() { "repo".to_owned() } else { words.join("-") };
-        Self { key: format!("{slug:.40}-{:010x}", digest([identity]) >> 8), label: safe::printable(label), root }
+        let words: Vec<&str> = name
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        let slug = if words.is_empty() {
+            "repo".to_owned()
+        } else {
+            words.join("-")
+        };
+        Self {
+            key: format!("{slug:.40}-{:010x}", digest([identity]) >> 8),
+            label: safe::printable(label),
+            root,
+        }
     }
 }
 
@@ -67,8 +93,14 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
     if dot_git.join("HEAD").is_file() {
         return Some(dot_git);
     }
-    let own = root.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim());
-    let common = fs::read_to_string(own.join("commondir")).map_or(own.clone(), |common| own.join(common.trim()));
+    let own = root.join(
+        fs::read_to_string(dot_git)
+            .ok()?
+            .strip_prefix("gitdir:")?
+            .trim(),
+    );
+    let common = fs::read_to_string(own.join("commondir"))
+        .map_or(own.clone(), |common| own.join(common.trim()));
     dunce::canonicalize(common).ok()
 }
 
@@ -78,16 +110,26 @@ fn remote(git_folder: &Path) -> Option<String> {
     let config = String::from_utf8_lossy(&fs::read(&path).ok()?).into_owned();
     // Starting git takes longer than the rest of a hook, so it reads only what needs it.
     let is_plain = !config.to_ascii_lowercase().contains("[include");
-    let remotes = is_plain.then(|| plain_remotes(&config)).flatten().or_else(|| remotes_from_git(&path))?;
-    remotes.iter().find(|(name, _)| name == "origin").or(remotes.first()).map(|(_, url)| url.clone())
+    let remotes = is_plain
+        .then(|| plain_remotes(&config))
+        .flatten()
+        .or_else(|| remotes_from_git(&path))?;
+    remotes
+        .iter()
+        .find(|(name, _)| name == "origin")
+        .or(remotes.first())
+        .map(|(_, url)| url.clone())
 }
 
 fn plain_remotes(config: &str) -> Option<Vec<(String, String)>> {
     let (mut remotes, mut section) = (Vec::new(), None);
     for line in config.lines().map(str::trim) {
         if line.starts_with('[') {
-            section = line.strip_prefix("[remote \"").and_then(|rest| rest.strip_suffix("\"]"));
-            (section.is_some() || !line.to_ascii_lowercase().starts_with("[remote")).then_some(())?;
+            section = line
+                .strip_prefix("[remote \"")
+                .and_then(|rest| rest.strip_suffix("\"]"));
+            (section.is_some() || !line.to_ascii_lowercase().starts_with("[remote"))
+                .then_some(())?;
         } else if let (Some(name), Some((key, url))) = (section, line.split_once('='))
             && key.trim().eq_ignore_ascii_case("url")
         {
@@ -100,19 +142,45 @@ fn plain_remotes(config: &str) -> Option<Vec<(String, String)>> {
 
 fn remotes_from_git(config: &Path) -> Option<Vec<(String, String)>> {
     let mut git = Command::new("git");
-    git.args(["config", "--includes", "--file"]).arg(config).args(["--get-regexp", r"^remote\..*\.url$"]);
+    git.args(["config", "--includes", "--file"])
+        .arg(config)
+        .args(["--get-regexp", r"^remote\..*\.url$"]);
     let entry = |line: &str| {
-        line.strip_prefix("remote.")?.split_once(".url ").map(|(name, url)| (name.to_owned(), url.to_owned()))
+        line.strip_prefix("remote.")?
+            .split_once(".url ")
+            .map(|(name, url)| (name.to_owned(), url.to_owned()))
     };
-    Some(String::from_utf8_lossy(&git.output().ok()?.stdout).lines().filter_map(entry).collect())
+    Some(
+        String::from_utf8_lossy(&git.output().ok()?.stdout)
+            .lines()
+            .filter_map(entry)
+            .collect(),
+    )
 }
 
 /// `host/owner/name`, with no scheme, credentials, port or `.git`.
 fn normal_remote(url: &str) -> String {
-    let (has_scheme, address) = url.split_once("://").map_or((false, url), |(_, address)| (true, address));
-    let address = address.rsplit('@').next().unwrap_or(address).split(['?', '#']).next().unwrap_or_default();
-    let (host, path) =
-        address.split_once(if has_scheme || !address.contains(':') { '/' } else { ':' }).unwrap_or((address, ""));
+    let (has_scheme, address) = url
+        .split_once("://")
+        .map_or((false, url), |(_, address)| (true, address));
+    let address = address
+        .rsplit('@')
+        .next()
+        .unwrap_or(address)
+        .split(['?', '#'])
+        .next()
+        .unwrap_or_default();
+    let (host, path) = address
+        .split_once(if has_scheme || !address.contains(':') {
+            '/'
+        } else {
+            ':'
+        })
+        .unwrap_or((address, ""));
     let path = path.trim_matches('/').to_lowercase();
-    format!("{}/{}", host.split(':').next().unwrap_or(host).to_lowercase(), path.strip_suffix(".git").unwrap_or(&path))
+    format!(
+        "{}/{}",
+        host.split(':').next().unwrap_or(host).to_lowercase(),
+        path.strip_suffix(".git").unwrap_or(&path)
+    )
 }

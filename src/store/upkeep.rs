@@ -33,7 +33,9 @@ impl Store {
         if path.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             fs::rename(&path, with_suffix(&path, ".1"))?;
         }
-        let mut log = file::in_folder_of(&path, |_| OpenOptions::new().create(true).append(true).open(&path))?;
+        let mut log = file::in_folder_of(&path, |_| {
+            OpenOptions::new().create(true).append(true).open(&path)
+        })?;
         log.write_all(format!("{line}\n").as_bytes())
     }
 
@@ -48,13 +50,25 @@ impl Store {
             let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
             let is_transient = folder == "live" || folder == "days";
             // A lock file is never written to, so it is as old as the record that it guards.
-            let measured = if is_transient && name.ends_with(".lock") { path.with_extension("") } else { path.clone() };
+            let measured = if is_transient && name.ends_with(".lock") {
+                path.with_extension("")
+            } else {
+                path.clone()
+            };
             let keep_for = match () {
                 () if name.starts_with(TEMPORARY_PREFIX) => DAY,
-                () if is_transient || name.ends_with(document::SET_ASIDE) && folder != "spending" => 30 * DAY,
+                () if is_transient
+                    || name.ends_with(document::SET_ASIDE) && folder != "spending" =>
+                {
+                    30 * DAY
+                }
                 () => continue,
             };
-            if age(&measured).or(age(&path)).is_some_and(|age| age > keep_for) && !self.is_a_strangers(&path) {
+            if age(&measured)
+                .or(age(&path))
+                .is_some_and(|age| age > keep_for)
+                && !self.is_a_strangers(&path)
+            {
                 let _ = fs::remove_file(&path);
             }
         }
@@ -65,7 +79,8 @@ impl Store {
     pub fn files(&self) -> Vec<PathBuf> {
         let is_own = |name: &str| {
             let is_beside = |own: &&str| {
-                name.strip_prefix(*own).is_some_and(|rest| ["", ".1", ".lock", ".good", ".damaged"].contains(&rest))
+                name.strip_prefix(*own)
+                    .is_some_and(|rest| ["", ".1", ".lock", ".good", ".damaged"].contains(&rest))
             };
             name.starts_with(TEMPORARY_PREFIX) || OWN_FILES.iter().any(is_beside)
         };
@@ -75,11 +90,15 @@ impl Store {
             .collect();
         let is_state = |name: &str| {
             name.starts_with(TEMPORARY_PREFIX)
-                || [".json", ".json.lock", ".json.good", ".json.damaged"].iter().any(|end| name.ends_with(end))
+                || [".json", ".json.lock", ".json.good", ".json.damaged"]
+                    .iter()
+                    .any(|end| name.ends_with(end))
         };
         for folder in self.folders() {
             files.extend(
-                list(&folder).filter(|entry| is_state(&entry.file_name().to_string_lossy())).map(|entry| entry.path()),
+                list(&folder)
+                    .filter(|entry| is_state(&entry.file_name().to_string_lossy()))
+                    .map(|entry| entry.path()),
             );
         }
         files
@@ -89,27 +108,42 @@ impl Store {
     /// one is what a power cut leaves.
     fn is_a_strangers(&self, path: &Path) -> bool {
         path.parent().and_then(Path::parent) == Some(&self.root)
-            && path.extension().is_some_and(|extension| extension == "json")
+            && path
+                .extension()
+                .is_some_and(|extension| extension == "json")
             && !fs::read(path).is_ok_and(|bytes| bytes.is_empty() || document::is_document(&bytes))
     }
 
     /// Inner ones first.
     fn folders(&self) -> Vec<PathBuf> {
         let is_key = |name: &str| {
-            name.rsplit_once('-')
-                .is_some_and(|(_, hash)| hash.len() == 10 && hash.bytes().all(|b| b.is_ascii_hexdigit()))
+            name.rsplit_once('-').is_some_and(|(_, hash)| {
+                hash.len() == 10 && hash.bytes().all(|b| b.is_ascii_hexdigit())
+            })
         };
-        let repositories = list(&self.root.join("repos")).filter(|entry| is_key(&entry.file_name().to_string_lossy()));
-        let own = OWN_FOLDERS.iter().filter(|name| **name != "repos").map(|name| self.root.join(name));
+        let repositories = list(&self.root.join("repos"))
+            .filter(|entry| is_key(&entry.file_name().to_string_lossy()));
+        let own = OWN_FOLDERS
+            .iter()
+            .filter(|name| **name != "repos")
+            .map(|name| self.root.join(name));
         repositories.map(|entry| entry.path()).chain(own).collect()
     }
 
     /// Deletes `te`'s own files, and each folder that this leaves empty.
     pub fn purge(&self) -> Result<()> {
-        for path in self.files().into_iter().filter(|path| !self.is_a_strangers(path)) {
+        for path in self
+            .files()
+            .into_iter()
+            .filter(|path| !self.is_a_strangers(path))
+        {
             fs::remove_file(&path).with_context(|| format!("cannot delete {}", path.display()))?;
         }
-        for folder in self.folders().into_iter().chain([self.root.join("repos"), self.root.clone()]) {
+        for folder in self
+            .folders()
+            .into_iter()
+            .chain([self.root.join("repos"), self.root.clone()])
+        {
             let _ = fs::remove_dir(folder);
         }
         Ok(())

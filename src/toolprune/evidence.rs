@@ -22,7 +22,12 @@ impl Usage {
 
     pub fn note_offer(&mut self, tools: &BTreeMap<String, u32>) {
         let room = MAX_TOOLS.saturating_sub(self.offered.len());
-        self.offered.extend(tools.iter().take(room).map(|(name, bytes)| (name.clone(), *bytes)));
+        self.offered.extend(
+            tools
+                .iter()
+                .take(room)
+                .map(|(name, bytes)| (name.clone(), *bytes)),
+        );
     }
 }
 
@@ -48,16 +53,34 @@ pub type Evidence = BTreeMap<String, Disuse>;
 
 pub fn weigh(sessions: &[Session]) -> Evidence {
     let mut evidence: BTreeMap<&str, Disuse> = BTreeMap::new();
-    for session in sessions.iter().filter(|session| !session.own.used.is_empty()) {
+    for session in sessions
+        .iter()
+        .filter(|session| !session.own.used.is_empty())
+    {
         for (name, bytes) in &session.own.offered {
             let tool = evidence.entry(name).or_default();
-            (tool.bytes, tool.sessions, tool.prompts) = (*bytes, tool.sessions + 1, tool.prompts + session.prompts);
+            (tool.bytes, tool.sessions, tool.prompts) =
+                (*bytes, tool.sessions + 1, tool.prompts + session.prompts);
         }
-        for name in session.delegated.iter().chain([&session.own]).flat_map(|usage| &usage.used) {
+        for name in session
+            .delegated
+            .iter()
+            .chain([&session.own])
+            .flat_map(|usage| &usage.used)
+        {
             let tool = evidence.entry(name).or_default();
-            *tool = Disuse { bytes: tool.bytes, sessions: 0, prompts: 0, ever_used: true };
+            *tool = Disuse {
+                bytes: tool.bytes,
+                sessions: 0,
+                prompts: 0,
+                ever_used: true,
+            };
         }
     }
     // A name that was never offered is the model's invention.
-    evidence.into_iter().filter(|(_, tool)| tool.bytes > 0).map(|(name, tool)| (name.to_owned(), tool)).collect()
+    evidence
+        .into_iter()
+        .filter(|(_, tool)| tool.bytes > 0)
+        .map(|(name, tool)| (name.to_owned(), tool))
+        .collect()
 }

@@ -48,10 +48,19 @@ pub fn is_named(tool: &Tool, pattern: &str) -> bool {
     glob.matches(&tool.name) || glob.matches(tool.group_name())
 }
 
-pub fn rule<'a>(catalog: &'a [Tool], evidence: &Evidence, choices: &Choices, settings: &Settings) -> Vec<Ruling<'a>> {
+pub fn rule<'a>(
+    catalog: &'a [Tool],
+    evidence: &Evidence,
+    choices: &Choices,
+    settings: &Settings,
+) -> Vec<Ruling<'a>> {
     let disuse = |tool: &Tool| evidence.get(&tool.name).copied().unwrap_or_default();
     let in_use = |tool: &Tool| disuse(tool).ever_used && disuse(tool).sessions < USE_PROTECTS_FOR;
-    let busy: BTreeSet<&Group> = catalog.iter().filter(|tool| in_use(tool)).map(|tool| &tool.group).collect();
+    let busy: BTreeSet<&Group> = catalog
+        .iter()
+        .filter(|tool| in_use(tool))
+        .map(|tool| &tool.group)
+        .collect();
     let rule_one = |tool: &'a Tool| {
         let disuse = disuse(tool);
         let high_risk = matches!(tool.group, Group::Server(_)) && busy.contains(&tool.group);
@@ -61,7 +70,13 @@ pub fn rule<'a>(catalog: &'a [Tool], evidence: &Evidence, choices: &Choices, set
                 && disuse.prompts >= settings.toolprune_evidence.saturating_mul(factor);
         let state = match settings.toolprune {
             _ if tool.group == Group::Core => State::Protected,
-            _ if settings.toolprune_protect.iter().any(|pattern| is_named(tool, pattern)) => State::Protected,
+            _ if settings
+                .toolprune_protect
+                .iter()
+                .any(|pattern| is_named(tool, pattern)) =>
+            {
+                State::Protected
+            }
             _ if choices.restored.contains(&tool.name) => State::Restored,
             Toolprune::Off => State::Watched,
             _ if choices.hidden.contains_key(&tool.name) => State::Hidden,
@@ -70,13 +85,22 @@ pub fn rule<'a>(catalog: &'a [Tool], evidence: &Evidence, choices: &Choices, set
             Toolprune::Propose if !choices.applied.contains(&tool.name) => State::Proposed,
             _ => State::Hidden,
         };
-        Ruling { tool, disuse, high_risk, state }
+        Ruling {
+            tool,
+            disuse,
+            high_risk,
+            state,
+        }
     };
     let mut rulings: Vec<Ruling> = catalog.iter().map(rule_one).collect();
     keep_families_whole(&mut rulings);
     let unwanted = |ruling: &Ruling| matches!(ruling.state, State::Hidden | State::Proposed);
     let bytes = |keep: &dyn Fn(&Ruling) -> bool| -> u64 {
-        rulings.iter().filter(|ruling| keep(ruling)).map(|ruling| u64::from(ruling.tool.bytes)).sum()
+        rulings
+            .iter()
+            .filter(|ruling| keep(ruling))
+            .map(|ruling| u64::from(ruling.tool.bytes))
+            .sum()
     };
     let floor = if bytes(&unwanted) < WORTH_HIDING_BYTES.into() {
         State::Proposed
@@ -85,7 +109,10 @@ pub fn rule<'a>(catalog: &'a [Tool], evidence: &Evidence, choices: &Choices, set
     } else {
         return rulings;
     };
-    rulings.iter_mut().filter(|ruling| ruling.state >= floor).for_each(|ruling| ruling.state = State::TooSmall);
+    rulings
+        .iter_mut()
+        .filter(|ruling| ruling.state >= floor)
+        .for_each(|ruling| ruling.state = State::TooSmall);
     rulings
 }
 
@@ -95,7 +122,10 @@ fn keep_families_whole(rulings: &mut [Ruling]) {
         let group = &rulings[index].tool.group;
         if matches!(group, Group::Family(_)) {
             let members = rulings.iter().filter(|ruling| ruling.tool.group == *group);
-            rulings[index].state = members.map(|ruling| ruling.state).min().unwrap_or(State::Watched);
+            rulings[index].state = members
+                .map(|ruling| ruling.state)
+                .min()
+                .unwrap_or(State::Watched);
         }
     }
 }

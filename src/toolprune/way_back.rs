@@ -13,7 +13,9 @@ const MARKS: &[&str] = &["tool", "tools", "server", "mcp", "工具", "服务"];
 /// The groups that `hidden` falls into, each with its tools.
 pub fn groups(hidden: &[Tool]) -> BTreeMap<&str, Vec<&Tool>> {
     let mut groups: BTreeMap<&str, Vec<&Tool>> = BTreeMap::new();
-    hidden.iter().for_each(|tool| groups.entry(tool.group_name()).or_default().push(tool));
+    hidden
+        .iter()
+        .for_each(|tool| groups.entry(tool.group_name()).or_default().push(tool));
     groups
 }
 
@@ -22,14 +24,32 @@ pub fn description(hidden: &[Tool]) -> String {
     let entry = |(name, tools): (&str, Vec<&Tool>)| match tools[0].group {
         Group::Server(_) => {
             let short = |tool: &&Tool| tool.name.rsplit("__").next().unwrap_or_default().to_owned();
-            let more =
-                if tools.len() > NAMED_TOOLS { format!(", {} more", tools.len() - NAMED_TOOLS) } else { String::new() };
-            format!("{name} (MCP: {}{more})", tools.iter().take(NAMED_TOOLS).map(short).collect::<Vec<_>>().join(", "))
+            let more = if tools.len() > NAMED_TOOLS {
+                format!(", {} more", tools.len() - NAMED_TOOLS)
+            } else {
+                String::new()
+            };
+            format!(
+                "{name} (MCP: {}{more})",
+                tools
+                    .iter()
+                    .take(NAMED_TOOLS)
+                    .map(short)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         _ => name.to_owned(),
     };
-    let entries: Vec<String> = groups(hidden).into_iter().take(NAMED_GROUPS).map(entry).collect();
-    format!("Turn on a group of tools that is off because it went unused: {}.", entries.join(", "))
+    let entries: Vec<String> = groups(hidden)
+        .into_iter()
+        .take(NAMED_GROUPS)
+        .map(entry)
+        .collect();
+    format!(
+        "Turn on a group of tools that is off because it went unused: {}.",
+        entries.join(", ")
+    )
 }
 
 /// The hidden tools that some text names, with the rest of their groups: each change of tools can cost the cache.
@@ -57,7 +77,8 @@ pub fn named_in_follow_up(hidden: &[Tool], prompt: &str) -> Vec<String> {
         before.ends_with('`') && after.starts_with('`') || MARKS.iter().any(is_beside)
     };
     groups_with(hidden, |name| {
-        places_of(name, &prompt).any(|place| !EVERYDAY_WORDS.split(',').any(|word| word == name) || is_marked(place))
+        places_of(name, &prompt)
+            .any(|place| !EVERYDAY_WORDS.split(',').any(|word| word == name) || is_marked(place))
     })
 }
 
@@ -65,7 +86,9 @@ pub fn named_in_follow_up(hidden: &[Tool], prompt: &str) -> Vec<String> {
 pub fn places_of<'a>(name: &str, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     text.match_indices(name)
         .map(|(at, name)| (&text[..at], &text[at + name.len()..]))
-        .filter(|(before, after)| !before.ends_with(is_inside_a_name) && !after.starts_with(is_inside_a_name))
+        .filter(|(before, after)| {
+            !before.ends_with(is_inside_a_name) && !after.starts_with(is_inside_a_name)
+        })
 }
 
 fn is_inside_a_name(c: char) -> bool {
@@ -76,26 +99,44 @@ fn groups_with(hidden: &[Tool], is_mentioned: impl Fn(&str) -> bool) -> Vec<Stri
     let mentions = |name: &str| is_mentioned(&name.to_lowercase());
     // A family's name is an everyday word, so only its tools' names count.
     let is_named = |(name, tools): &(&str, Vec<&Tool>)| {
-        !matches!(tools[0].group, Group::Family(_)) && mentions(name) || tools.iter().any(|tool| mentions(&tool.name))
+        !matches!(tools[0].group, Group::Family(_)) && mentions(name)
+            || tools.iter().any(|tool| mentions(&tool.name))
     };
-    groups(hidden).into_iter().filter(is_named).flat_map(|(_, tools)| tools).map(|tool| tool.name.clone()).collect()
+    groups(hidden)
+        .into_iter()
+        .filter(is_named)
+        .flat_map(|(_, tools)| tools)
+        .map(|tool| tool.name.clone())
+        .collect()
 }
 
 /// What the model gets when it asks by name.
 pub fn asked_for(hidden: &[Tool], name: &str) -> Vec<String> {
-    let group = hidden.iter().filter(|tool| tool.group_name().eq_ignore_ascii_case(name.trim()));
+    let group = hidden
+        .iter()
+        .filter(|tool| tool.group_name().eq_ignore_ascii_case(name.trim()));
     let exact: Vec<String> = group.map(|tool| tool.name.clone()).collect();
-    if exact.is_empty() { named_in(hidden, name) } else { exact }
+    if exact.is_empty() {
+        named_in(hidden, name)
+    } else {
+        exact
+    }
 }
 
 pub fn answer(shown: &[String], still_hidden: &[Tool]) -> String {
     if !shown.is_empty() {
-        return format!("These tools can be called from your next step: {}.", shown.join(", "));
+        return format!(
+            "These tools can be called from your next step: {}.",
+            shown.join(", ")
+        );
     }
     let names: Vec<&str> = groups(still_hidden).into_keys().collect();
     if names.is_empty() {
         "All tools are on.".to_owned()
     } else {
-        format!("No such group is off. Those that are: {}.", names.join(", "))
+        format!(
+            "No such group is off. Those that are: {}.",
+            names.join(", ")
+        )
     }
 }

@@ -51,7 +51,11 @@ pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
         command: command.to_owned(),
     };
     let failures: u64 = findings.recurring_failures.values().sum();
-    let worst = findings.recurring_failures.iter().max_by_key(|(_, calls)| **calls).map_or(".", |(key, _)| key);
+    let worst = findings
+        .recurring_failures
+        .iter()
+        .max_by_key(|(_, calls)| **calls)
+        .map_or(".", |(key, _)| key);
     let mut all = vec![
         advice(
             "long_sessions",
@@ -83,7 +87,9 @@ pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
         ),
         advice(
             "recurring_failures",
-            totals.per_request().times(failures.min(totals.requests) as f64),
+            totals
+                .per_request()
+                .times(failures.min(totals.requests) as f64),
             true,
             format!(
                 "went on {} that failed as in earlier sessions. Fix the cause, or add a note.",
@@ -92,12 +98,30 @@ pub fn advise(totals: &Totals, findings: &Findings) -> Vec<Advice> {
             &format!("te facts --repo {worst}"),
         ),
     ];
-    all.extend(findings.idle_servers.iter().map(|(repository, IdleServers { names, cost, switch })| {
-        let names = Vec::from_iter(names.iter().map(String::as_str));
-        let text = format!("went on the schemas of MCP servers that were never called: {}.", names.join(", "));
-        let hide = format!("te tools --repo {repository} hide -- {}", names.join(" "));
-        advice("unused_servers", *cost, true, text, switch.as_ref().unwrap_or(&hide))
-    }));
+    all.extend(findings.idle_servers.iter().map(
+        |(
+            repository,
+            IdleServers {
+                names,
+                cost,
+                switch,
+            },
+        )| {
+            let names = Vec::from_iter(names.iter().map(String::as_str));
+            let text = format!(
+                "went on the schemas of MCP servers that were never called: {}.",
+                names.join(", ")
+            );
+            let hide = format!("te tools --repo {repository} hide -- {}", names.join(" "));
+            advice(
+                "unused_servers",
+                *cost,
+                true,
+                text,
+                switch.as_ref().unwrap_or(&hide),
+            )
+        },
+    ));
     all.retain(|advice| advice.amount.usd >= LEAST_USD.max(totals.cost.usd * LEAST_SHARE));
     all.sort_by(|a, b| b.amount.usd.total_cmp(&a.amount.usd));
     all

@@ -20,7 +20,10 @@ pub struct Tab(BTreeMap<String, Mark>);
 
 impl Tab {
     pub fn advance(&mut self, session: &str, seq: u64, cost: Cost) {
-        let mark = self.0.entry(session.to_owned()).or_insert(Mark { seq: 0, cost: Cost::default() });
+        let mark = self.0.entry(session.to_owned()).or_insert(Mark {
+            seq: 0,
+            cost: Cost::default(),
+        });
         if seq > mark.seq {
             mark.seq = seq;
             mark.cost += cost;
@@ -30,7 +33,13 @@ impl Tab {
     /// A log that lags behind live usage is left for the next fold, unless it already shows more.
     pub fn replace(&mut self, session: &str, seq: u64, cost: Cost) {
         match self.0.get_mut(session) {
-            Some(mark) if seq < mark.seq => mark.cost = if cost.usd > mark.cost.usd { cost } else { mark.cost },
+            Some(mark) if seq < mark.seq => {
+                mark.cost = if cost.usd > mark.cost.usd {
+                    cost
+                } else {
+                    mark.cost
+                }
+            }
             _ => drop(self.0.insert(session.to_owned(), Mark { seq, cost })),
         }
     }
@@ -96,7 +105,10 @@ impl Account {
     pub fn check(&mut self, today: Cost, settings: &Settings) -> Check {
         let limits = self.limits(today, settings);
         let mut check = Check::default();
-        if let Some(Limit { key, spent, limit, .. }) = limits.iter().find(|limit| limit.share >= 1.0) {
+        if let Some(Limit {
+            key, spent, limit, ..
+        }) = limits.iter().find(|limit| limit.share >= 1.0)
+        {
             let way_on = match *key {
                 "budget_session" => "start a new session",
                 "budget_day" => "wait until tomorrow",
@@ -106,24 +118,40 @@ impl Account {
                 "te: budget reached ({spent} of {key} {limit}). To go on, {way_on}, or raise it with `te config set {key}=…` \
                  and continue this session."
             );
-            check.notices.extend(self.said_this_turn.insert(format!("stop {key}")).then(|| reason.clone()));
+            check.notices.extend(
+                self.said_this_turn
+                    .insert(format!("stop {key}"))
+                    .then(|| reason.clone()),
+            );
             check.stop = Some(reason);
             return check;
         }
         self.steps += 1;
-        for Limit { key, spent, limit, .. } in limits.iter().filter(|limit| limit.share >= WARN_AT) {
+        for Limit {
+            key, spent, limit, ..
+        } in limits.iter().filter(|limit| limit.share >= WARN_AT)
+        {
             let is_per_turn = ["budget_turn", "budget_steps"].contains(key);
-            let said = if is_per_turn { &mut self.said_this_turn } else { &mut self.said_this_session };
+            let said = if is_per_turn {
+                &mut self.said_this_turn
+            } else {
+                &mut self.said_this_session
+            };
             check.notices.extend(
-                said.insert(format!("{key} {limit}")).then(|| format!("te: {spent} of {key} {limit} is used.")),
+                said.insert(format!("{key} {limit}"))
+                    .then(|| format!("te: {spent} of {key} {limit} is used.")),
             );
         }
         let has_money_budget = limits.iter().any(|limit| limit.key != "budget_steps");
-        if let Some(model) =
-            self.unpriced.take().filter(|model| has_money_budget && self.said_this_session.insert(model.clone()))
+        if let Some(model) = self
+            .unpriced
+            .take()
+            .filter(|model| has_money_budget && self.said_this_session.insert(model.clone()))
         {
             let remedy = "Add its price to prices.json, or use budget_steps.";
-            check.notices.push(format!("te: your budget cannot be enforced on {model}, which has no price. {remedy}"));
+            check.notices.push(format!(
+                "te: your budget cannot be enforced on {model}, which has no price. {remedy}"
+            ));
         }
         check
     }
@@ -132,7 +160,12 @@ impl Account {
         let money = |key, amount: Option<Amount>, spent: Cost| {
             let limit @ Money(value, currency) = settings.money(amount?);
             let spent = spent.money(currency);
-            Some(Limit { key, share: spent.0 / value, spent: spent.to_string(), limit: limit.to_string() })
+            Some(Limit {
+                key,
+                share: spent.0 / value,
+                spent: spent.to_string(),
+                limit: limit.to_string(),
+            })
         };
         let steps = settings.budget_steps.map(|limit| Limit {
             key: "budget_steps",
@@ -141,7 +174,19 @@ impl Account {
             limit: limit.to_string(),
         });
         let day = money("budget_day", settings.budget_day, today);
-        let session = money("budget_session", settings.budget_session, self.session.total());
-        [day, session, money("budget_turn", settings.budget_turn, self.turn), steps].into_iter().flatten().collect()
+        let session = money(
+            "budget_session",
+            settings.budget_session,
+            self.session.total(),
+        );
+        [
+            day,
+            session,
+            money("budget_turn", settings.budget_turn, self.turn),
+            steps,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 }

@@ -26,7 +26,10 @@ impl Context {
         if std::mem::replace(&mut self.seq, request.seq) == request.seq {
             return;
         }
-        (self.tokens, self.model) = (request.tokens.prompt() + request.tokens.output, request.model.clone());
+        (self.tokens, self.model) = (
+            request.tokens.prompt() + request.tokens.output,
+            request.model.clone(),
+        );
         // A smaller one follows a compaction that `te` did not hear of.
         if std::mem::take(&mut self.awaits_floor) || self.tokens < self.floor {
             self.floor = self.tokens;
@@ -39,7 +42,9 @@ impl Context {
 
     /// It must have grown since the last time too, or a limit below what compaction leaves would compact at every step.
     pub fn wants_compacting(&mut self, settings: &Settings) -> bool {
-        let Some(limit) = settings.compact_at.map(|size| u64::from(size.0)) else { return false };
+        let Some(limit) = settings.compact_at.map(|size| u64::from(size.0)) else {
+            return false;
+        };
         let is_due = self.tokens >= limit && self.tokens >= self.floor + self.floor / 2;
         if is_due {
             self.note_compacted();
@@ -49,12 +54,25 @@ impl Context {
 
     /// Once per session, when compacting would soon pay for itself.
     pub fn advice(&mut self, prices: &Prices, now_ms: i64, settings: &Settings) -> Option<String> {
-        let dropped =
-            self.tokens.checked_sub(RESENT_TOKENS).filter(|_| !self.advised && settings.compact_at.is_none())?;
+        let dropped = self
+            .tokens
+            .checked_sub(RESENT_TOKENS)
+            .filter(|_| !self.advised && settings.compact_at.is_none())?;
         let price = prices.at(&self.model, now_ms)?;
-        let reading = |hit| price.cost(&Tokens { hit, ..Tokens::default() }).money(settings.currency);
-        let compacting =
-            price.cost(&Tokens { hit: self.tokens, miss: RESENT_TOKENS, output: SUMMARY_TOKENS, write: 0 });
+        let reading = |hit| {
+            price
+                .cost(&Tokens {
+                    hit,
+                    ..Tokens::default()
+                })
+                .money(settings.currency)
+        };
+        let compacting = price.cost(&Tokens {
+            hit: self.tokens,
+            miss: RESENT_TOKENS,
+            output: SUMMARY_TOKENS,
+            write: 0,
+        });
         let compacting = compacting.money(settings.currency);
         let requests = (compacting.0 / reading(dropped).0).ceil();
         self.advised = requests <= PAYS_WITHIN_REQUESTS;

@@ -27,8 +27,15 @@ pub enum Cause {
 
 impl Cause {
     pub fn name(self) -> &'static str {
-        ["not in the log", "a long pause", "pruning", "compaction", "prompt changed", "tools changed", "model changed"]
-            [self as usize]
+        [
+            "not in the log",
+            "a long pause",
+            "pruning",
+            "compaction",
+            "prompt changed",
+            "tools changed",
+            "model changed",
+        ][self as usize]
     }
 }
 
@@ -94,9 +101,18 @@ impl Meter {
 
     /// A request of the parent's that this session starts from: it warmed the cache and is not billed again.
     pub fn inherit(&mut self, request: &Request) {
-        let Request { model, time_ms, tokens, .. } = request;
+        let Request {
+            model,
+            time_ms,
+            tokens,
+            ..
+        } = request;
         if request.purpose == Purpose::Agent {
-            self.previous = Some(Previous { prompt: tokens.prompt(), model: model.clone(), time_ms: *time_ms });
+            self.previous = Some(Previous {
+                prompt: tokens.prompt(),
+                model: model.clone(),
+                time_ms: *time_ms,
+            });
             self.change = None;
         }
     }
@@ -127,7 +143,8 @@ impl Meter {
                 tokens: parts.lost,
                 cause: self.cause(request),
             });
-            self.misses.sort_by_key(|miss| std::cmp::Reverse(miss.tokens));
+            self.misses
+                .sort_by_key(|miss| std::cmp::Reverse(miss.tokens));
             self.misses.truncate(MAX_MISSES);
         }
         if request.purpose == Purpose::Agent {
@@ -140,17 +157,33 @@ impl Meter {
         let tokens = &request.tokens;
         let prefix = (self.system.1 + self.tools.1) / BYTES_PER_TOKEN as u64;
         let prefix_hit = tokens.hit.min(prefix);
-        let sent_before = self.previous.as_ref().map_or(0, |previous| previous.prompt.min(tokens.prompt()));
-        let lost = Some(sent_before.saturating_sub(tokens.hit).min(tokens.miss)).filter(|lost| *lost >= LARGE_MISS);
-        let prefix_miss = if lost.is_some() { 0 } else { tokens.miss.min(prefix - prefix_hit) };
-        Parts { prefix_hit, prefix_miss, lost: lost.unwrap_or(0) }
+        let sent_before = self
+            .previous
+            .as_ref()
+            .map_or(0, |previous| previous.prompt.min(tokens.prompt()));
+        let lost = Some(sent_before.saturating_sub(tokens.hit).min(tokens.miss))
+            .filter(|lost| *lost >= LARGE_MISS);
+        let prefix_miss = if lost.is_some() {
+            0
+        } else {
+            tokens.miss.min(prefix - prefix_hit)
+        };
+        Parts {
+            prefix_hit,
+            prefix_miss,
+            lost: lost.unwrap_or(0),
+        }
     }
 
     fn cause(&self, request: &Request) -> Cause {
         let seen = match &self.previous {
             Some(previous) if previous.model != request.model => Cause::ModelChanged,
-            _ if request.purpose == Purpose::Compaction && self.change.is_none() => Cause::Compaction,
-            Some(previous) if request.time_ms - previous.time_ms >= LONG_PAUSE_MS => Cause::LongPause,
+            _ if request.purpose == Purpose::Compaction && self.change.is_none() => {
+                Cause::Compaction
+            }
+            Some(previous) if request.time_ms - previous.time_ms >= LONG_PAUSE_MS => {
+                Cause::LongPause
+            }
             _ => Cause::Unknown,
         };
         self.change.map_or(seen, |change| change.max(seen))
@@ -160,7 +193,8 @@ impl Meter {
         self.largest_context = self.largest_context.max(context);
         if self.curve.len() == MAX_POINTS {
             self.thinning += 1;
-            self.curve.retain(|(request, _)| request.trailing_zeros() >= self.thinning);
+            self.curve
+                .retain(|(request, _)| request.trailing_zeros() >= self.thinning);
         }
         if self.requests.trailing_zeros() >= self.thinning {
             self.curve.push((self.requests, context));

@@ -50,11 +50,21 @@ pub struct Cost {
 
 impl Cost {
     pub fn money(self, currency: Currency) -> Money {
-        Money(if currency == Currency::Usd { self.usd } else { self.cny }, currency)
+        Money(
+            if currency == Currency::Usd {
+                self.usd
+            } else {
+                self.cny
+            },
+            currency,
+        )
     }
 
     pub fn times(self, factor: f64) -> Self {
-        Self { usd: self.usd * factor, cny: self.cny * factor }
+        Self {
+            usd: self.usd * factor,
+            cny: self.cny * factor,
+        }
     }
 }
 
@@ -67,13 +77,19 @@ impl AddAssign for Cost {
 
 impl std::iter::Sum for Cost {
     fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
-        costs.fold(Self::default(), |sum, cost| Self { usd: sum.usd + cost.usd, cny: sum.cny + cost.cny })
+        costs.fold(Self::default(), |sum, cost| Self {
+            usd: sum.usd + cost.usd,
+            cny: sum.cny + cost.cny,
+        })
     }
 }
 
 /// `1.2k`, `3.4M`.
 pub fn short_count(count: f64) -> String {
-    match [(1e9, 'B'), (1e6, 'M'), (1e3, 'k')].into_iter().find(|(unit, _)| count >= *unit * 0.99995) {
+    match [(1e9, 'B'), (1e6, 'M'), (1e3, 'k')]
+        .into_iter()
+        .find(|(unit, _)| count >= *unit * 0.99995)
+    {
         Some((unit, letter)) => format!("{:.1}{letter}", count / unit),
         None => format!("{count:.0}"),
     }

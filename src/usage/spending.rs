@@ -69,7 +69,11 @@ pub struct Spending {
 impl Spending {
     pub fn add(&mut self, request: &Request, parts: Parts) {
         self.through = self.through.max(request.seq);
-        let slot = self.slot(request.time_ms - request.time_ms.rem_euclid(SLOT_MS), &request.model, request.purpose);
+        let slot = self.slot(
+            request.time_ms - request.time_ms.rem_euclid(SLOT_MS),
+            &request.model,
+            request.purpose,
+        );
         slot.requests += 1;
         slot.tokens += request.tokens;
         slot.parts.prefix_hit += parts.prefix_hit;
@@ -89,11 +93,19 @@ impl Spending {
     }
 
     fn slot(&mut self, time_ms: i64, model: &str, purpose: Purpose) -> &mut Slot {
-        let found = self
-            .slots
-            .binary_search_by(|slot| (slot.time_ms, slot.model.as_str(), slot.purpose).cmp(&(time_ms, model, purpose)));
+        let found = self.slots.binary_search_by(|slot| {
+            (slot.time_ms, slot.model.as_str(), slot.purpose).cmp(&(time_ms, model, purpose))
+        });
         let at = found.unwrap_or_else(|at| {
-            self.slots.insert(at, Slot { time_ms, model: model.to_owned(), purpose, ..Slot::default() });
+            self.slots.insert(
+                at,
+                Slot {
+                    time_ms,
+                    model: model.to_owned(),
+                    purpose,
+                    ..Slot::default()
+                },
+            );
             at
         });
         &mut self.slots[at]

@@ -40,7 +40,9 @@ impl Totals {
     pub fn add(&mut self, slot: &Slot, prices: &Prices) {
         let price = prices.at(&slot.model, slot.time_ms);
         let effective = effective_tokens(price.as_ref(), &slot.tokens);
-        let cost = price.map(|price| price.cost(&slot.tokens)).unwrap_or_default();
+        let cost = price
+            .map(|price| price.cost(&slot.tokens))
+            .unwrap_or_default();
         self.requests += slot.requests;
         self.tokens += slot.tokens;
         self.effective_tokens += effective;
@@ -57,7 +59,10 @@ impl Totals {
         if price.surge > 1.0 {
             self.peak_surcharge += cost.times(1.0 - 1.0 / price.surge);
         }
-        self.split.iter_mut().zip(split(slot)).for_each(|(part, tokens)| *part += price.cost(&tokens));
+        self.split
+            .iter_mut()
+            .zip(split(slot))
+            .for_each(|(part, tokens)| *part += price.cost(&tokens));
     }
 
     pub fn history(&self) -> Cost {
@@ -66,7 +71,11 @@ impl Totals {
 
     /// The mean, without lost cache, which a request does not normally bring.
     pub fn per_request(&self) -> Cost {
-        self.split[..4].iter().copied().sum::<Cost>().times(1.0 / self.requests.max(1) as f64)
+        self.split[..4]
+            .iter()
+            .copied()
+            .sum::<Cost>()
+            .times(1.0 / self.requests.max(1) as f64)
     }
 
     pub fn to_json(&self) -> Value {
@@ -87,12 +96,35 @@ impl Totals {
 }
 
 fn split(slot: &Slot) -> [Tokens; 5] {
-    let (Tokens { miss, hit, write, output }, Parts { prefix_hit, prefix_miss, lost }) = (slot.tokens, slot.parts);
+    let (
+        Tokens {
+            miss,
+            hit,
+            write,
+            output,
+        },
+        Parts {
+            prefix_hit,
+            prefix_miss,
+            lost,
+        },
+    ) = (slot.tokens, slot.parts);
     let none = Tokens::default();
     [
-        Tokens { hit: prefix_hit, miss: prefix_miss, ..none },
-        Tokens { hit: hit.saturating_sub(prefix_hit), ..none },
-        Tokens { miss: miss.saturating_sub(prefix_miss + lost), write, ..none },
+        Tokens {
+            hit: prefix_hit,
+            miss: prefix_miss,
+            ..none
+        },
+        Tokens {
+            hit: hit.saturating_sub(prefix_hit),
+            ..none
+        },
+        Tokens {
+            miss: miss.saturating_sub(prefix_miss + lost),
+            write,
+            ..none
+        },
         Tokens { output, ..none },
         Tokens { miss: lost, ..none },
     ]

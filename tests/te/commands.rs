@@ -8,12 +8,27 @@ const TUESDAY_NOON: i64 = 1_793_707_200_000;
 
 fn transcript(world: &World, lines: &[&str]) -> String {
     let run = |line: &&str| {
-        let output = world.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>());
-        let status = if output.status.success() { String::new() } else { format!("[{}]\n", output.status) };
-        format!("$ te {line}\n{}{}{status}\n", text(&output.stdout), text(&output.stderr))
+        let output = world.run(
+            &shlex::split(line)
+                .unwrap()
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>(),
+        );
+        let status = if output.status.success() {
+            String::new()
+        } else {
+            format!("[{}]\n", output.status)
+        };
+        format!(
+            "$ te {line}\n{}{}{status}\n",
+            text(&output.stdout),
+            text(&output.stderr)
+        )
     };
     let all: String = lines.iter().map(run).collect();
-    all.replace(world.te.to_str().unwrap(), "/bin/te").replace(world.root.to_str().unwrap(), "")
+    all.replace(world.te.to_str().unwrap(), "/bin/te")
+        .replace(world.root.to_str().unwrap(), "")
 }
 
 fn snapshot(name: &str, transcript: String) {
@@ -45,11 +60,24 @@ fn after_a_week() -> World {
             tool("mcp__db__query", json!({}), "1"),
         ];
         uses.extend(
-            (0..if day == 4 { 6 } else { 0 }).map(|n| sh(&format!("./deploy {n}"), "fatal: no such cluster", 1)),
+            (0..if day == 4 { 6 } else { 0 })
+                .map(|n| sh(&format!("./deploy {n}"), "fatal: no such cluster", 1)),
         );
-        let log =
-            world.log_at(TUESDAY_NOON + day * 24 * 3_600_000).offering(&tools).billing([800, 180_000, 900]).turn(&uses);
-        if day == 5 { Log { model: "deepseek-v4-pro".into(), ..log }.billing([181_500, 0, 900]).turn(&[]) } else { log }
+        let log = world
+            .log_at(TUESDAY_NOON + day * 24 * 3_600_000)
+            .offering(&tools)
+            .billing([800, 180_000, 900])
+            .turn(&uses);
+        if day == 5 {
+            Log {
+                model: "deepseek-v4-pro".into(),
+                ..log
+            }
+            .billing([181_500, 0, 900])
+            .turn(&[])
+        } else {
+            log
+        }
     };
     world.fold(&(0..6).map(session).collect::<Vec<_>>());
     world
@@ -61,7 +89,18 @@ fn day_one() {
         "day_one",
         transcript(
             &World::new(),
-            &["", "doctor", "install --dry-run", "install", "facts", "tools", "usage", "why", "repos", "uninstall"],
+            &[
+                "",
+                "doctor",
+                "install --dry-run",
+                "install",
+                "facts",
+                "tools",
+                "usage",
+                "why",
+                "repos",
+                "uninstall",
+            ],
         ),
     );
 }
@@ -98,9 +137,10 @@ fn in_a_chat() {
 #[test]
 fn every_report_has_json() {
     let world = after_a_week();
-    for command in
-        ["install", "status", "usage", "why", "report", "facts", "tools", "config", "repos", "doctor", "fold"]
-    {
+    for command in [
+        "install", "status", "usage", "why", "report", "facts", "tools", "config", "repos",
+        "doctor", "fold",
+    ] {
         assert!(!world.json(&[command]).is_null(), "{command}");
     }
 }
@@ -109,11 +149,20 @@ fn every_report_has_json() {
 fn colour_is_for_terminals_only() {
     let world = World::new();
     let is_coloured = |variables: &[(&str, &str)]| {
-        feed(world.command(&world.te).envs(variables.iter().copied()), b"").stdout.contains(&0x1b)
+        feed(
+            world.command(&world.te).envs(variables.iter().copied()),
+            b"",
+        )
+        .stdout
+        .contains(&0x1b)
     };
     let forced = ("CLICOLOR_FORCE", "1");
     assert_eq!(
-        [is_coloured(&[]), is_coloured(&[forced]), is_coloured(&[forced, ("NO_COLOR", "1")])],
+        [
+            is_coloured(&[]),
+            is_coloured(&[forced]),
+            is_coloured(&[forced, ("NO_COLOR", "1")])
+        ],
         [false, true, false]
     );
 }
@@ -122,9 +171,20 @@ fn colour_is_for_terminals_only() {
 fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
     let world = after_a_week();
     let page = std::fs::read_to_string(world.json(&["report"])["path"].as_str().unwrap()).unwrap();
-    let days: Vec<&str> = page.split("<div title=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
-    assert_eq!((days.len(), days[0], days[5]), (6, "2026-11-03: $0.0060", "2026-11-08: $0.13"));
-    assert_eq!(page.matches("<title>Cache miss: model changed</title>").count(), 1);
+    let days: Vec<&str> = page
+        .split("<div title=\"")
+        .skip(1)
+        .map(|rest| rest.split('"').next().unwrap())
+        .collect();
+    assert_eq!(
+        (days.len(), days[0], days[5]),
+        (6, "2026-11-03: $0.0060", "2026-11-08: $0.13")
+    );
+    assert_eq!(
+        page.matches("<title>Cache miss: model changed</title>")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -137,11 +197,24 @@ fn in_a_chat_a_fact_is_taken_as_typed_and_no_error_names_another_repository() {
     slash(r"facts add Don't run .\a.ps1, see #12 --first");
     slash("facts add \"In quotes.\"");
     assert!(slash("facts add --help").contains("Usage:"));
-    assert!(world.facts().ends_with("- Don't run .\\a.ps1, see #12 --first\n- In quotes."));
+    assert!(
+        world
+            .facts()
+            .ends_with("- Don't run .\\a.ps1, see #12 --first\n- In quotes.")
+    );
     world.fold([&Log::new("other", "/srv/merger", TUESDAY_NOON).turn(&[])]);
-    let key = world.json(&["repos"])[0]["key"].as_str().unwrap().to_owned();
-    crate::support::world::write(&world.state.join(format!("repos/{key}/knowledge.json")), r#"{"format": 2}"#);
+    let key = world.json(&["repos"])[0]["key"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    crate::support::world::write(
+        &world.state.join(format!("repos/{key}/knowledge.json")),
+        r#"{"format": 2}"#,
+    );
     for line in ["doctor", "fold", "usage"].map(slash) {
-        assert!(line.contains("in a terminal") && !line.contains("merger"), "{line}");
+        assert!(
+            line.contains("in a terminal") && !line.contains("merger"),
+            "{line}"
+        );
     }
 }

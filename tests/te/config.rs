@@ -6,7 +6,11 @@ use serde_json::json;
 
 fn setting(world: &World, key: &str) -> String {
     let setting = &world.json(&["config", "show"])["settings"][key];
-    format!("{} from {}", setting["value"].as_str().unwrap(), setting["source"].as_str().unwrap())
+    format!(
+        "{} from {}",
+        setting["value"].as_str().unwrap(),
+        setting["source"].as_str().unwrap()
+    )
 }
 
 #[test]
@@ -17,17 +21,24 @@ fn the_environment_beats_the_repository_which_beats_the_global_file() {
     assert_eq!(setting(&world, "microskills"), "off from global");
     world.ok(&["config", "set", "Microskills=on", "budget_day=¥30"]);
     assert_eq!(
-        [setting(&world, "microskills"), setting(&world, "budget_day")],
+        [
+            setting(&world, "microskills"),
+            setting(&world, "budget_day")
+        ],
         ["envfacts from repository", "30cny from global"]
     );
     world.set("TE_MICROSKILLS", "distiller");
     world.set("TE_LOOPGUARD_THRESHOLDS", r#"{"min_turns": 33}"#);
     assert_eq!(
-        [setting(&world, "microskills"), setting(&world, "loopguard.min_turns")],
+        [
+            setting(&world, "microskills"),
+            setting(&world, "loopguard.min_turns")
+        ],
         ["distiller from environment", "33 from environment"]
     );
     assert!(
-        text(&world.run(&["config", "unset", "microskills"]).stderr).contains("still distiller, from the environment")
+        text(&world.run(&["config", "unset", "microskills"]).stderr)
+            .contains("still distiller, from the environment")
     );
 }
 
@@ -46,14 +57,37 @@ fn a_wrong_key_or_value_is_named_and_changes_nothing() {
         ("budget_day=.50", "a shell swallows `$`"),
         ("compact_at=150", "such as 150k"),
     ] {
-        assert!(world.fails(&["config", "set", "shadow=on", pair]).contains(message), "{pair}");
+        assert!(
+            world
+                .fails(&["config", "set", "shadow=on", pair])
+                .contains(message),
+            "{pair}"
+        );
     }
     assert_eq!(setting(&world, "shadow"), "off from default");
-    write(&world.state.join("config.json"), r#"{"shadwo": true, "toolprune_sessions": 0, "loopguard": "off"}"#);
-    assert_eq!(world.json(&["config"])["warnings"].as_array().unwrap().len(), 2);
-    world.ok(&["config", "unset", "--global", "shadwo", "toolprune_sessions"]);
+    write(
+        &world.state.join("config.json"),
+        r#"{"shadwo": true, "toolprune_sessions": 0, "loopguard": "off"}"#,
+    );
     assert_eq!(
-        (world.json(&["config"])["warnings"].clone(), setting(&world, "loopguard").as_str()),
+        world.json(&["config"])["warnings"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    world.ok(&[
+        "config",
+        "unset",
+        "--global",
+        "shadwo",
+        "toolprune_sessions",
+    ]);
+    assert_eq!(
+        (
+            world.json(&["config"])["warnings"].clone(),
+            setting(&world, "loopguard").as_str()
+        ),
         (json!([]), "off from global")
     );
 }
@@ -62,12 +96,24 @@ fn a_wrong_key_or_value_is_named_and_changes_nothing() {
 fn a_file_reads_the_same_however_it_was_saved() {
     let world = World::new();
     let typed = "{\r\n  \"Toolprune_Sessions\": \" 7\",\r\n  \"toolprune_protect\": [\"天气\", \"b*\"]\r\n}\r\n";
-    let utf16 =
-        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{typed}").encode_utf16().flat_map(order).collect::<Vec<u8>>();
-    for bytes in [typed.into(), format!("\u{feff}{typed}").into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{typed}")
+            .encode_utf16()
+            .flat_map(order)
+            .collect::<Vec<u8>>()
+    };
+    for bytes in [
+        typed.into(),
+        format!("\u{feff}{typed}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
         write(&world.state.join("config.json"), bytes);
         assert_eq!(
-            [setting(&world, "toolprune_sessions"), setting(&world, "toolprune_protect")],
+            [
+                setting(&world, "toolprune_sessions"),
+                setting(&world, "toolprune_protect")
+            ],
             ["7 from global", "天气,b* from global"]
         );
     }
@@ -88,10 +134,18 @@ fn a_file_that_cannot_be_read_is_never_overwritten_and_its_last_good_copy_holds(
         (oversized.as_bytes(), "larger than 1 MiB"),
     ] {
         write(&path, broken);
-        assert!(world.fails(&["config", "set", "--global", "shadow=on"]).contains(cause), "{cause}");
+        assert!(
+            world
+                .fails(&["config", "set", "--global", "shadow=on"])
+                .contains(cause),
+            "{cause}"
+        );
         assert!(world.fails(&["doctor"]).contains(cause));
         assert_eq!(
-            (std::fs::read(&path).unwrap(), setting(&world, "budget_day").as_str()),
+            (
+                std::fs::read(&path).unwrap(),
+                setting(&world, "budget_day").as_str()
+            ),
             (broken.to_vec(), "5 from global")
         );
     }
@@ -105,9 +159,18 @@ fn comments_and_trailing_commas_are_read_and_kept() {
         &path,
         "{\n  // agreed with the team\n  \"Budget_Day\": 5,\n  \"loopguard_thresholds\": {\"min_turns\": 30,},\n}\n",
     );
-    world.ok(&["config", "set", "--global", "budget_day=7", "loopguard.min_turns=31"]);
+    world.ok(&[
+        "config",
+        "set",
+        "--global",
+        "budget_day=7",
+        "loopguard.min_turns=31",
+    ]);
     assert_eq!(
-        [setting(&world, "budget_day"), setting(&world, "loopguard.min_turns")],
+        [
+            setting(&world, "budget_day"),
+            setting(&world, "loopguard.min_turns")
+        ],
         ["7usd from global", "31 from global"]
     );
     assert!(
@@ -124,7 +187,10 @@ fn a_budget_keeps_the_currency_that_it_was_typed_in() {
     world.ok(&["config", "set", "budget_turn=3", "currency=cny"]);
     world.ok(&["config", "set", "currency=usd"]);
     assert_eq!(
-        [setting(&world, "budget_day"), setting(&world, "budget_turn")],
+        [
+            setting(&world, "budget_day"),
+            setting(&world, "budget_turn")
+        ],
         ["5usd from global", "3cny from repository"]
     );
 }
@@ -135,12 +201,26 @@ fn a_setting_in_the_wrong_place_is_named() {
     let outside = world.run(&["config", "set", "budget_turn=1", "--cwd", ".."]);
     assert!(text(&outside.stderr).contains("which is no checkout"));
     world.ok(&["config", "set", "budget_day=5"]);
-    let key = world.json(&["status"])["repository"]["key"].as_str().unwrap().to_owned();
-    write(&world.state.join(format!("repos/{key}/config.json")), r#"{"budget_day": 500}"#);
+    let key = world.json(&["status"])["repository"]["key"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    write(
+        &world.state.join(format!("repos/{key}/config.json")),
+        r#"{"budget_day": 500}"#,
+    );
     assert_eq!(setting(&world, "budget_day"), "5usd from global");
-    assert!(world.fails(&["doctor"]).contains("budget_day belongs in the global file"));
+    assert!(
+        world
+            .fails(&["doctor"])
+            .contains("budget_day belongs in the global file")
+    );
     world.ok(&["config", "unset", "budget_day"]);
     assert_eq!(setting(&world, "budget_day"), "5usd from global");
     assert_eq!(world.json(&["config"])["warnings"], serde_json::json!([]));
-    assert!(world.fails(&["config", "set", "budget_steps="]).contains("te config unset budget_steps"));
+    assert!(
+        world
+            .fails(&["config", "set", "budget_steps="])
+            .contains("te config unset budget_steps")
+    );
 }

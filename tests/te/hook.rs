@@ -16,8 +16,12 @@ pub fn taught() -> World {
 #[test]
 fn bad_input_changes_nothing_and_is_logged_without_being_quoted() {
     let world = World::new();
-    let mistyped = r#"{"hook_event_name":"PostToolUse","session_id":"s","cwd":"/","exit_code":"planted"}"#;
-    let too_large = format!(r#"{{"hook_event_name":"Ping","pad":"{}"}}"#, "x".repeat(16 << 20));
+    let mistyped =
+        r#"{"hook_event_name":"PostToolUse","session_id":"s","cwd":"/","exit_code":"planted"}"#;
+    let too_large = format!(
+        r#"{{"hook_event_name":"Ping","pad":"{}"}}"#,
+        "x".repeat(16 << 20)
+    );
     let inputs = [
         &b""[..],
         b"{",
@@ -32,11 +36,19 @@ fn bad_input_changes_nothing_and_is_logged_without_being_quoted() {
     for input in inputs {
         assert_eq!(world.hook_bytes(input), json!({}));
     }
-    let flagged = feed(world.command(&world.te).args(["hook", "--planted"]), br#"{"hook_event_name":"Ping"}"#);
-    assert_eq!((flagged.status.success(), flagged.stdout.as_slice()), (true, &b"{}\n"[..]));
+    let flagged = feed(
+        world.command(&world.te).args(["hook", "--planted"]),
+        br#"{"hook_event_name":"Ping"}"#,
+    );
+    assert_eq!(
+        (flagged.status.success(), flagged.stdout.as_slice()),
+        (true, &b"{}\n"[..])
+    );
     let errors = world.errors();
     assert!(
-        errors.lines().count() == 10 && errors.contains("larger than 16 MiB") && !errors.contains("planted"),
+        errors.lines().count() == 10
+            && errors.contains("larger than 16 MiB")
+            && !errors.contains("planted"),
         "{errors}"
     );
 }
@@ -47,8 +59,16 @@ fn unknown_events_unknown_fields_a_bom_and_half_an_emoji_are_no_errors() {
     let session = world.start();
     assert_eq!(session.send("Tomorrow", json!({})), json!({}));
     let replies = (0..5).map(|n| {
-        let event = session.result_event(&sh(&format!("./send {n} HALF"), "fatal: cut at HALF", 1)).to_string();
-        world.hook_bytes(format!("\u{feff}{{\"new\":[1],{}", &event.replace("HALF", "\\ud83d")[1..]).as_bytes())
+        let event = session
+            .result_event(&sh(&format!("./send {n} HALF"), "fatal: cut at HALF", 1))
+            .to_string();
+        world.hook_bytes(
+            format!(
+                "\u{feff}{{\"new\":[1],{}",
+                &event.replace("HALF", "\\ud83d")[1..]
+            )
+            .as_bytes(),
+        )
     });
     assert!(replies.collect::<Vec<_>>()[4]["systemMessage"].is_string());
     assert_eq!(world.errors(), "");
@@ -57,38 +77,59 @@ fn unknown_events_unknown_fields_a_bom_and_half_an_emoji_are_no_errors() {
 #[test]
 fn state_is_private_and_stays_in_its_folder() {
     let mut world = taught();
-    world.start_with(&[], json!({ "session_id": "../../../outside" })).call(&sh("ls", "a", 0));
-    assert_eq!(world.state.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    world
+        .start_with(&[], json!({ "session_id": "../../../outside" }))
+        .call(&sh("ls", "a", 0));
+    assert_eq!(
+        world.state.metadata().unwrap().permissions().mode() & 0o777,
+        0o700
+    );
     world.set("TE_HOME", "relative");
     world.start();
     assert!(world.dsh_home.join("relative/live").is_dir());
     world.state = world.dsh_home.join("relative");
-    assert!(files_in(&world.root).iter().all(|path| path.starts_with(&world.dsh_home) || path.ends_with(".git/HEAD")));
+    assert!(
+        files_in(&world.root)
+            .iter()
+            .all(|path| path.starts_with(&world.dsh_home) || path.ends_with(".git/HEAD"))
+    );
 }
 
 #[test]
 fn clones_and_worktrees_of_one_remote_share_what_they_learn() {
     let mut world = World::new();
     let remote = |world: &World, url: &str| {
-        write(&world.project.join(".git/config"), format!("[core]\n\turl = x\n[remote \"origin\"]\n\turl = {url}\n"))
+        write(
+            &world.project.join(".git/config"),
+            format!("[core]\n\turl = x\n[remote \"origin\"]\n\turl = {url}\n"),
+        )
     };
     remote(&world, "git@git.example.test:Team/Shop.git");
     world.history(4, &[missing("rg TODO")]);
     write(&world.project.join(".git/worktrees/w/commondir"), "../..\n");
-    write(&world.root.join("w/.git"), format!("gitdir: {}/.git/worktrees/w\n", world.project.display()));
+    write(
+        &world.root.join("w/.git"),
+        format!("gitdir: {}/.git/worktrees/w\n", world.project.display()),
+    );
     world.project = world.root.join("w");
     assert!(world.facts().contains("rg"));
     world.project = world.root.join("home/clone");
     write(&world.project.join(".git/HEAD"), "");
     assert_eq!(world.facts(), "");
-    for url in ["https://me:pw@git.example.test/team/shop/", "ssh://git@git.example.test:2222/team/shop.git"] {
+    for url in [
+        "https://me:pw@git.example.test/team/shop/",
+        "ssh://git@git.example.test:2222/team/shop.git",
+    ] {
         remote(&world, url);
         assert!(world.facts().contains("rg"), "{url}");
     }
 }
 
 fn push_to(world: &World, name: &str) {
-    write(&world.project.join(".git/config"), format!("[remote \"origin\"]\n\turl = git@git.example.test:{name}\n"))
+    write(
+        &world.project.join(".git/config"),
+        format!("[remote \"origin\"]\n\turl = git@git.example.test:{name}\n"),
+    )
 }
 
 fn move_to_clone(world: &mut World, name: &str) -> std::path::PathBuf {
@@ -117,7 +158,11 @@ fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
     world.project = first;
     push_to(&world, "team/another");
     assert_eq!((budget(&world), world.facts().as_str()), (json!("off"), ""));
-    assert!(world.ok(&["doctor"]).contains("it was another repository before"));
+    assert!(
+        world
+            .ok(&["doctor"])
+            .contains("it was another repository before")
+    );
 }
 
 #[test]
@@ -176,27 +221,55 @@ fn facts_come_once_per_history_and_tools_are_fixed_at_the_start() {
     assert!(late.facts().contains("rg") && late.hidden() == WIKI);
     for session in [early, late] {
         for (fields, has_facts) in [
-            (json!({ "session_id": session.id, "source": "resume" }), false),
-            (json!({ "session_id": session.id, "source": "compact" }), true),
-            (json!({ "parent_session_id": session.id, "seeded": true }), false),
-            (json!({ "parent_session_id": session.id, "subagent": true }), true),
+            (
+                json!({ "session_id": session.id, "source": "resume" }),
+                false,
+            ),
+            (
+                json!({ "session_id": session.id, "source": "compact" }),
+                true,
+            ),
+            (
+                json!({ "parent_session_id": session.id, "seeded": true }),
+                false,
+            ),
+            (
+                json!({ "parent_session_id": session.id, "subagent": true }),
+                true,
+            ),
         ] {
             let next = world.start_with(&WIKI, fields);
-            assert_eq!((!next.facts().is_empty(), next.hidden()), (has_facts, session.hidden()));
+            assert_eq!(
+                (!next.facts().is_empty(), next.hidden()),
+                (has_facts, session.hidden())
+            );
         }
     }
-    assert_eq!(world.start_with(&WIKI, json!({ "source": "resume" })).opening, json!({}));
+    assert_eq!(
+        world
+            .start_with(&WIKI, json!({ "source": "resume" }))
+            .opening,
+        json!({})
+    );
 }
 
 #[test]
 fn off_and_shadow_change_nothing() {
-    for (name, value) in [("TE_DISABLE", "1"), ("TE_SHADOW", "yes"), ("TE_ENABLED", "False")] {
+    for (name, value) in [
+        ("TE_DISABLE", "1"),
+        ("TE_SHADOW", "yes"),
+        ("TE_ENABLED", "False"),
+    ] {
         let mut world = taught();
         world.ok(&["config", "set", "budget_steps=1"]);
         world.set(name, value);
         let session = world.start_with(&WIKI, json!({}));
         assert_eq!(session.opening, json!({}));
-        let receipt = if name == "TE_SHADOW" { json!({ "counted": true }) } else { json!({}) };
+        let receipt = if name == "TE_SHADOW" {
+            json!({ "counted": true })
+        } else {
+            json!({})
+        };
         for _ in 0..12 {
             assert_eq!(session.call(&missing("ruff")), json!({}));
             assert_eq!(session.request("deepseek-flash", [1; 3]), receipt);
@@ -220,7 +293,10 @@ fn a_repository_that_is_off_learns_nothing_and_is_still_billed() {
 #[test]
 fn a_turns_end_folds_its_log_wherever_that_is() {
     let world = World::new();
-    let (log, path) = (world.log().turn(&[missing("rg")]), world.root.join("elsewhere/session.v4.jsonl"));
+    let (log, path) = (
+        world.log().turn(&[missing("rg")]),
+        world.root.join("elsewhere/session.v4.jsonl"),
+    );
     write(&path, log.plain());
     world
         .start_with(&[], json!({ "session_id": log.id(), "source": "resume" }))

@@ -6,7 +6,10 @@ use std::fs;
 use te::dsh::patch::{self, Row};
 
 fn row() -> Row {
-    Row { shim: "C:\\Users\\李 \"Q\"\\.dsh\\te\\hooks\\shim.mjs".into(), bin: "/opt/it's #1/te".into() }
+    Row {
+        shim: "C:\\Users\\李 \"Q\"\\.dsh\\te\\hooks\\shim.mjs".into(),
+        bin: "/opt/it's #1/te".into(),
+    }
 }
 
 #[test]
@@ -22,37 +25,59 @@ fn the_users_own_text_survives_byte_for_byte() {
         assert_eq!(patch::find(&installed).unwrap(), Some(row()), "{installed}");
         assert_eq!(patch::add(Some(&installed), &row()).unwrap(), installed);
         assert_eq!(patch::remove(&installed).unwrap().as_deref(), Some(text));
-        assert_eq!(installed.matches("\r\n").count() == installed.matches('\n').count(), text.contains('\r'));
+        assert_eq!(
+            installed.matches("\r\n").count() == installed.matches('\n').count(),
+            text.contains('\r')
+        );
     }
 }
 
 #[test]
 fn no_file_is_left_that_dsh_cannot_start_on() {
-    let round_trip = |text: Option<&str>| patch::remove(&patch::add(text, &row()).unwrap()).unwrap();
+    let round_trip =
+        |text: Option<&str>| patch::remove(&patch::add(text, &row()).unwrap()).unwrap();
     assert_eq!(round_trip(None), None);
     assert_eq!(round_trip(Some("")).as_deref(), Some("[]\n"));
-    assert_eq!(round_trip(Some("# only a comment")).as_deref(), Some("# only a comment\n[]\n"));
-    assert_eq!(round_trip(Some("[] # empty\n")).as_deref(), Some("# empty\n[]\n"));
+    assert_eq!(
+        round_trip(Some("# only a comment")).as_deref(),
+        Some("# only a comment\n[]\n")
+    );
+    assert_eq!(
+        round_trip(Some("[] # empty\n")).as_deref(),
+        Some("# empty\n[]\n")
+    );
     // Found by fuzzing: a row of te's that was edited by hand goes whole, blank lines and all.
     assert_eq!(
-        round_trip(Some("- insert:\n    - id: te\n      name: ./shim.mjs\n\n      other:")).as_deref(),
+        round_trip(Some(
+            "- insert:\n    - id: te\n      name: ./shim.mjs\n\n      other:"
+        ))
+        .as_deref(),
         Some("[]\n")
     );
     let grown = patch::add(None, &row()).unwrap() + "- id: te\n  disabled: true\n";
-    assert_eq!(patch::remove(&grown).unwrap().as_deref(), Some("- id: te\n  disabled: true\n"));
+    assert_eq!(
+        patch::remove(&grown).unwrap().as_deref(),
+        Some("- id: te\n  disabled: true\n")
+    );
 }
 
 #[test]
 fn a_file_that_cannot_be_edited_safely_is_refused_with_the_cause() {
     let world = World::new();
     let path = world.dsh_home.join("cordis.patch.yml");
-    let utf16: Vec<u8> = "\u{feff}- id: a\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "\u{feff}- id: a\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for (bytes, cause) in [
         (&b"- id: [a\n"[..], "not valid YAML"),
         (b"id: a\n", "not a YAML list"),
         (b"[{id: a}]\n", "one `- ` at the start of each row"),
         (b"- id: a\n---\n- id: b\n", "more than one YAML document"),
-        (b"- insert:\n    - id: te\n      name: ./mine.mjs\n", "not one that `te install` wrote"),
+        (
+            b"- insert:\n    - id: te\n      name: ./mine.mjs\n",
+            "not one that `te install` wrote",
+        ),
         (&utf16, "UTF-16"),
         (&[b'#'; 2 << 20], "larger than 1 MiB"),
     ] {
@@ -65,18 +90,29 @@ fn a_file_that_cannot_be_edited_safely_is_refused_with_the_cause() {
 #[test]
 fn both_commands_can_be_previewed_and_repeated_and_keep_a_link_a_link() {
     let world = World::new();
-    assert!(world.ok(&["install", "--dry-run"]).contains("+     - id: te"));
+    assert!(
+        world
+            .ok(&["install", "--dry-run"])
+            .contains("+     - id: te")
+    );
     assert!(!world.dsh_home.exists());
-    let (path, real) = (world.dsh_home.join("cordis.patch.yml"), world.root.join("dotfiles/patch.yml"));
+    let (path, real) = (
+        world.dsh_home.join("cordis.patch.yml"),
+        world.root.join("dotfiles/patch.yml"),
+    );
     write(&real, "- id: a\n");
     fs::create_dir_all(&world.dsh_home).unwrap();
     std::os::unix::fs::symlink(&real, &path).unwrap();
     assert!(
         world.ok(&["install"]).starts_with("Installed te")
-            && world.ok(&["install"]).starts_with("te was installed already")
+            && world
+                .ok(&["install"])
+                .starts_with("te was installed already")
     );
     assert!(
-        world.ok(&["uninstall", "--dry-run"]).contains("-     - id: te")
+        world
+            .ok(&["uninstall", "--dry-run"])
+            .contains("-     - id: te")
             && fs::read_to_string(&real).unwrap().contains("id: te")
     );
     assert!(
@@ -89,26 +125,51 @@ fn both_commands_can_be_previewed_and_repeated_and_keep_a_link_a_link() {
 #[test]
 fn purge_asks_first_and_deletes_only_tes_own_files() {
     let world = crate::hook::taught();
-    for args in [&["install"][..], &["report"], &["facts", "add", "mine"], &["config", "set", "shadow=on"]] {
+    for args in [
+        &["install"][..],
+        &["report"],
+        &["facts", "add", "mine"],
+        &["config", "set", "shadow=on"],
+    ] {
         world.ok(args);
     }
     world.start();
     world.settle();
-    let foreign = ["index.json", "notes.json", "report.html", "repos/other/package.json", "summaries/march.json"]
-        .map(|name| world.state.join(name));
+    let foreign = [
+        "index.json",
+        "notes.json",
+        "report.html",
+        "repos/other/package.json",
+        "summaries/march.json",
+    ]
+    .map(|name| world.state.join(name));
     foreign.iter().for_each(|path| write(path, "{}"));
-    let odd =
-        ["\u{feff}{}", "{} // mine", "{}\n{}\n", "[3, 4]", r#"{"format":2}"#].iter().zip(1..).map(|(text, number)| {
-            let path = world.state.join(format!("summaries/odd-{number}.json"));
-            write(&path, text);
-            path
-        });
+    let odd = [
+        "\u{feff}{}",
+        "{} // mine",
+        "{}\n{}\n",
+        "[3, 4]",
+        r#"{"format":2}"#,
+    ]
+    .iter()
+    .zip(1..)
+    .map(|(text, number)| {
+        let path = world.state.join(format!("summaries/odd-{number}.json"));
+        write(&path, text);
+        path
+    });
     let foreign = Vec::from_iter(foreign.into_iter().chain(odd));
     assert!(
-        world.fails(&["uninstall", "--purge"]).contains("nothing was changed")
+        world
+            .fails(&["uninstall", "--purge"])
+            .contains("nothing was changed")
             && world.dsh_home.join("cordis.patch.yml").exists()
     );
-    assert!(world.fails(&["uninstall", "--purge", "--yes", "--repo", "."]).contains("acts on all repositories"));
+    assert!(
+        world
+            .fails(&["uninstall", "--purge", "--yes", "--repo", "."])
+            .contains("acts on all repositories")
+    );
     world.ok(&["uninstall", "--purge", "--yes"]);
     assert_eq!(files_in(&world.state), foreign);
     assert_eq!(files_in(&world.dsh_home.join("sessions")).len(), 5);
@@ -133,16 +194,26 @@ fn doctor_explains_an_old_dsh_and_accepts_a_newer_one() {
     script(&world.root.join("bin/dsh"), "echo 0.1.5-rc.1");
     assert!(world.fails(&["doctor"]).contains("te's shim does nothing"));
     script(&world.root.join("bin/dsh"), "echo 1.4.0");
-    assert!(world.ok(&["doctor"]).contains("newer than te was tested with"));
+    assert!(
+        world
+            .ok(&["doctor"])
+            .contains("newer than te was tested with")
+    );
 }
 
 #[test]
 fn doctor_notices_a_session_that_ran_without_te() {
     let world = World::new();
     world.ok(&["install"]);
-    let log = world.log_at(crate::support::world::now_ms() + 1000).turn(&[]);
+    let log = world
+        .log_at(crate::support::world::now_ms() + 1000)
+        .turn(&[]);
     world.save(&log);
-    assert!(world.ok(&["doctor"]).contains("the latest session ran without te"));
+    assert!(
+        world
+            .ok(&["doctor"])
+            .contains("the latest session ran without te")
+    );
     world.start_with(&[], serde_json::json!({ "session_id": log.id() }));
     assert!(world.ok(&["doctor"]).contains("all is well"));
 }
@@ -158,7 +229,10 @@ fn doctor_leaves_no_program_printing_for_ever() {
     script(&world.root.join("bin/dsh"), &flood);
     world.run(&["doctor"]);
     let lines = loop {
-        match fs::read_to_string(&ended).ok().and_then(|text| text.trim().parse::<u32>().ok()) {
+        match fs::read_to_string(&ended)
+            .ok()
+            .and_then(|text| text.trim().parse::<u32>().ok())
+        {
             Some(lines) => break lines,
             None => std::thread::sleep(std::time::Duration::from_millis(10)),
         }
@@ -174,13 +248,32 @@ fn te_is_not_called_on_when_dsh_cannot_run_it() {
     let row = fs::read_to_string(&path).unwrap();
     assert!(world.ok(&["status"]).starts_with("te is on"));
     for (text, cause) in [
-        (format!("{row}- id: te\n  disabled: true\n"), "disables `id: te`"),
-        (format!("{}true\n", row.split("!!js").next().unwrap()), "disables `id: te`"),
-        (row.replace(world.te.to_str().unwrap(), "/no/such/te"), "is missing"),
+        (
+            format!("{row}- id: te\n  disabled: true\n"),
+            "disables `id: te`",
+        ),
+        (
+            format!("{}true\n", row.split("!!js").next().unwrap()),
+            "disables `id: te`",
+        ),
+        (
+            row.replace(world.te.to_str().unwrap(), "/no/such/te"),
+            "is missing",
+        ),
     ] {
         write(&path, text);
-        assert!(world.ok(&["status"]).contains("DSH cannot run it") && world.fails(&["doctor"]).contains(cause));
+        assert!(
+            world.ok(&["status"]).contains("DSH cannot run it")
+                && world.fails(&["doctor"]).contains(cause)
+        );
     }
-    write(&path, format!("{row}    - id: mine\n      name: my-plugin\n"));
-    assert!(world.fails(&["uninstall"]).contains("give that one an `- insert:` of its own"));
+    write(
+        &path,
+        format!("{row}    - id: mine\n      name: my-plugin\n"),
+    );
+    assert!(
+        world
+            .fails(&["uninstall"])
+            .contains("give that one an `- insert:` of its own")
+    );
 }

@@ -19,7 +19,10 @@ const LAYERS: [&[&str]; 10] = [
 const FIRST_PURE: usize = 6;
 
 fn layer(module: &str) -> usize {
-    LAYERS.iter().position(|row| row.contains(&module)).unwrap_or_else(|| panic!("{module} is in no layer"))
+    LAYERS
+        .iter()
+        .position(|row| row.contains(&module))
+        .unwrap_or_else(|| panic!("{module} is in no layer"))
 }
 
 #[test]
@@ -33,16 +36,37 @@ fn imports_point_down_and_the_mechanisms_are_pure() {
         }
         let text = std::fs::read_to_string(&path).unwrap();
         for after in text.split("crate::").skip(1) {
-            let imported = after.split(|c: char| !c.is_ascii_lowercase()).next().unwrap();
-            assert!(imported == module || layer(imported) > layer(module), "{} imports {imported}", path.display());
+            let imported = after
+                .split(|c: char| !c.is_ascii_lowercase())
+                .next()
+                .unwrap();
+            assert!(
+                imported == module || layer(imported) > layer(module),
+                "{} imports {imported}",
+                path.display()
+            );
         }
-        let impure = ["std::fs", "std::env", "std::process", "std::io", "std::time", "::now()", "Local"];
+        let impure = [
+            "std::fs",
+            "std::env",
+            "std::process",
+            "std::io",
+            "std::time",
+            "::now()",
+            "Local",
+        ];
         assert!(
             layer(module) < FIRST_PURE || !impure.iter().any(|name| text.contains(name)),
             "{} is not pure",
             path.display()
         );
-        let is_system_specific = ["cfg(unix)", "cfg(windows)", "std::os::"].iter().any(|mark| text.contains(mark));
-        assert!(module == "os" || !is_system_specific, "{} is tied to one system", path.display());
+        let is_system_specific = ["cfg(unix)", "cfg(windows)", "std::os::"]
+            .iter()
+            .any(|mark| text.contains(mark));
+        assert!(
+            module == "os" || !is_system_specific,
+            "{} is tied to one system",
+            path.display()
+        );
     }
 }

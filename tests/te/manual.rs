@@ -4,7 +4,8 @@ use crate::support::dsh::checkout;
 use clap::{Arg, Command, CommandFactory};
 use te::config::{KEYS, THRESHOLD_PREFIX, THRESHOLDS};
 
-const MARKER: &str = "<!-- The rest is generated from the code: UPDATE_MANUAL=1 cargo test manual -->\n";
+const MARKER: &str =
+    "<!-- The rest is generated from the code: UPDATE_MANUAL=1 cargo test manual -->\n";
 
 fn assert_current(page: &str, generated: &str) {
     let path = checkout().join("docs").join(page);
@@ -17,29 +18,51 @@ fn assert_current(page: &str, generated: &str) {
 }
 
 fn argument_row(argument: &Arg) -> String {
-    let value =
-        argument.get_value_names().map_or(argument.get_id().as_str().to_uppercase(), |names| names[0].to_string());
+    let value = argument
+        .get_value_names()
+        .map_or(argument.get_id().as_str().to_uppercase(), |names| {
+            names[0].to_string()
+        });
     let name = match argument.get_long() {
         Some(long) if argument.get_action().takes_values() => format!("--{long} {value}"),
         Some(long) => format!("--{long}"),
         None => value,
     };
-    let choices: Vec<String> =
-        argument.get_possible_values().iter().map(|choice| format!("`{}`", choice.get_name())).collect();
+    let choices: Vec<String> = argument
+        .get_possible_values()
+        .iter()
+        .map(|choice| format!("`{}`", choice.get_name()))
+        .collect();
     let choices = if choices.is_empty() || !argument.get_action().takes_values() {
         String::new()
     } else {
         format!(": {}", choices.join(", "))
     };
-    format!("| `{name}` | {}{choices} |\n", argument.get_help().map(ToString::to_string).unwrap_or_default())
+    format!(
+        "| `{name}` | {}{choices} |\n",
+        argument
+            .get_help()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    )
 }
 
 fn section(command: &Command, path: &str) -> String {
     let level = "#".repeat(path.split(' ').count().max(2));
-    let aliases: String = command.get_visible_aliases().map(|alias| format!(" Also `te {alias}`.")).collect();
+    let aliases: String = command
+        .get_visible_aliases()
+        .map(|alias| format!(" Also `te {alias}`."))
+        .collect();
     let about = command.get_about().unwrap().to_string();
-    let mut text = format!("\n{level} `{path}`\n\n{}.{aliases}\n", about.trim_end_matches('.'));
-    let rows: String = command.get_arguments().filter(|argument| !argument.is_hide_set()).map(argument_row).collect();
+    let mut text = format!(
+        "\n{level} `{path}`\n\n{}.{aliases}\n",
+        about.trim_end_matches('.')
+    );
+    let rows: String = command
+        .get_arguments()
+        .filter(|argument| !argument.is_hide_set())
+        .map(argument_row)
+        .collect();
     if !rows.is_empty() {
         text += &format!("\n| Argument | Meaning |\n|---|---|\n{rows}");
     }
@@ -47,13 +70,23 @@ fn section(command: &Command, path: &str) -> String {
     if !lines.is_empty() {
         text += &format!("\n```sh\n{}\n```\n", lines.join("\n"));
     }
-    let shown = command.get_subcommands().filter(|inner| !inner.is_hide_set());
-    text + &shown.map(|inner| section(inner, &format!("{path} {}", inner.get_name()))).collect::<String>()
+    let shown = command
+        .get_subcommands()
+        .filter(|inner| !inner.is_hide_set());
+    text + &shown
+        .map(|inner| section(inner, &format!("{path} {}", inner.get_name())))
+        .collect::<String>()
 }
 
 fn examples(command: &Command) -> Vec<String> {
-    let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-    help.lines().skip(1).map(|line| line.trim().to_owned()).collect()
+    let help = command
+        .get_after_help()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    help.lines()
+        .skip(1)
+        .map(|line| line.trim().to_owned())
+        .collect()
 }
 
 #[test]
@@ -63,14 +96,31 @@ fn the_commands_page_is_current() {
 
 #[test]
 fn the_settings_page_is_current() {
-    let default = |text: &str| if text.is_empty() { "none".to_owned() } else { format!("`{text}`") };
+    let default = |text: &str| {
+        if text.is_empty() {
+            "none".to_owned()
+        } else {
+            format!("`{text}`")
+        }
+    };
     let keys: String = KEYS
         .iter()
-        .map(|key| format!("| `{}` | {} | {} | {} |\n", key.name, default(key.default), key.expects, key.help))
+        .map(|key| {
+            format!(
+                "| `{}` | {} | {} | {} |\n",
+                key.name,
+                default(key.default),
+                key.expects,
+                key.help
+            )
+        })
         .collect();
     let row = |known: &te::config::Threshold| {
         let [conservative, default, aggressive] = known.presets;
-        format!("| `{THRESHOLD_PREFIX}{}` | {conservative} | {default} | {aggressive} | {} |\n", known.name, known.help)
+        format!(
+            "| `{THRESHOLD_PREFIX}{}` | {conservative} | {default} | {aggressive} | {} |\n",
+            known.name, known.help
+        )
     };
     let thresholds: String = THRESHOLDS.iter().map(row).collect();
     let generated = format!(
@@ -84,17 +134,25 @@ fn the_settings_page_is_current() {
 #[test]
 fn every_example_in_the_help_runs() {
     let world = crate::support::World::new();
-    world.history_offering(&["workflow", "ralph"], 1, &[crate::support::sh("ls", "a", 0)]);
+    world.history_offering(
+        &["workflow", "ralph"],
+        1,
+        &[crate::support::sh("ls", "a", 0)],
+    );
     let cli = te::cli::Cli::command();
     let mut commands: Vec<&Command> = [&cli].into_iter().chain(cli.get_subcommands()).collect();
     commands.sort_by_key(|command| ["reset", "uninstall"].contains(&command.get_name()));
     for line in commands.into_iter().flat_map(examples) {
-        world.ok(&shlex::split(&line).unwrap()[1..].iter().map(String::as_str).collect::<Vec<_>>());
+        world.ok(&shlex::split(&line).unwrap()[1..]
+            .iter()
+            .map(String::as_str)
+            .collect::<Vec<_>>());
     }
 }
 
 #[test]
 fn the_plugin_package_has_the_crates_version() {
-    let manifest: serde_json::Value = serde_json::from_str(include_str!("../../hooks/package.json")).unwrap();
+    let manifest: serde_json::Value =
+        serde_json::from_str(include_str!("../../hooks/package.json")).unwrap();
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
 }

@@ -9,7 +9,10 @@ use te::loopguard::{Judge, Question};
 fn distilling() -> World {
     let world = World::new();
     world.ok(&["config", "set", "microskills=distiller"]);
-    world.history(4, &[edit("a.py", 0), sh("make check", "3 passed in 0.1s", 0)]);
+    world.history(
+        4,
+        &[edit("a.py", 0), sh("make check", "3 passed in 0.1s", 0)],
+    );
     world
 }
 
@@ -18,13 +21,21 @@ fn handed(session: &Session) -> Value {
 }
 
 fn answer(session: &Session, call: &Value, text: Option<&str>) {
-    let billed = json!({ "model": "deepseek-flash", "usage": { "inputTokens": 100, "outputTokens": 0 } });
-    session.send("ModelAnswer", json!({ "call_id": call["id"], "answer": text, "last_request": billed }));
+    let billed =
+        json!({ "model": "deepseek-flash", "usage": { "inputTokens": 100, "outputTokens": 0 } });
+    session.send(
+        "ModelAnswer",
+        json!({ "call_id": call["id"], "answer": text, "last_request": billed }),
+    );
 }
 
 fn proposal(changes: Value) -> String {
     let mut fact = json!({ "id": "runner", "injection": "Tests run with `make check`.", "cite": ["s1", "s2"], "detector": { "confirm": "checks" } });
-    changes.as_object().unwrap().iter().for_each(|(key, value)| fact[key] = value.clone());
+    changes
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(key, value)| fact[key] = value.clone());
     json!({ "extractors": [{ "name": "checks", "kind": "cmd_regex", "pattern": "^make check$" }, 7], "facts": [null, fact] }).to_string()
 }
 
@@ -40,8 +51,11 @@ fn facts_after(text: &str) -> String {
 #[test]
 fn a_grounded_proposal_is_taken_from_any_prose() {
     assert!(
-        facts_after(&format!("Sure {{so}}:\n```json\n{}\n```", proposal(json!({}))))
-            .ends_with("- Tests run with `make check`.")
+        facts_after(&format!(
+            "Sure {{so}}:\n```json\n{}\n```",
+            proposal(json!({}))
+        ))
+        .ends_with("- Tests run with `make check`.")
     );
 }
 
@@ -74,14 +88,25 @@ fn a_request_is_handed_over_at_most_twice_and_billed_once_each() {
     for _ in 0..2 {
         let call = handed(&session);
         assert!(
-            call["prompt"].as_str().unwrap().contains("make check => tests passed") && handed(&world.start()).is_null()
+            call["prompt"]
+                .as_str()
+                .unwrap()
+                .contains("make check => tests passed")
+                && handed(&world.start()).is_null()
         );
         (0..2).for_each(|_| answer(&session, &call, None));
     }
     assert!(handed(&session).is_null());
-    assert_eq!(world.json(&["usage"])["total"]["overhead"], json!({ "optimizer_tokens": 200.0 }));
+    assert_eq!(
+        world.json(&["usage"])["total"]["overhead"],
+        json!({ "optimizer_tokens": 200.0 })
+    );
     world.ok(&["config", "set", "budget_session=0.00002"]);
-    assert_eq!(session.send("PreRequest", json!({}))["continue"], false, "te's own calls count toward a budget");
+    assert_eq!(
+        session.send("PreRequest", json!({}))["continue"],
+        false,
+        "te's own calls count toward a budget"
+    );
 }
 
 #[test]
@@ -90,8 +115,17 @@ fn a_later_request_lists_the_known_facts_and_a_distilled_fact_can_be_forgotten()
     let session = world.start();
     answer(&session, &handed(&session), Some(&proposal(json!({}))));
     world.history(3, &[sh("make check", "3 passed in 0.1s", 0)]);
-    assert!(handed(&session)["prompt"].as_str().unwrap().contains("runner: Tests run with"));
-    world.ok(&["facts", "forget", world.json(&["facts"])["facts"][0]["id"].as_str().unwrap()]);
+    assert!(
+        handed(&session)["prompt"]
+            .as_str()
+            .unwrap()
+            .contains("runner: Tests run with")
+    );
+    world.ok(&[
+        "facts",
+        "forget",
+        world.json(&["facts"])["facts"][0]["id"].as_str().unwrap(),
+    ]);
     assert_eq!(world.facts(), "");
 }
 
@@ -102,12 +136,25 @@ fn a_writer_that_fails_or_advises_giving_up_falls_back_to_the_template() {
         world.history(1, &[sh("ls", "a", 0)]);
         world.ok(&["config", "set", "microskills=off", "loopguard_judge=on"]);
         let session = world.start();
-        let failure =
-            |n: usize| sh(&format!("./go {n}"), &format!("fatal: no {}", ["a", "b", "c", "d", "e"][n / 2]), 1);
+        let failure = |n: usize| {
+            sh(
+                &format!("./go {n}"),
+                &format!("fatal: no {}", ["a", "b", "c", "d", "e"][n / 2]),
+                1,
+            )
+        };
         assert!(session.nudged_at((0..8).map(failure)).is_empty());
-        answer(&session, &handed(&session), Some(r#"{"stuck": true, "confidence": 0.7}"#));
+        answer(
+            &session,
+            &handed(&session),
+            Some(r#"{"stuck": true, "confidence": 0.7}"#),
+        );
         answer(&session, &handed(&session), written);
-        assert_eq!(session.told(&sh("ls", "a", 0)), "", "a nudge rides only on a failure");
+        assert_eq!(
+            session.told(&sh("ls", "a", 0)),
+            "",
+            "a nudge rides only on a failure"
+        );
         assert!(context_in(&session.call(&failure(9))).contains("take a different approach"));
     }
 }
@@ -123,14 +170,18 @@ fn only_a_sure_and_well_formed_verdict_convicts() {
         let mut judge = Judge::default();
         judge.question(10, true, 0);
         judge.hear_verdict(&verdict, &Settings::default());
-        assert_eq!(judge.question(11, true, 0) == Some(Question::Wording), convicts, "{verdict}");
+        assert_eq!(
+            judge.question(11, true, 0) == Some(Question::Wording),
+            convicts,
+            "{verdict}"
+        );
     }
 }
 
 #[test]
 fn a_judge_that_never_answers_stops_blocking_the_next() {
     let mut judge = Judge::default();
-    let asked =
-        [(10, 0), (20, 299_000), (30, 301_000)].map(|(calls, now_ms)| judge.question(calls, true, now_ms).is_some());
+    let asked = [(10, 0), (20, 299_000), (30, 301_000)]
+        .map(|(calls, now_ms)| judge.question(calls, true, now_ms).is_some());
     assert_eq!(asked, [true, false, true]);
 }

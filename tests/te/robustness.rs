@@ -21,15 +21,33 @@ fn deploy(attempt: usize) -> crate::support::Use {
 /// A state folder with every kind of document in it. Its first log is gone, so that spending cannot be rebuilt.
 fn lived_in() -> World {
     let world = World::new();
-    write(&world.project.join(".git/config"), "[remote \"origin\"]\n\turl = https://git.example.test/team/shop\n");
+    write(
+        &world.project.join(".git/config"),
+        "[remote \"origin\"]\n\turl = https://git.example.test/team/shop\n",
+    );
     let logs: Vec<_> = (0..6)
-        .map(|_| world.log().offering(&WIKI).billing([1000, 0, 0]).turn(&[missing("rg x"), missing("fd x")]))
+        .map(|_| {
+            world
+                .log()
+                .offering(&WIKI)
+                .billing([1000, 0, 0])
+                .turn(&[missing("rg x"), missing("fd x")])
+        })
         .collect();
-    world.ok(&["config", "set", "microskills=envfacts+distiller", "budget_day=5"]);
+    world.ok(&[
+        "config",
+        "set",
+        "microskills=envfacts+distiller",
+        "budget_day=5",
+    ]);
     world.fold(&logs);
     fs::remove_file(world.path_of(&logs[0])).unwrap();
     world.ok(&["facts", "add", "Mine."]);
-    world.ok(&["facts", "forget", &te::microskills::Subject::Program("fd".into()).id()]);
+    world.ok(&[
+        "facts",
+        "forget",
+        &te::microskills::Subject::Program("fd".into()).id(),
+    ]);
     world.ok(&["tools", "restore", WIKI[0]]);
     let session = world.start_with(&WIKI, json!({ "session_id": "open" }));
     session.nudged_at((0..5).map(deploy));
@@ -42,13 +60,22 @@ fn lived_in() -> World {
 fn assert_whole(world: &World, when: &str) {
     let settings = &world.json(&["config"])["settings"];
     assert_eq!(
-        [&settings["budget_day"]["value"], &settings["microskills"]["value"]],
+        [
+            &settings["budget_day"]["value"],
+            &settings["microskills"]["value"]
+        ],
         ["5usd", "envfacts+distiller"],
         "{when}"
     );
     assert_eq!(world.total("input_tokens"), 18_007.0, "{when}");
     let session = world.start_with(&WIKI, json!({}));
-    assert!(session.facts().ends_with("root.\n- Not on PATH: `rg`.\n- Mine."), "{when}: {}", session.facts());
+    assert!(
+        session
+            .facts()
+            .ends_with("root.\n- Not on PATH: `rg`.\n- Mine."),
+        "{when}: {}",
+        session.facts()
+    );
     assert_eq!(session.hidden(), WIKI[1..], "{when}");
     world.settle();
 }
@@ -56,13 +83,21 @@ fn assert_whole(world: &World, when: &str) {
 fn documents(world: &World) -> Vec<std::path::PathBuf> {
     files_in(&world.state)
         .into_iter()
-        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "json")
+        })
         .collect()
 }
 
 fn copy_tree(from: &std::path::Path, to: &std::path::Path) {
     let _ = fs::remove_dir_all(to);
-    files_in(from).iter().for_each(|path| write(&to.join(path.strip_prefix(from).unwrap()), fs::read(path).unwrap()));
+    files_in(from).iter().for_each(|path| {
+        write(
+            &to.join(path.strip_prefix(from).unwrap()),
+            fs::read(path).unwrap(),
+        )
+    });
 }
 
 #[test]
@@ -90,10 +125,21 @@ fn sixteen_sessions_at_once_lose_and_double_nothing() {
     };
     std::thread::scope(|scope| (0..16).for_each(|number| drop(scope.spawn(move || work(number)))));
     assert_eq!(world.total("input_tokens"), 96.0);
-    assert_eq!(world.json(&["status"])["loopguard"]["nudges"].as_array().unwrap().len(), 16);
+    assert_eq!(
+        world.json(&["status"])["loopguard"]["nudges"]
+            .as_array()
+            .unwrap()
+            .len(),
+        16
+    );
     assert_eq!(world.facts().matches("Line").count(), 9);
     world.ok(&["config", "set", "budget_day=1"]);
-    assert!(world.start().send("PreRequest", json!({}))["stopReason"].as_str().unwrap().contains("$96.00"));
+    assert!(
+        world.start().send("PreRequest", json!({}))["stopReason"]
+            .as_str()
+            .unwrap()
+            .contains("$96.00")
+    );
     assert_eq!(world.errors(), "");
 }
 
@@ -102,7 +148,9 @@ fn hooks_of_one_session_at_once_give_exactly_one_nudge() {
     let world = World::new();
     let session = &world.start();
     let said: Vec<String> = std::thread::scope(|scope| {
-        let calls: Vec<_> = (0..16).map(|attempt| scope.spawn(move || session.told(&deploy(attempt)))).collect();
+        let calls: Vec<_> = (0..16)
+            .map(|attempt| scope.spawn(move || session.told(&deploy(attempt))))
+            .collect();
         calls.into_iter().map(|call| call.join().unwrap()).collect()
     });
     assert_eq!(said.iter().filter(|text| !text.is_empty()).count(), 1);
@@ -116,7 +164,9 @@ fn five_hundred_kills_leave_every_file_whole() {
     world.ok(&["install"]);
     let installed = fs::read_to_string(&patch).unwrap();
     let session = world.start();
-    let mut logs: Vec<_> = (0..5).map(|_| world.log().offering(&WIKI).billing([3, 0, 0])).collect();
+    let mut logs: Vec<_> = (0..5)
+        .map(|_| world.log().offering(&WIKI).billing([3, 0, 0]))
+        .collect();
     let commands: [&[&str]; 6] = [
         &["hook"],
         &["fold"],
@@ -128,7 +178,10 @@ fn five_hundred_kills_leave_every_file_whole() {
     // Each command's delay moves toward the moment at which it ends, whatever the machine's speed.
     let (mut delays, mut killed) = ([4000; 6], 0);
     while killed < 500 {
-        let (which, grown) = (random.usize(..commands.len()), random.usize(..logs.len() * 8));
+        let (which, grown) = (
+            random.usize(..commands.len()),
+            random.usize(..logs.len() * 8),
+        );
         if let Some(log) = logs.get_mut(grown) {
             *log = log.clone().turn(&[missing("rg x")]);
             world.save(log);
@@ -141,15 +194,27 @@ fn five_hundred_kills_leave_every_file_whole() {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let _ = child.stdin.take().unwrap().write_all(session.result_event(&deploy(killed)).to_string().as_bytes());
+        let _ = child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(session.result_event(&deploy(killed)).to_string().as_bytes());
         std::thread::sleep(Duration::from_micros(random.u64(0..delays[which])));
         child.kill().unwrap();
         let was_killed = child.wait().unwrap().code().is_none();
         killed += usize::from(was_killed);
-        delays[which] = if was_killed { delays[which] * 21 / 20 } else { delays[which] * 4 / 5 + 100 };
+        delays[which] = if was_killed {
+            delays[which] * 21 / 20
+        } else {
+            delays[which] * 4 / 5 + 100
+        };
         assert!([own_rows, &installed].contains(&fs::read_to_string(&patch).unwrap().as_str()));
         for path in documents(&world) {
-            assert!(serde_json::from_slice::<Value>(&fs::read(&path).unwrap()).is_ok(), "{}", path.display());
+            assert!(
+                serde_json::from_slice::<Value>(&fs::read(&path).unwrap()).is_ok(),
+                "{}",
+                path.display()
+            );
         }
     }
     let outcome = || [&["usage"], &["facts"], &["tools"]].map(|args| world.json(args));
@@ -178,7 +243,10 @@ fn any_one_file_can_be_truncated_with_nothing_lost() {
 #[test]
 fn any_one_file_from_a_newer_version_is_left_alone() {
     let world = lived_in();
-    let (backup, newer) = (world.root.join("backup"), r#"{"format": 99, "body": "from the future"}"#);
+    let (backup, newer) = (
+        world.root.join("backup"),
+        r#"{"format": 99, "body": "from the future"}"#,
+    );
     copy_tree(&world.state, &backup);
     for path in documents(&world) {
         copy_tree(&backup, &world.state);
@@ -195,7 +263,11 @@ fn any_one_file_from_a_newer_version_is_left_alone() {
         ] {
             world.run(args);
         }
-        assert!(world.fails(&["doctor"]).contains("newer te"), "{}", path.display());
+        assert!(
+            world.fails(&["doctor"]).contains("newer te"),
+            "{}",
+            path.display()
+        );
         assert_eq!(fs::read_to_string(&path).unwrap(), newer);
         world.settle();
     }
@@ -204,7 +276,11 @@ fn any_one_file_from_a_newer_version_is_left_alone() {
 /// Runs `te` with the shell's limits set as given.
 fn limited(world: &World, limits: &str, args: &[&str], input: &[u8]) -> std::process::Output {
     feed(
-        world.command("/bin/bash").args(["-c", &format!("{limits}; exec \"$0\" \"$@\"")]).arg(&world.te).args(args),
+        world
+            .command("/bin/bash")
+            .args(["-c", &format!("{limits}; exec \"$0\" \"$@\"")])
+            .arg(&world.te)
+            .args(args),
         input,
     )
 }
@@ -212,16 +288,27 @@ fn limited(world: &World, limits: &str, args: &[&str], input: &[u8]) -> std::pro
 #[test]
 fn a_full_disk_loses_nothing() {
     let world = lived_in();
-    let (event, log) = (world.start().result_event(&deploy(0)).to_string(), world.log().turn(&[]));
+    let (event, log) = (
+        world.start().result_event(&deploy(0)).to_string(),
+        world.log().turn(&[]),
+    );
     world.settle();
     world.save(&log);
     // With no room for a single byte, every write fails as on a full disk.
     let run = |args: &[&str]| limited(&world, "trap '' XFSZ; ulimit -f 0", args, event.as_bytes());
     assert_eq!(text(&run(&["hook"]).stdout), "{}\n");
-    for args in [&["fold"][..], &["config", "set", "budget_day=9"], &["facts", "add", "Lost."], &["install"]] {
+    for args in [
+        &["fold"][..],
+        &["config", "set", "budget_day=9"],
+        &["facts", "add", "Lost."],
+        &["install"],
+    ] {
         assert!(text(&run(args).stderr).contains("cannot write"), "{args:?}");
     }
-    assert!(text(&run(&["doctor"]).stdout).contains("Free some space") && run(&["usage"]).status.success());
+    assert!(
+        text(&run(&["doctor"]).stdout).contains("Free some space")
+            && run(&["usage"]).status.success()
+    );
     assert_whole(&world, "after a full disk");
 }
 
@@ -230,33 +317,73 @@ fn a_read_only_state_folder_loses_nothing() {
     let world = lived_in();
     let event = world.start().result_event(&deploy(0)).to_string();
     world.settle();
-    let chmod =
-        |mode: &str| assert!(Command::new("chmod").args(["-R", mode]).arg(&world.root).status().unwrap().success());
+    let chmod = |mode: &str| {
+        assert!(
+            Command::new("chmod")
+                .args(["-R", mode])
+                .arg(&world.root)
+                .status()
+                .unwrap()
+                .success()
+        )
+    };
     let te = world.root.join("te");
-    assert!(Command::new("cp").arg(&world.te).arg(&te).status().unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg(&world.te)
+            .arg(&te)
+            .status()
+            .unwrap()
+            .success()
+    );
     chmod("a+rX,a-w");
     let ignores_permissions = fs::write(world.root.join("probe"), "").is_ok();
     let run = |args: &[&str]| {
         let mut command = world.command(&te);
-        feed(if ignores_permissions { command.uid(65534).args(args) } else { command.args(args) }, event.as_bytes())
+        feed(
+            if ignores_permissions {
+                command.uid(65534).args(args)
+            } else {
+                command.args(args)
+            },
+            event.as_bytes(),
+        )
     };
     let (hook, doctor, usage) = (run(&["hook"]), run(&["doctor"]), run(&["usage", "--json"]));
     chmod("u+w");
     fs::set_permissions(&world.state, fs::Permissions::from_mode(0o700)).unwrap();
     assert_eq!(text(&hook.stdout), "{}\n");
-    assert!(text(&doctor.stdout).contains("Permission denied") && text(&usage.stdout).contains("18007"));
+    assert!(
+        text(&doctor.stdout).contains("Permission denied") && text(&usage.stdout).contains("18007")
+    );
     assert_whole(&world, "after being read-only");
 }
 
 #[test]
 fn a_held_lock_holds_up_no_hook() {
     let world = lived_in();
-    let hold = |name: &str| Lock::try_take(&world.state.join(name), Duration::from_secs(9)).unwrap().unwrap();
-    let locks = [hold("fold.lock"), hold("fold-queue.lock"), hold("live/open.json.lock")];
+    let hold = |name: &str| {
+        Lock::try_take(&world.state.join(name), Duration::from_secs(9))
+            .unwrap()
+            .unwrap()
+    };
+    let locks = [
+        hold("fold.lock"),
+        hold("fold-queue.lock"),
+        hold("live/open.json.lock"),
+    ];
     assert!(world.facts().contains("rg"));
-    assert_eq!(world.start_with(&[], json!({ "session_id": "open", "source": "compact" })).opening, json!({}));
+    assert_eq!(
+        world
+            .start_with(&[], json!({ "session_id": "open", "source": "compact" }))
+            .opening,
+        json!({})
+    );
     let report = world.fails(&["doctor"]);
-    assert!(report.contains("holds the lock on") && report.contains("a lock was held too long"), "{report}");
+    assert!(
+        report.contains("holds the lock on") && report.contains("a lock was held too long"),
+        "{report}"
+    );
     drop(locks);
     assert_whole(&world, "after a held lock");
 }
@@ -264,18 +391,30 @@ fn a_held_lock_holds_up_no_hook() {
 #[test]
 fn a_clock_set_back_and_a_deleted_checkout_lose_nothing() {
     let mut world = lived_in();
-    let mut log = world.log_at(now_ms() + 48 * HOUR_MS).billing([0, 0, 1]).turn(&[]);
+    let mut log = world
+        .log_at(now_ms() + 48 * HOUR_MS)
+        .billing([0, 0, 1])
+        .turn(&[]);
     world.fold([&log]);
     log.time -= 60 * HOUR_MS;
     world.fold([&log.turn(&[])]);
-    assert!(world.total("output_tokens") == 2.0 && world.fails(&["doctor"]).contains("in the future"));
+    assert!(
+        world.total("output_tokens") == 2.0 && world.fails(&["doctor"]).contains("in the future")
+    );
     assert_whole(&world, "after the clock went back");
     fs::remove_dir_all(&world.project).unwrap();
     world.project = world.root.clone();
     fs::remove_dir_all(world.state.join("summaries")).unwrap();
     fs::remove_file(world.state.join("fold-index.json")).unwrap();
-    assert_eq!(world.json(&["usage", "--repo", "team/shop"])["total"]["input_tokens"], 18_007);
-    assert!(world.fails(&["doctor", "--repo", "shop"]).contains("shop is gone"));
+    assert_eq!(
+        world.json(&["usage", "--repo", "team/shop"])["total"]["input_tokens"],
+        18_007
+    );
+    assert!(
+        world
+            .fails(&["doctor", "--repo", "shop"])
+            .contains("shop is gone")
+    );
 }
 
 #[test]
@@ -284,7 +423,12 @@ fn input_at_and_past_each_limit_fits_a_cap_on_memory_and_processor_time() {
     let session = world.start();
     let capped = |args: &[&str], input: &[u8]| {
         let output = limited(&world, "ulimit -d 300000 -t 30", args, input);
-        assert!(output.status.success(), "{args:?}: {:?} {}", output.status, text(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{args:?}: {:?} {}",
+            output.status,
+            text(&output.stderr)
+        );
         text(&output.stdout)
     };
     let noisy = "bash: a: command not found\nFAILED a\nerror: b\n1 failed in 1s\n".repeat(200_000);
@@ -300,12 +444,25 @@ fn input_at_and_past_each_limit_fits_a_cap_on_memory_and_processor_time() {
         format!("pip install {}", "a ".repeat(130_000)),
         format!("a {}", ">a ".repeat(80_000)),
     ];
-    for used in commands.iter().map(|command| sh(command, &noisy[..40_000], 127)).chain([sh("a | b", &noisy, 0)]) {
-        assert!(capped(&["hook"], session.result_event(&used).to_string().as_bytes()).starts_with('{'));
+    for used in commands
+        .iter()
+        .map(|command| sh(command, &noisy[..40_000], 127))
+        .chain([sh("a | b", &noisy, 0)])
+    {
+        assert!(
+            capped(
+                &["hook"],
+                session.result_event(&used).to_string().as_bytes()
+            )
+            .starts_with('{')
+        );
     }
     assert_eq!(world.errors(), "");
     assert_eq!(capped(&["hook"], &vec![b' '; 40 << 20]), "{}\n");
-    let mut log = world.log().billing([1, 0, 0]).turn(&[sh("cat big", &"x".repeat(60 << 20), 0)]);
+    let mut log = world
+        .log()
+        .billing([1, 0, 0])
+        .turn(&[sh("cat big", &"x".repeat(60 << 20), 0)]);
     log.records.insert(2, "y".repeat(400 << 20));
     world.save(&log);
     assert!(capped(&["usage", "--json"], b"").contains("\"requests\": 2"));
@@ -317,8 +474,18 @@ fn a_closed_pipe_is_no_error_and_no_process_outlives_its_work() {
     for args in [&["hook"][..], &["usage"], &["completions", "zsh"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = world.command(&world.te).args(args).stdin(Stdio::null()).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), text(&output.stderr).as_str()), (Some(0), ""), "{args:?}");
+        let output = world
+            .command(&world.te)
+            .args(args)
+            .stdin(Stdio::null())
+            .stdout(writer)
+            .output()
+            .unwrap();
+        assert_eq!(
+            (output.status.code(), text(&output.stderr).as_str()),
+            (Some(0), ""),
+            "{args:?}"
+        );
     }
     let session = world.start();
     (0..30).for_each(|_| drop(session.send("Stop", json!({}))));
@@ -328,7 +495,9 @@ fn a_closed_pipe_is_no_error_and_no_process_outlives_its_work() {
             .into_iter()
             .flatten()
             .flatten()
-            .any(|process| fs::read_link(process.path().join("cwd")).is_ok_and(|cwd| cwd == world.state))
+            .any(|process| {
+                fs::read_link(process.path().join("cwd")).is_ok_and(|cwd| cwd == world.state)
+            })
     };
     assert!((0..600).any(|_| {
         world.settle();
@@ -344,20 +513,38 @@ fn every_released_state_folder_opens_whole() {
         let world = lived_in();
         fs::remove_dir_all(world.dsh_home.join("sessions")).unwrap();
         world.fold([]);
-        for path in files_in(&world.state).iter().filter(|path| path.metadata().unwrap().len() > 0) {
+        for path in files_in(&world.state)
+            .iter()
+            .filter(|path| path.metadata().unwrap().len() > 0)
+        {
             let content = fs::read_to_string(path).unwrap();
-            let log = |number| world.dsh_home.join(format!("sessions/--shop--/session-{number}/session.v4.jsonl.zstd"));
+            let log = |number| {
+                world.dsh_home.join(format!(
+                    "sessions/--shop--/session-{number}/session.v4.jsonl.zstd"
+                ))
+            };
             let moved = |path: std::path::PathBuf| {
-                std::path::PathBuf::from(path.to_str().unwrap().replace(world.root.to_str().unwrap(), ""))
+                std::path::PathBuf::from(
+                    path.to_str()
+                        .unwrap()
+                        .replace(world.root.to_str().unwrap(), ""),
+                )
             };
             // A summary is named after its log's path, which the fixture gives without the scratch folder.
-            let summary =
-                |log: &std::path::Path| te::store::Store { root: world.state.clone() }.summary::<Value>(log).path;
+            let summary = |log: &std::path::Path| {
+                te::store::Store {
+                    root: world.state.clone(),
+                }
+                .summary::<Value>(log)
+                .path
+            };
             let path = (0..6)
                 .find(|number| summary(&log(*number)) == *path)
                 .map_or(path.clone(), |number| summary(&moved(log(number))));
             write(
-                &fixtures.join(&name).join(path.strip_prefix(&world.state).unwrap()),
+                &fixtures
+                    .join(&name)
+                    .join(path.strip_prefix(&world.state).unwrap()),
                 content.replace(world.root.to_str().unwrap(), ""),
             );
         }
@@ -365,14 +552,18 @@ fn every_released_state_folder_opens_whole() {
     let mut opened = 0;
     for fixture in fs::read_dir(&fixtures).unwrap().flatten() {
         let world = World::new();
-        write(&world.project.join(".git/config"), "[remote \"origin\"]\n\turl = https://git.example.test/team/shop\n");
+        write(
+            &world.project.join(".git/config"),
+            "[remote \"origin\"]\n\turl = https://git.example.test/team/shop\n",
+        );
         copy_tree(&fixture.path(), &world.state);
         let open = world.start_with(&WIKI, json!({ "session_id": "open", "source": "resume" }));
         assert_eq!(open.hidden(), WIKI[1..]);
-        assert!(
-            (0..5)
-                .any(|attempt| open.call(&deploy(attempt))["systemMessage"].to_string().contains("still looks stuck"))
-        );
+        assert!((0..5).any(|attempt| {
+            open.call(&deploy(attempt))["systemMessage"]
+                .to_string()
+                .contains("still looks stuck")
+        }));
         world.history(1, &[sh("ls", "a", 0)]);
         assert_whole(&world, &fixture.file_name().to_string_lossy());
         assert!(!world.stored().contains(".damaged") && world.errors().is_empty());
@@ -386,9 +577,25 @@ fn decisions_that_cannot_be_read_are_not_overwritten() {
     let world = lived_in();
     let copies: Vec<_> = files_in(&world.state)
         .into_iter()
-        .filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with("decisions.json"))
+        .filter(|path| {
+            path.file_name()
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .starts_with("decisions.json")
+        })
         .collect();
-    copies.iter().for_each(|path| write(path, "{\"format\":1,\"bo"));
-    assert!(world.fails(&["facts", "add", "More."]).contains("nothing was changed"));
-    assert!(copies.iter().all(|path| fs::read_to_string(path).unwrap().ends_with("bo")));
+    copies
+        .iter()
+        .for_each(|path| write(path, "{\"format\":1,\"bo"));
+    assert!(
+        world
+            .fails(&["facts", "add", "More."])
+            .contains("nothing was changed")
+    );
+    assert!(
+        copies
+            .iter()
+            .all(|path| fs::read_to_string(path).unwrap().ends_with("bo"))
+    );
 }

@@ -42,11 +42,18 @@ fn chat_plugins_and_subagents_are_no_evidence() {
     let world = World::new();
     world.history_offering(&WIKI, 6, &[]);
     let woken = |source: &str| {
-        (0..8).fold(world.log().offering(&WIKI).turn_opened_by(source, &work()), |log, _| {
-            log.turn_opened_by("subagent-settled", &work())
-        })
+        (0..8).fold(
+            world.log().offering(&WIKI).turn_opened_by(source, &work()),
+            |log, _| log.turn_opened_by("subagent-settled", &work()),
+        )
     };
-    let parents = [woken("user"), woken("user"), woken("goal"), woken("goal"), woken("goal")];
+    let parents = [
+        woken("user"),
+        woken("user"),
+        woken("goal"),
+        woken("goal"),
+        woken("goal"),
+    ];
     world.fold(
         &(0..6)
             .map(|n| parents[0].subagent(&format!("helper-{n}")).turn(&work()))
@@ -83,7 +90,11 @@ fn what_the_agent_needs_or_the_user_protects_stays() {
     assert_eq!(world.hidden(&all).len(), 6);
     world.ok(&["config", "set", "toolprune_protect=get_goal,mcp__WIKI__f*"]);
     assert_eq!(world.hidden(&all), WIKI[1..]);
-    assert!(world.fails(&["tools", "hide", "job_kill"]).contains("protected"));
+    assert!(
+        world
+            .fails(&["tools", "hide", "job_kill"])
+            .contains("protected")
+    );
 }
 
 #[test]
@@ -105,7 +116,10 @@ fn the_rest_of_a_server_in_use_needs_three_times_the_evidence() {
     let session = world.start_with(&WIKI, json!({}));
     assert_eq!(
         (session.hidden(), &session.opening["hideSections"]),
-        (WIKI[1..].iter().map(|name| name.to_string()).collect(), &json!([]))
+        (
+            WIKI[1..].iter().map(|name| name.to_string()).collect(),
+            &json!([])
+        )
     );
 }
 
@@ -132,17 +146,32 @@ fn modes_and_the_users_decisions_hold() {
         world.ok(&["config", "set", "toolprune", mode]);
         assert_eq!(world.hidden(&WIKI), NONE, "{mode}");
     }
-    assert!(world.ok(&["tools", "apply"]).contains("new sessions go without 3 tools"));
+    assert!(
+        world
+            .ok(&["tools", "apply"])
+            .contains("new sessions go without 3 tools")
+    );
     let told = |is_prompted: bool| {
         let session = world.start_with(&WIKI, json!({}));
-        session.send(if is_prompted { "UserPromptSubmit" } else { "SessionEnd" }, json!({}));
+        session.send(
+            if is_prompted {
+                "UserPromptSubmit"
+            } else {
+                "SessionEnd"
+            },
+            json!({}),
+        );
         session.opening["systemMessage"].is_string()
     };
     assert_eq!([told(false), told(true), told(true)], [true, true, false]);
     world.ok(&["tools", "restore", WIKI[0]]);
     world.history_offering(&WIKI, 20, &work());
     assert_eq!(world.hidden(&WIKI), WIKI[1..]);
-    assert!(world.fails(&["tools", "hide", "wiki", "wikki"]).contains("nothing was changed"));
+    assert!(
+        world
+            .fails(&["tools", "hide", "wiki", "wikki"])
+            .contains("nothing was changed")
+    );
     assert_eq!(world.hidden(&WIKI), WIKI[1..]);
     world.ok(&["tools", "hide", "wiki"]);
     assert_eq!(world.hidden(&WIKI), WIKI);
@@ -152,18 +181,44 @@ fn modes_and_the_users_decisions_hold() {
 fn each_way_back_returns_a_whole_group_for_good() {
     let all = [WIKI, GOAL].concat();
     let world = unused(&all);
-    let shown = |event: &str, fields| world.start_with(&all, json!({})).send(event, fields)["showTools"].clone();
-    assert_eq!(shown("UserPromptSubmit", json!({ "prompt": "My goal: fix wikipedia_link" })), json!(null));
-    assert_eq!(shown("UserPromptSubmit", json!({ "prompt": "查一下Wiki。" })), json!(WIKI));
-    assert_eq!(shown("UserPromptSubmit", json!({ "goal_round": true })), json!(GOAL));
-    assert_eq!(shown("ToolsWanted", json!({ "group": "goal", "hidden_tools": all })), json!(GOAL));
+    let shown = |event: &str, fields| {
+        world.start_with(&all, json!({})).send(event, fields)["showTools"].clone()
+    };
+    assert_eq!(
+        shown(
+            "UserPromptSubmit",
+            json!({ "prompt": "My goal: fix wikipedia_link" })
+        ),
+        json!(null)
+    );
+    assert_eq!(
+        shown("UserPromptSubmit", json!({ "prompt": "查一下Wiki。" })),
+        json!(WIKI)
+    );
+    assert_eq!(
+        shown("UserPromptSubmit", json!({ "goal_round": true })),
+        json!(GOAL)
+    );
+    assert_eq!(
+        shown(
+            "ToolsWanted",
+            json!({ "group": "goal", "hidden_tools": all })
+        ),
+        json!(GOAL)
+    );
 
     let session = world.start_with(&all, json!({}));
     assert!(
-        context_in(&session.send("ToolsWanted", json!({ "group": "wrong", "hidden_tools": all })))
-            .ends_with("goal, wiki.")
+        context_in(&session.send(
+            "ToolsWanted",
+            json!({ "group": "wrong", "hidden_tools": all })
+        ))
+        .ends_with("goal, wiki.")
     );
-    assert_eq!(session.call(&refused(WIKI[1], json!({}), "unknown tool", "UNKNOWN_TOOL"))["showTools"], json!(WIKI));
+    assert_eq!(
+        session.call(&refused(WIKI[1], json!({}), "unknown tool", "UNKNOWN_TOOL"))["showTools"],
+        json!(WIKI)
+    );
     for fields in [
         json!({ "session_id": session.id, "source": "resume" }),
         json!({ "parent_session_id": session.id, "seeded": true }),
@@ -182,8 +237,10 @@ fn an_everyday_word_costs_no_history_its_cache() {
     let world = unused(&all);
     let shown = |prompts: &[&str]| {
         let session = world.start_with(&all, json!({}));
-        let replies: Vec<_> =
-            prompts.iter().map(|prompt| session.send("UserPromptSubmit", json!({ "prompt": prompt }))).collect();
+        let replies: Vec<_> = prompts
+            .iter()
+            .map(|prompt| session.send("UserPromptSubmit", json!({ "prompt": prompt })))
+            .collect();
         replies.last().unwrap()["showTools"].clone()
     };
     assert_eq!(shown(&["run this as a workflow"]), json!(["workflow"]));
@@ -197,10 +254,18 @@ fn an_everyday_word_costs_no_history_its_cache() {
     ] {
         assert_eq!(shown(&["begin", prompt]), json!(null), "{prompt}");
     }
-    for prompt in ["use the Workflow tool", "call `workflow`", "the workflow tools", "用workflow工具"] {
+    for prompt in [
+        "use the Workflow tool",
+        "call `workflow`",
+        "the workflow tools",
+        "用workflow工具",
+    ] {
         assert_eq!(shown(&["begin", prompt]), json!(["workflow"]), "{prompt}");
     }
-    assert_eq!(shown(&["begin", "ask the MCP server memory"]), json!(["mcp__memory__recall"]));
+    assert_eq!(
+        shown(&["begin", "ask the MCP server memory"]),
+        json!(["mcp__memory__recall"])
+    );
     assert_eq!(shown(&["begin", "look in the wiki"]), json!(WIKI));
 }
 
@@ -229,7 +294,11 @@ fn doctor_reports_a_plan_that_the_request_did_not_follow() {
     let log = world.log().offering(&WIKI).turn(&work());
     world.start_with(&WIKI, json!({ "session_id": log.id() }));
     world.fold([&log]);
-    assert!(world.fails(&["doctor"]).contains("tools that were to be hidden were sent: mcp__wiki__find"));
+    assert!(
+        world
+            .fails(&["doctor"])
+            .contains("tools that were to be hidden were sent: mcp__wiki__find")
+    );
 }
 
 #[test]
@@ -237,15 +306,26 @@ fn only_a_call_to_the_hidden_tool_itself_brings_it_back() {
     let tools = ["workflow", "ralph"];
     let world = unused(&tools);
     let shown = |name: &str, code: &str| {
-        world.start_with(&tools, json!({})).call(&refused(name, json!({ "code": code }), "no", "ERROR"))["showTools"]
+        world.start_with(&tools, json!({})).call(&refused(
+            name,
+            json!({ "code": code }),
+            "no",
+            "ERROR",
+        ))["showTools"]
             .clone()
     };
     assert_eq!(
-        [shown("mcp__ci__run_workflow", ""), shown("run_code", "read('.github/workflow'); tools.workflows()")],
+        [
+            shown("mcp__ci__run_workflow", ""),
+            shown("run_code", "read('.github/workflow'); tools.workflows()")
+        ],
         [json!(null), json!(null)]
     );
     assert_eq!(
-        [shown("run_code", "await tools.workflow({})"), shown("run_code", "tools[\"ralph\"]()")],
+        [
+            shown("run_code", "await tools.workflow({})"),
+            shown("run_code", "tools[\"ralph\"]()")
+        ],
         [json!(["workflow"]), json!(["ralph"])]
     );
 }

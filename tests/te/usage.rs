@@ -9,11 +9,16 @@ const MIX: [u64; 3] = [2_000_000, 10_000_000, 500_000];
 const DOLLAR_PER_MILLION: &str = r#"{"models":{"m":{"usd":{"hit":1,"miss":1,"output":1}}}}"#;
 
 fn at(time: &str) -> i64 {
-    chrono::DateTime::parse_from_rfc3339(&format!("{time}:00Z")).unwrap().timestamp_millis()
+    chrono::DateTime::parse_from_rfc3339(&format!("{time}:00Z"))
+        .unwrap()
+        .timestamp_millis()
 }
 
 fn assert_close(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-9 * expected.abs().max(1.0), "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= 1e-9 * expected.abs().max(1.0),
+        "{found} is not {expected}"
+    );
 }
 
 #[test]
@@ -29,7 +34,12 @@ fn a_request_is_priced_by_its_model_and_time() {
     ] {
         let mut world = World::new();
         world.set("TZ", "America/Denver");
-        world.fold([&Log { model: model.into(), ..world.log_at(at(time)) }.billing(MIX).turn(&[])]);
+        world.fold([&Log {
+            model: model.into(),
+            ..world.log_at(at(time))
+        }
+        .billing(MIX)
+        .turn(&[])]);
         assert_close(world.total("cost_usd"), usd);
         assert_close(world.total("cost_cny"), cny);
     }
@@ -39,28 +49,60 @@ fn a_request_is_priced_by_its_model_and_time() {
 fn an_unknown_model_is_counted_and_has_no_price_until_the_user_gives_one() {
     let world = World::new();
     let flash = world.log_at(at("2026-11-03T02:00")).billing(MIX).turn(&[]);
-    world.fold([&Log { model: "house-7b".into(), ..flash }.turn(&[])]);
+    world.fold([&Log {
+        model: "house-7b".into(),
+        ..flash
+    }
+    .turn(&[])]);
     assert_close(world.total("effective_tokens"), 4_200_000.0 + 6_000_000.0);
     assert_eq!(world.total("unpriced_requests"), 1.0);
-    assert!(world.ok(&["usage"]).contains("No price for 1 request (house-7b)"));
+    assert!(
+        world
+            .ok(&["usage"])
+            .contains("No price for 1 request (house-7b)")
+    );
     for command in ["usage", "why", "status", "repos"] {
-        assert!(world.ok(&[command]).to_lowercase().contains("at least $"), "{command}");
+        assert!(
+            world.ok(&[command]).to_lowercase().contains("at least $"),
+            "{command}"
+        );
     }
     assert!(!world.ok(&["why"]).contains("Nothing here"));
     let prices = world.state.join("prices.json");
-    write(&prices, r#"{"aliases": {"house-7b": "Proxy", "proxy": "deepseek-v4-flash"}}"#);
+    write(
+        &prices,
+        r#"{"aliases": {"house-7b": "Proxy", "proxy": "deepseek-v4-flash"}}"#,
+    );
     assert_eq!(world.total("unpriced_requests"), 0.0);
-    write(&prices, r#"{"aliases": {"house-7b": "proxy", "proxy": "house-7b"}}"#);
-    assert!(world.fails(&["doctor"]).contains(r#"names "proxy", which has no price"#));
+    write(
+        &prices,
+        r#"{"aliases": {"house-7b": "proxy", "proxy": "house-7b"}}"#,
+    );
+    assert!(
+        world
+            .fails(&["doctor"])
+            .contains(r#"names "proxy", which has no price"#)
+    );
     write(&prices, r#"{"aliases": {"house-7b": "deepseek-flsh"}}"#);
-    assert!(world.fails(&["doctor"]).contains(r#"names "deepseek-flsh", which has no price"#));
+    assert!(
+        world
+            .fails(&["doctor"])
+            .contains(r#"names "deepseek-flsh", which has no price"#)
+    );
     write(
         &prices,
         r#"{"Holidays": "2026-11-03", "models": {"House-7B": {"USD": {"hit": "0", "miss": 1, "output": 2}}}}"#,
     );
     assert_close(world.total("cost_usd"), 0.63 + 3.0);
-    write(&prices, r#"{"models": {"house-7b": {"usd": {"hit": 0, "miss": "1,5", "output": 2}}}}"#);
-    assert!(world.fails(&["doctor"]).contains(r#"in the prices of "house-7b": "1,5" is not a number"#));
+    write(
+        &prices,
+        r#"{"models": {"house-7b": {"usd": {"hit": 0, "miss": "1,5", "output": 2}}}}"#,
+    );
+    assert!(
+        world
+            .fails(&["doctor"])
+            .contains(r#"in the prices of "house-7b": "1,5" is not a number"#)
+    );
 }
 
 #[test]
@@ -82,7 +124,12 @@ fn subagents_compactions_and_resumes_count_and_a_forks_inheritance_does_not() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|row| (row["session"].as_str().unwrap(), row["input_tokens"].as_u64().unwrap()))
+        .map(|row| {
+            (
+                row["session"].as_str().unwrap(),
+                row["input_tokens"].as_u64().unwrap(),
+            )
+        })
         .collect();
     assert_eq!(inputs, [("session-0", 51_204), ("fork", 30), ("fork-2", 0)]);
     std::fs::remove_dir_all(world.dsh_home.join("sessions")).unwrap();
@@ -93,8 +140,8 @@ fn subagents_compactions_and_resumes_count_and_a_forks_inheritance_does_not() {
 fn days_are_local_and_filters_include_both_ends() {
     let mut world = World::new();
     world.set("TZ", "Asia/Kathmandu");
-    let logs =
-        ["2026-10-31T18:14", "2026-10-31T18:15", "2026-11-30T12:00"].map(|time| world.log_at(at(time)).turn(&[]));
+    let logs = ["2026-10-31T18:14", "2026-10-31T18:15", "2026-11-30T12:00"]
+        .map(|time| world.log_at(at(time)).turn(&[]));
     world.fold(&logs);
     let days = |args: &[&str]| {
         world.json(&[&["usage"], args].concat())["rows"]
@@ -104,10 +151,24 @@ fn days_are_local_and_filters_include_both_ends() {
             .map(|row| row["day"].clone())
             .collect::<Vec<_>>()
     };
-    assert_eq!(days(&["--until", "2026-11-01"]), ["2026-10-31", "2026-11-01"]);
-    assert_eq!(days(&["--since", "2026-11", "--until", "2026/11", "--repo", "SHOP"]), ["2026-11-01", "2026-11-30"]);
-    assert!(world.fails(&["usage", "--since", "1/2/26"]).contains("is not a day"));
-    assert!(world.fails(&["usage", "--repo", "shoop"]).contains("te repos"));
+    assert_eq!(
+        days(&["--until", "2026-11-01"]),
+        ["2026-10-31", "2026-11-01"]
+    );
+    assert_eq!(
+        days(&["--since", "2026-11", "--until", "2026/11", "--repo", "SHOP"]),
+        ["2026-11-01", "2026-11-30"]
+    );
+    assert!(
+        world
+            .fails(&["usage", "--since", "1/2/26"])
+            .contains("is not a day")
+    );
+    assert!(
+        world
+            .fails(&["usage", "--repo", "shoop"])
+            .contains("te repos")
+    );
 }
 
 #[test]
@@ -123,50 +184,111 @@ fn the_split_always_adds_up() {
                 _ => {}
             }
             time_ms += random.i64(0..3 * HOUR_MS);
-            let [miss, hit, write, output] = [(); 4].map(|()| random.u64(..200_000) * random.u64(..2));
-            let model = ["deepseek-flash", "deepseek-v4-pro", "other"][random.usize(..3)].to_owned();
+            let [miss, hit, write, output] =
+                [(); 4].map(|()| random.u64(..200_000) * random.u64(..2));
+            let model =
+                ["deepseek-flash", "deepseek-v4-pro", "other"][random.usize(..3)].to_owned();
             meter.charge(
-                &Request { seq, time_ms, model, purpose: Purpose::Agent, tokens: Tokens { miss, hit, write, output } },
+                &Request {
+                    seq,
+                    time_ms,
+                    model,
+                    purpose: Purpose::Agent,
+                    tokens: Tokens {
+                        miss,
+                        hit,
+                        write,
+                        output,
+                    },
+                },
                 false,
             );
         }
         let totals = Totals::of(&meter.spending.slots, &prices);
-        assert_close(totals.split.iter().map(|part| part.usd).sum(), totals.cost.usd);
-        assert_close(totals.split.iter().map(|part| part.cny).sum(), totals.cost.cny);
+        assert_close(
+            totals.split.iter().map(|part| part.usd).sum(),
+            totals.cost.usd,
+        );
+        assert_close(
+            totals.split.iter().map(|part| part.cny).sum(),
+            totals.cost.cny,
+        );
     }
 }
 
 #[test]
 fn why_advises_on_each_topic_largest_first_or_says_that_nothing_is_worth_it() {
     let world = World::new();
-    let quiet = world.log_at(at("2026-11-03T12:00")).billing([100, 2000, 100]).turn(&[]);
+    let quiet = world
+        .log_at(at("2026-11-03T12:00"))
+        .billing([100, 2000, 100])
+        .turn(&[]);
     world.fold([&quiet]);
-    assert!(world.ok(&["why"]).contains("Nothing here is worth changing."));
+    assert!(
+        world
+            .ok(&["why"])
+            .contains("Nothing here is worth changing.")
+    );
 
     world.ok(&["config", "set", "toolprune=propose"]);
     let servers: Vec<String> = (0..400).map(|n| format!("mcp__crm__t{n}")).collect();
-    let uses: Vec<_> =
-        [missing("rg x")].into_iter().chain((0..9).map(|n| sh(&format!("./go {n}"), "fatal: no", 1))).collect();
+    let uses: Vec<_> = [missing("rg x")]
+        .into_iter()
+        .chain((0..9).map(|n| sh(&format!("./go {n}"), "fatal: no", 1)))
+        .collect();
     let start = |n: i64| {
         world
             .log_at(at("2026-11-04T02:00") + n * 1000)
             .offering(&servers.iter().map(String::as_str).collect::<Vec<_>>())
     };
-    world.fold(&(0..4).map(|n| start(n).billing([500, 400_000, 200]).turn(&uses)).collect::<Vec<_>>());
-    let for_servers = || world.json(&["why"])["advice"][3]["command"].as_str().unwrap().to_owned();
+    world.fold(
+        &(0..4)
+            .map(|n| start(n).billing([500, 400_000, 200]).turn(&uses))
+            .collect::<Vec<_>>(),
+    );
+    let for_servers = || {
+        world.json(&["why"])["advice"][3]["command"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
     assert_eq!(for_servers(), "te install");
     world.ok(&["install"]);
     world.ok(&["config", "set", "shadow=on"]);
     assert!(for_servers().ends_with("set shadow=off"));
     world.ok(&["config", "unset", "shadow"]);
     let advice = world.json(&["why"])["advice"].clone();
-    let topics: Vec<_> = advice.as_array().unwrap().iter().map(|advice| advice["topic"].as_str().unwrap()).collect();
-    assert_eq!(topics, ["long_sessions", "peak_hours", "runaway_turns", "unused_servers", "recurring_failures"]);
+    let topics: Vec<_> = advice
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|advice| advice["topic"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        topics,
+        [
+            "long_sessions",
+            "peak_hours",
+            "runaway_turns",
+            "unused_servers",
+            "recurring_failures"
+        ]
+    );
     for advice in advice.as_array().unwrap() {
-        world.ok(&advice["command"].as_str().unwrap().split(' ').skip(1).collect::<Vec<_>>());
+        world.ok(&advice["command"]
+            .as_str()
+            .unwrap()
+            .split(' ')
+            .skip(1)
+            .collect::<Vec<_>>());
     }
     let left = world.ok(&["why"]);
-    assert!(!["MCP servers", "compact_at", "budget_steps"].iter().any(|done| left.contains(done)), "{left}");
+    assert!(
+        !["MCP servers", "compact_at", "budget_steps"]
+            .iter()
+            .any(|done| left.contains(done)),
+        "{left}"
+    );
 }
 
 #[test]
@@ -178,13 +300,25 @@ fn a_repositorys_name_stays_text_in_the_page_the_csv_and_the_terminal() {
             .iter()
             .zip(0..)
             .map(|(name, n)| {
-                Log::new(&format!("s{n}"), &format!("/srv/{name}"), now_ms()).billing(MIX).turn(&[sh("ls", "", 0)])
+                Log::new(&format!("s{n}"), &format!("/srv/{name}"), now_ms())
+                    .billing(MIX)
+                    .turn(&[sh("ls", "", 0)])
             })
             .collect::<Vec<_>>(),
     );
-    assert!(world.ok(&["usage", "--by", "repo", "--csv"]).contains("\n'=cmd(),2,"));
-    let terminal =
-        crate::support::world::feed(world.command(&world.te).env("CLICOLOR_FORCE", "1").args(["repos"]), b"").stdout;
+    assert!(
+        world
+            .ok(&["usage", "--by", "repo", "--csv"])
+            .contains("\n'=cmd(),2,")
+    );
+    let terminal = crate::support::world::feed(
+        world
+            .command(&world.te)
+            .env("CLICOLOR_FORCE", "1")
+            .args(["repos"]),
+        b"",
+    )
+    .stdout;
     assert!(crate::support::world::text(&terminal).contains("red\u{fffd}[31m\u{fffd}line"));
     world.ok(&["report", "--out", "bill.html"]);
     let page = std::fs::read_to_string(world.project.join("bill.html")).unwrap();
@@ -195,8 +329,16 @@ fn a_repositorys_name_stays_text_in_the_page_the_csv_and_the_terminal() {
             && !page.contains("https:")
     );
     world.ok(&["report", "--out", "bill.html"]);
-    assert!(world.fails(&["report", "--out", ".git/HEAD"]).contains("not one of te's reports"));
-    assert!(world.fails(&["report", "--out", "~/bill.html"]).contains("there is no folder"));
+    assert!(
+        world
+            .fails(&["report", "--out", ".git/HEAD"])
+            .contains("not one of te's reports")
+    );
+    assert!(
+        world
+            .fails(&["report", "--out", "~/bill.html"])
+            .contains("there is no folder")
+    );
 }
 
 fn priced_at_a_dollar_per_million() -> World {
@@ -207,26 +349,50 @@ fn priced_at_a_dollar_per_million() -> World {
 
 #[test]
 fn a_budget_warns_once_at_80_percent_and_stops_at_the_limit() {
-    for (budget, survives_a_prompt) in
-        [("budget_turn=1", false), ("budget_session=6.8cny", true), ("budget_day=$1", true), ("budget_steps=5", false)]
-    {
+    for (budget, survives_a_prompt) in [
+        ("budget_turn=1", false),
+        ("budget_session=6.8cny", true),
+        ("budget_day=$1", true),
+        ("budget_steps=5", false),
+    ] {
         let world = priced_at_a_dollar_per_million();
         world.ok(&["config", "set", budget]);
         let session = world.start();
-        let replies: Vec<_> =
-            [0, 200_000, 200_000, 200_000, 250_000, 150_001].map(|miss| session.request("m", [miss, 0, 0])).into();
+        let replies: Vec<_> = [0, 200_000, 200_000, 200_000, 250_000, 150_001]
+            .map(|miss| session.request("m", [miss, 0, 0]))
+            .into();
         let told: Vec<_> = replies
             .iter()
-            .map(|reply| (reply["systemMessage"].to_string().contains("budget"), reply["continue"] == false))
+            .map(|reply| {
+                (
+                    reply["systemMessage"].to_string().contains("budget"),
+                    reply["continue"] == false,
+                )
+            })
             .collect();
         assert_eq!(
             told,
-            [(false, false), (false, false), (false, false), (false, false), (true, false), (true, true)],
+            [
+                (false, false),
+                (false, false),
+                (false, false),
+                (false, false),
+                (true, false),
+                (true, true)
+            ],
             "{budget}"
         );
-        assert_eq!(session.request("m", [0; 3])["continue"], false, "a turn that a subagent opens is not a new one");
+        assert_eq!(
+            session.request("m", [0; 3])["continue"],
+            false,
+            "a turn that a subagent opens is not a new one"
+        );
         session.send("UserPromptSubmit", json!({}));
-        assert_eq!(session.request("m", [0; 3])["continue"] == false, survives_a_prompt, "{budget}");
+        assert_eq!(
+            session.request("m", [0; 3])["continue"] == false,
+            survives_a_prompt,
+            "{budget}"
+        );
     }
 }
 
@@ -237,21 +403,37 @@ fn with_no_budget_nothing_stops_and_with_no_price_it_says_so() {
     world.ok(&["config", "set", "budget_turn=1"]);
     let session = world.start();
     assert!(
-        session.request("mystery", [9; 3])["systemMessage"].as_str().unwrap().contains("cannot be enforced on mystery")
+        session.request("mystery", [9; 3])["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("cannot be enforced on mystery")
     );
-    assert_eq!(session.request("mystery", [9; 3]), json!({ "counted": true }));
+    assert_eq!(
+        session.request("mystery", [9; 3]),
+        json!({ "counted": true })
+    );
 }
 
 #[test]
 fn the_fold_replaces_live_usage_and_adds_what_no_hook_saw() {
     let world = priced_at_a_dollar_per_million();
     world.ok(&["config", "set", "budget_day=1"]);
-    let log = |miss| Log { model: "m".into(), ..world.log_at(now_ms()) }.billing([miss, 0, 0]).turn(&[]);
+    let log = |miss| {
+        Log {
+            model: "m".into(),
+            ..world.log_at(now_ms())
+        }
+        .billing([miss, 0, 0])
+        .turn(&[])
+    };
     let seen = log(600_000);
     let session = world.start_with(&[], json!({ "session_id": seen.id() }));
     session.request("m", [600_000, 0, 0]);
     world.fold([&seen]);
-    assert_eq!(world.start().request("m", [0; 3]), json!({ "counted": true }));
+    assert_eq!(
+        world.start().request("m", [0; 3]),
+        json!({ "counted": true })
+    );
     world.fold([&log(400_001)]);
     assert_eq!(world.start().request("m", [0; 3])["continue"], false);
 }
@@ -260,24 +442,45 @@ fn the_fold_replaces_live_usage_and_adds_what_no_hook_saw() {
 fn a_long_session_gets_one_notice_or_is_compacted_without_thrashing() {
     let world = World::new();
     let session = world.start();
-    let notices = [60_000, 200_000, 300_000]
-        .map(|hit| session.request("deepseek-flash", [0, hit, 0])["systemMessage"].as_str().map(String::from));
+    let notices = [60_000, 200_000, 300_000].map(|hit| {
+        session.request("deepseek-flash", [0, hit, 0])["systemMessage"]
+            .as_str()
+            .map(String::from)
+    });
     assert!(
         matches!(&notices, [None, Some(notice), None] if notice.contains("about 20 requests") && notice.contains("200.0k tokens")),
         "{notices:?}"
     );
     world.ok(&["config", "set", "compact_at=100k"]);
     let session = world.start();
-    let compacts = [90_000, 130_000, 120_000, 125_000, 190_000, 95_000, 20_000, 120_000]
-        .map(|hit| session.request("deepseek-flash", [0, hit, 0])["compact"] == true);
-    assert_eq!(compacts, [false, true, false, false, true, false, false, true]);
+    let compacts = [
+        90_000, 130_000, 120_000, 125_000, 190_000, 95_000, 20_000, 120_000,
+    ]
+    .map(|hit| session.request("deepseek-flash", [0, hit, 0])["compact"] == true);
+    assert_eq!(
+        compacts,
+        [false, true, false, false, true, false, false, true]
+    );
 }
 
 #[test]
 fn a_budget_counts_all_after_a_new_price_a_lost_tab_or_a_typo_in_the_prices() {
     let world = World::new();
-    let parent = Log { model: "m".into(), ..world.log_at(now_ms()) }.billing([1, 0, 0]).turn(&[]);
-    world.fold([&parent, &Log { model: "m".into(), ..parent.subagent("helper") }.billing([3_000_000, 0, 0]).turn(&[])]);
+    let parent = Log {
+        model: "m".into(),
+        ..world.log_at(now_ms())
+    }
+    .billing([1, 0, 0])
+    .turn(&[]);
+    world.fold([
+        &parent,
+        &Log {
+            model: "m".into(),
+            ..parent.subagent("helper")
+        }
+        .billing([3_000_000, 0, 0])
+        .turn(&[]),
+    ]);
     world.ok(&["config", "set", "budget_day=2"]);
     let stops = |fields| {
         let session = world.start_with(&[], fields);
@@ -288,8 +491,13 @@ fn a_budget_counts_all_after_a_new_price_a_lost_tab_or_a_typo_in_the_prices() {
     assert!(!stops(json!({})));
     write(&world.state.join("prices.json"), DOLLAR_PER_MILLION);
     assert!(stops(json!({})));
-    crate::support::world::files_in(&world.state.join("days")).iter().for_each(|path| write(path, "{"));
-    write(&world.state.join("prices.json"), DOLLAR_PER_MILLION.replace("miss", "mis"));
+    crate::support::world::files_in(&world.state.join("days"))
+        .iter()
+        .for_each(|path| write(path, "{"));
+    write(
+        &world.state.join("prices.json"),
+        DOLLAR_PER_MILLION.replace("miss", "mis"),
+    );
     assert!(stops(json!({ "source": "resume" })));
     world.ok(&["config", "set", "budget_day=off", "budget_session=2"]);
     assert!(stops(json!({ "source": "resume", "session_id": parent.id() })) && !stops(json!({})));
@@ -313,8 +521,7 @@ fn a_request_that_is_reported_twice_counts_once() {
     world.ok(&["config", "set", "budget_turn=1"]);
     let session = world.start();
     let stops = |seq: u64| {
-        let request =
-            json!({ "session_id": session.id, "seq": seq, "model": "m", "usage": { "inputTokens": 600_000 } });
+        let request = json!({ "session_id": session.id, "seq": seq, "model": "m", "usage": { "inputTokens": 600_000 } });
         session.send("PreRequest", json!({ "requests": [request] }))["continue"] == false
     };
     assert_eq!([stops(1), stops(1), stops(2)], [false, false, true]);
@@ -326,9 +533,16 @@ fn a_request_that_is_reported_late_counts_on_its_own_day() {
     world.ok(&["config", "set", "budget_day=1"]);
     let session = world.start();
     let usage = json!({ "inputTokens": 2_000_000 });
-    let late =
-        json!({ "session_id": session.id, "seq": 1, "time": now_ms() - 25 * HOUR_MS, "model": "m", "usage": usage });
-    assert_eq!(session.send("PreRequest", json!({ "requests": [late] })), json!({ "counted": true }));
+    let late = json!({ "session_id": session.id, "seq": 1, "time": now_ms() - 25 * HOUR_MS, "model": "m", "usage": usage });
+    assert_eq!(
+        session.send("PreRequest", json!({ "requests": [late] })),
+        json!({ "counted": true })
+    );
     world.ok(&["config", "set", "budget_session=1"]);
-    assert!(session.send("PreRequest", json!({}))["stopReason"].as_str().unwrap().contains("budget_session"));
+    assert!(
+        session.send("PreRequest", json!({}))["stopReason"]
+            .as_str()
+            .unwrap()
+            .contains("budget_session")
+    );
 }

@@ -24,8 +24,17 @@ pub struct Word {
 impl Word {
     /// `NAME=value`, as an argument of `env` or `export`.
     pub fn as_assignment(&self) -> Option<(String, Self)> {
-        let (name, value) = self.text.split_once('=').filter(|(name, _)| is_variable_name(name))?;
-        Some((name.to_owned(), Self { text: value.to_owned(), ..*self }))
+        let (name, value) = self
+            .text
+            .split_once('=')
+            .filter(|(name, _)| is_variable_name(name))?;
+        Some((
+            name.to_owned(),
+            Self {
+                text: value.to_owned(),
+                ..*self
+            },
+        ))
     }
 }
 
@@ -95,7 +104,10 @@ impl<'a> Cursor<'a> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.0.strip_prefix(prefix).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(prefix)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     /// The text before `end`, which is consumed too.
@@ -106,7 +118,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.0.split_at(self.0.find(|c| !keep(c)).unwrap_or(self.0.len()));
+        let (taken, rest) = self
+            .0
+            .split_at(self.0.find(|c| !keep(c)).unwrap_or(self.0.len()));
         self.0 = rest;
         taken
     }

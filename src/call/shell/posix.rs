@@ -66,11 +66,18 @@ pub fn scan(line: &str) -> Option<Vec<Command>> {
         commands: Vec::new(),
     };
     while let Some(c) = scanner.rest.next() {
-        if scanner.frame.in_quotes { scanner.quoted(c)? } else { scanner.unquoted(c)? }
+        if scanner.frame.in_quotes {
+            scanner.quoted(c)?
+        } else {
+            scanner.unquoted(c)?
+        }
     }
     scanner.end_command(Join::Then)?;
     let closed = scanner.outer.is_empty() && scanner.blocks == 0 && !scanner.frame.in_quotes;
-    let dangling = scanner.commands.last().is_some_and(|last| matches!(last.join, Join::And | Join::Or | Join::Pipe));
+    let dangling = scanner
+        .commands
+        .last()
+        .is_some_and(|last| matches!(last.join, Join::And | Join::Or | Join::Pipe));
     (closed && !dangling).then_some(scanner.commands)
 }
 
@@ -124,7 +131,9 @@ impl Scanner<'_> {
             '`' if self.frame.opener == Opener::Backtick => self.close()?,
             '`' => self.open(Opener::Backtick)?,
             '(' => self.parenthesis()?,
-            ')' if matches!(self.frame.opener, Opener::Subshell | Opener::Substitution) => self.close()?,
+            ')' if matches!(self.frame.opener, Opener::Subshell | Opener::Substitution) => {
+                self.close()?
+            }
             ')' => return None,
             ';' if self.rest.eat(";") => return None,
             ';' => self.end_command(Join::Then)?,
@@ -142,7 +151,8 @@ impl Scanner<'_> {
             '<' | '>' if self.rest.eat("(") => self.open(Opener::Substitution)?,
             '<' | '>' => self.redirect(c)?,
             '=' if self.starts_assignment() => {
-                self.frame.assigns = Some(take(&mut self.word().text).trim_end_matches('+').to_owned());
+                self.frame.assigns =
+                    Some(take(&mut self.word().text).trim_end_matches('+').to_owned());
             }
             c => self.word().text.push(c),
         }
@@ -156,10 +166,21 @@ impl Scanner<'_> {
     }
 
     fn starts_assignment(&self) -> bool {
-        let Frame { command, word, assigns, role, .. } = &self.frame;
+        let Frame {
+            command,
+            word,
+            assigns,
+            role,
+            ..
+        } = &self.frame;
         // The length bound keeps a long run of `=` linear.
-        let is_name = |word: &Word| word.text.len() < 256 && is_variable_name(word.text.trim_end_matches('+'));
-        command.words.is_empty() && assigns.is_none() && *role == Role::Argument && word.as_ref().is_some_and(is_name)
+        let is_name = |word: &Word| {
+            word.text.len() < 256 && is_variable_name(word.text.trim_end_matches('+'))
+        };
+        command.words.is_empty()
+            && assigns.is_none()
+            && *role == Role::Argument
+            && word.as_ref().is_some_and(is_name)
     }
 
     fn dollar(&mut self) -> Option<()> {
@@ -197,7 +218,13 @@ impl Scanner<'_> {
             return self.skip_expansion('(', ')');
         }
         self.end_word()?;
-        if !self.frame.command.words.iter().all(|word| word.text == "time") {
+        if !self
+            .frame
+            .command
+            .words
+            .iter()
+            .all(|word| word.text == "time")
+        {
             return None;
         }
         if self.rest.eat("(") {
@@ -209,8 +236,12 @@ impl Scanner<'_> {
     }
 
     fn redirect(&mut self, direction: char) -> Option<()> {
-        let is_descriptor = |word: &mut Word| !word.quoted && word.text.bytes().all(|b| b.is_ascii_digit());
-        let descriptor = self.frame.word.take_if(|word| self.frame.assigns.is_none() && is_descriptor(word));
+        let is_descriptor =
+            |word: &mut Word| !word.quoted && word.text.bytes().all(|b| b.is_ascii_digit());
+        let descriptor = self
+            .frame
+            .word
+            .take_if(|word| self.frame.assigns.is_none() && is_descriptor(word));
         self.end_word()?;
         (self.frame.role == Role::Argument).then_some(())?;
         self.frame.role = match direction {
@@ -223,7 +254,11 @@ impl Scanner<'_> {
             }
             _ => {
                 let _ = self.rest.eat(">") || self.rest.eat("|");
-                if descriptor.is_some_and(|word| word.text == "2") { Role::ErrorOutput } else { Role::Output }
+                if descriptor.is_some_and(|word| word.text == "2") {
+                    Role::ErrorOutput
+                } else {
+                    Role::Output
+                }
             }
         };
         Some(())
@@ -233,7 +268,13 @@ impl Scanner<'_> {
         if opener != Opener::Subshell {
             self.word().expands = true;
         }
-        self.outer.push(std::mem::replace(&mut self.frame, Frame { opener, ..Frame::default() }));
+        self.outer.push(std::mem::replace(
+            &mut self.frame,
+            Frame {
+                opener,
+                ..Frame::default()
+            },
+        ));
         (self.outer.len() <= MAX_NESTING).then_some(())
     }
 
@@ -245,7 +286,9 @@ impl Scanner<'_> {
     }
 
     fn end_word(&mut self) -> Option<()> {
-        let Some(word) = self.frame.word.take() else { return Some(()) };
+        let Some(word) = self.frame.word.take() else {
+            return Some(());
+        };
         let command = &mut self.frame.command;
         if let Some(name) = self.frame.assigns.take() {
             command.assignments.push((name, word));
@@ -259,7 +302,10 @@ impl Scanner<'_> {
             Role::Output | Role::ErrorOutput => command.writes.push(word),
             Role::Delimiter => {
                 self.frame.documents.push(self.documents.len());
-                self.documents.push(Document { delimiter: word.text, command: None });
+                self.documents.push(Document {
+                    delimiter: word.text,
+                    command: None,
+                });
             }
         }
         Some(())
@@ -267,7 +313,11 @@ impl Scanner<'_> {
 
     fn argument(&mut self, word: Word) -> Option<()> {
         let frame = &mut self.frame;
-        let keyword = if frame.command.words.is_empty() && !word.quoted { word.text.as_str() } else { "" };
+        let keyword = if frame.command.words.is_empty() && !word.quoted {
+            word.text.as_str()
+        } else {
+            ""
+        };
         match keyword {
             "do" => frame.in_loop_header = false,
             _ if frame.in_loop_header => {}
@@ -295,13 +345,23 @@ impl Scanner<'_> {
         let mut command = take(&mut self.frame.command);
         if command.is_empty() {
             // After `)` or `done`, the operator belongs to the last command inside.
-            if let Some(last) = self.commands.last_mut().filter(|last| join != Join::Then && last.join == Join::Then) {
-                last.join = if join == Join::And && last.depth == self.outer.len() { Join::Then } else { join };
+            if let Some(last) = self
+                .commands
+                .last_mut()
+                .filter(|last| join != Join::Then && last.join == Join::Then)
+            {
+                last.join = if join == Join::And && last.depth == self.outer.len() {
+                    Join::Then
+                } else {
+                    join
+                };
             }
             return Some(());
         }
-        let substituted = |frame: &Frame| matches!(frame.opener, Opener::Substitution | Opener::Backtick);
-        command.enclosed |= self.blocks > 0 || substituted(&self.frame) || self.outer.iter().any(substituted);
+        let substituted =
+            |frame: &Frame| matches!(frame.opener, Opener::Substitution | Opener::Backtick);
+        command.enclosed |=
+            self.blocks > 0 || substituted(&self.frame) || self.outer.iter().any(substituted);
         (command.join, command.depth) = (join, self.outer.len());
         command.shared_depth = std::mem::replace(&mut self.lowest, command.depth);
         for index in take(&mut self.frame.documents) {

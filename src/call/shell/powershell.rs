@@ -3,7 +3,9 @@
 use super::{Command, Cursor, Join, Word};
 use std::mem::take;
 
-const CONTROL_FLOW: &[&str] = &["if", "for", "foreach", "while", "do", "try", "switch", "function", "param", "trap"];
+const CONTROL_FLOW: &[&str] = &[
+    "if", "for", "foreach", "while", "do", "try", "switch", "function", "param", "trap",
+];
 
 pub fn scan(line: &str) -> Option<Vec<Command>> {
     let mut rest = Cursor(line);
@@ -65,7 +67,10 @@ fn word_or_redirect(rest: &mut Cursor, command: &mut Command) -> Option<()> {
 fn word(rest: &mut Cursor) -> Option<Word> {
     let mut word = Word::default();
     let start = rest.0.len();
-    while rest.peek().is_some_and(|c| !c.is_whitespace() && !";|&".contains(c)) {
+    while rest
+        .peek()
+        .is_some_and(|c| !c.is_whitespace() && !";|&".contains(c))
+    {
         let c = rest.next()?;
         let quoted = match c {
             '@' if rest.eat("'") => rest.through("\n'@")?,
@@ -99,14 +104,25 @@ fn word(rest: &mut Cursor) -> Option<Word> {
 /// Reads `$env:NAME = value` as an assignment, and `$x = command` as a command whose output is captured.
 fn statement(mut command: Command, join: Join) -> Option<Command> {
     command.join = join;
-    let Some(first) = command.words.first().cloned() else { return Some(command) };
-    if CONTROL_FLOW.iter().any(|keyword| first.text.eq_ignore_ascii_case(keyword)) {
+    let Some(first) = command.words.first().cloned() else {
+        return Some(command);
+    };
+    if CONTROL_FLOW
+        .iter()
+        .any(|keyword| first.text.eq_ignore_ascii_case(keyword))
+    {
         return None;
     }
-    let Some(variable) = first.text.strip_prefix('$') else { return Some(command) };
+    let Some(variable) = first.text.strip_prefix('$') else {
+        return Some(command);
+    };
     let name = match variable.split_once('=') {
         Some((name, value)) => {
-            command.words[0] = Word { text: value.to_owned(), expands: value.contains('$'), quoted: first.quoted };
+            command.words[0] = Word {
+                text: value.to_owned(),
+                expands: value.contains('$'),
+                quoted: first.quoted,
+            };
             name
         }
         None if command.words.get(1).is_some_and(|word| word.text == "=") => {
@@ -117,7 +133,9 @@ fn statement(mut command: Command, join: Join) -> Option<Command> {
     };
     match name.split_once(':') {
         Some((scope, name)) if scope.eq_ignore_ascii_case("env") => {
-            command.assignments.push((name.to_owned(), take(&mut command.words).pop()?));
+            command
+                .assignments
+                .push((name.to_owned(), take(&mut command.words).pop()?));
         }
         _ if command.words.first().is_some_and(|word| word.quoted) => command.words.clear(),
         _ => command.enclosed = true,

@@ -27,15 +27,28 @@ struct Check {
 
 impl Check {
     fn ok(name: &'static str, detail: impl Into<String>) -> Self {
-        Self { name, level: Level::Ok, detail: detail.into(), remedy: None }
+        Self {
+            name,
+            level: Level::Ok,
+            detail: detail.into(),
+            remedy: None,
+        }
     }
 
     fn warning(name: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { name, level: Level::Warning, detail: detail.into(), remedy: Some(remedy.into()) }
+        Self {
+            name,
+            level: Level::Warning,
+            detail: detail.into(),
+            remedy: Some(remedy.into()),
+        }
     }
 
     fn problem(name: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { level: Level::Problem, ..Self::warning(name, detail, remedy) }
+        Self {
+            level: Level::Problem,
+            ..Self::warning(name, detail, remedy)
+        }
     }
 }
 
@@ -44,7 +57,11 @@ pub fn run(context: &mut Context) -> Result<()> {
     let mut checks = host::checks(&context.env, &index);
     checks.extend(state);
     let count = |level: Level| checks.iter().filter(|check| check.level == level).count();
-    let (problems, warnings, out) = (count(Level::Problem), count(Level::Warning), &mut *context.out);
+    let (problems, warnings, out) = (
+        count(Level::Problem),
+        count(Level::Warning),
+        &mut *context.out,
+    );
     out.failed = problems > 0;
     if context.json {
         return out
@@ -53,13 +70,25 @@ pub fn run(context: &mut Context) -> Result<()> {
     let verdict = if problems + warnings == 0 {
         "all is well".to_owned()
     } else {
-        format!("{}, {}", counted(problems, "problem"), counted(warnings, "warning"))
+        format!(
+            "{}, {}",
+            counted(problems, "problem"),
+            counted(warnings, "warning")
+        )
     };
     out.heading(format!("te {}: {verdict}.", env!("CARGO_PKG_VERSION")));
-    for Check { name, level, detail, remedy } in &checks {
+    for Check {
+        name,
+        level,
+        detail,
+        remedy,
+    } in &checks
+    {
         let (style, mark) = [(GREEN, "ok"), (YELLOW, "warning"), (RED, "problem")][*level as usize];
         out.styled(style, &format!("  {mark:9}"), &format!("{name:10}{detail}"));
-        remedy.iter().for_each(|remedy| out.line(format!("{:21}{remedy}", "")));
+        remedy
+            .iter()
+            .for_each(|remedy| out.line(format!("{:21}{remedy}", "")));
     }
     Ok(())
 }

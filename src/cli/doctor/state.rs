@@ -26,7 +26,9 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
     let is_private = context.session.is_some();
     let mut checks = vec![state];
     for (name, mut found) in [("files", files(env)), ("logs", logs(&index))] {
-        let more = found.len().saturating_sub(if is_private { 0 } else { LISTED });
+        let more = found
+            .len()
+            .saturating_sub(if is_private { 0 } else { LISTED });
         found.truncate(found.len() - more);
         found.extend((more > 0).then(|| {
             Check::warning(
@@ -35,14 +37,24 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
                 "Run `te doctor` in a terminal, and mend the first ones.",
             )
         }));
-        checks.extend(if found.is_empty() { vec![Check::ok(name, "all readable")] } else { found });
+        checks.extend(if found.is_empty() {
+            vec![Check::ok(name, "all readable")]
+        } else {
+            found
+        });
     }
     let resolved = env.settings(Some(&repository.key));
     let mut settings: Vec<Check> = resolved
         .warnings
         .into_iter()
         .chain(env.prices().1)
-        .map(|warning| Check::problem("settings", warning, "Mend it; `te config show` gives the files."))
+        .map(|warning| {
+            Check::problem(
+                "settings",
+                warning,
+                "Mend it; `te config show` gives the files.",
+            )
+        })
         .collect();
     if !resolved.settings.enabled {
         settings.push(Check::warning(
@@ -51,15 +63,27 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
             "Unset TE_DISABLE, or run `te config unset enabled`.",
         ));
     }
-    checks.extend(if settings.is_empty() { vec![Check::ok("settings", "valid")] } else { settings });
-    let left_behind =
-        index.repositories.values().filter(|known| known.root == repository.root && known.key != repository.key);
+    checks.extend(if settings.is_empty() {
+        vec![Check::ok("settings", "valid")]
+    } else {
+        settings
+    });
+    let left_behind = index
+        .repositories
+        .values()
+        .filter(|known| known.root == repository.root && known.key != repository.key);
     for known in left_behind.filter(|_| !env.store.settings(Some(&repository.key)).path.exists()) {
         checks.extend(env.store.settings(Some(&known.key)).path.exists().then(|| {
             Check::warning(
                 "checkout",
-                format!("it was another repository before, {}, whose settings do not apply now", known.label),
-                format!("If it is the same project, see `te config --repo {}` and set them again.", known.key),
+                format!(
+                    "it was another repository before, {}, whose settings do not apply now",
+                    known.label
+                ),
+                format!(
+                    "If it is the same project, see `te config --repo {}` and set them again.",
+                    known.key
+                ),
             )
         }));
     }
@@ -70,12 +94,19 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
             "Nothing to do: its spending is kept.",
         ));
     }
-    if let Some(latest) =
-        index.logs.values().map(|entry| entry.last_ms).max().filter(|latest| *latest > env.now_ms + 600_000)
+    if let Some(latest) = index
+        .logs
+        .values()
+        .map(|entry| entry.last_ms)
+        .max()
+        .filter(|latest| *latest > env.now_ms + 600_000)
     {
         checks.push(Check::warning(
             "clock",
-            format!("a session is dated {}, which is in the future", when(latest)),
+            format!(
+                "a session is dated {}, which is in the future",
+                when(latest)
+            ),
             "Check the clock: days and peak prices follow it.",
         ));
     }
@@ -86,22 +117,30 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
 fn folder(context: &Context) -> (Check, Index) {
     let store = &context.env.store;
     let probe = store.root.join(format!("{}probe", file::TEMPORARY_PREFIX));
-    let writable = file::write(&probe, b"te", Durability::Synced).and_then(|()| Ok(std::fs::remove_file(&probe)?));
-    let folded = writable.and_then(|()| context.try_fold(&fold::lock(&context.env, Duration::from_secs(5))?, &[]));
+    let writable = file::write(&probe, b"te", Durability::Synced)
+        .and_then(|()| Ok(std::fs::remove_file(&probe)?));
+    let folded = writable
+        .and_then(|()| context.try_fold(&fold::lock(&context.env, Duration::from_secs(5))?, &[]));
     let (failure, index) = match folded {
         Ok(folded) => (folded.failures.into_iter().next(), folded.index),
-        Err(failure) => (Some(failure), store.index().load_or_default().unwrap_or_default()),
+        Err(failure) => (
+            Some(failure),
+            store.index().load_or_default().unwrap_or_default(),
+        ),
     };
-    let check = failure.map_or(Check::ok("state", store.root.display().to_string()), |failure| {
-        let remedy = match failure.downcast_ref() {
-            Some(crate::store::Fault::Locked(_)) => {
-                "A long first read may be running. If this lasts, end that te process."
-            }
-            Some(crate::store::Fault::Newer(_)) => "Upgrade te.",
-            None => "Free some space or make the folder writable, or set TE_HOME to another.",
-        };
-        Check::problem("state", context.explain(&failure), remedy)
-    });
+    let check = failure.map_or(
+        Check::ok("state", store.root.display().to_string()),
+        |failure| {
+            let remedy = match failure.downcast_ref() {
+                Some(crate::store::Fault::Locked(_)) => {
+                    "A long first read may be running. If this lasts, end that te process."
+                }
+                Some(crate::store::Fault::Newer(_)) => "Upgrade te.",
+                None => "Free some space or make the folder writable, or set TE_HOME to another.",
+            };
+            Check::problem("state", context.explain(&failure), remedy)
+        },
+    );
     (check, index)
 }
 
@@ -111,14 +150,18 @@ fn files(env: &Environment) -> Vec<Check> {
         let damaged = || {
             Check::warning(
                 "files",
-                format!("{} was damaged", path.display().to_string().trim_end_matches(SET_ASIDE)),
+                format!(
+                    "{} was damaged",
+                    path.display().to_string().trim_end_matches(SET_ASIDE)
+                ),
                 "te rebuilds it, or uses its good copy. If this recurs, check the disk.",
             )
         };
         if name.ends_with(SET_ASIDE) {
             return age(path).filter(|age| *age < RECENT).map(|_| damaged());
         }
-        let is_document = name.ends_with(".json") && !["config.json", "prices.json"].contains(&name);
+        let is_document =
+            name.ends_with(".json") && !["config.json", "prices.json"].contains(&name);
         let bytes = is_document.then(|| std::fs::read(path).ok())??;
         if is_newer(&bytes) {
             return Some(Check::problem(
@@ -130,13 +173,22 @@ fn files(env: &Environment) -> Vec<Check> {
         let is_set_aside = file::with_suffix(path, SET_ASIDE).exists();
         (serde_json::from_slice::<IgnoredAny>(&bytes).is_err() && !is_set_aside).then(damaged)
     };
-    env.store.files().iter().filter_map(|path| check(path)).collect()
+    env.store
+        .files()
+        .iter()
+        .filter_map(|path| check(path))
+        .collect()
 }
 
 fn logs(index: &Index) -> Vec<Check> {
-    let problems = index.logs.iter().filter_map(|(path, entry)| Some((path, entry.problem.as_ref()?)));
+    let problems = index
+        .logs
+        .iter()
+        .filter_map(|(path, entry)| Some((path, entry.problem.as_ref()?)));
     let remedy = "The rest is counted. If DSH is newer than te, upgrade te.";
-    problems.map(|(path, problem)| Check::warning("logs", format!("{path}: {problem}"), remedy)).collect()
+    problems
+        .map(|(path, problem)| Check::warning("logs", format!("{path}: {problem}"), remedy))
+        .collect()
 }
 
 fn errors(env: &Environment) -> Check {
@@ -152,11 +204,16 @@ fn errors(env: &Environment) -> Check {
     let Some((commonest, _)) = kinds.iter().max_by_key(|(_, count)| **count) else {
         return Check::ok("errors", "none in the last week");
     };
-    let detail =
-        format!("{} in the last week, most often \"{commonest}\"", counted(kinds.values().sum::<usize>(), "error"));
+    let detail = format!(
+        "{} in the last week, most often \"{commonest}\"",
+        counted(kinds.values().sum::<usize>(), "error")
+    );
     Check::warning(
         "errors",
         detail,
-        format!("Sessions went on without te at those moments. See {}.", env.store.error_log().display()),
+        format!(
+            "Sessions went on without te at those moments. See {}.",
+            env.store.error_log().display()
+        ),
     )
 }

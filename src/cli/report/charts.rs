@@ -14,24 +14,41 @@ fn axis(left: &str, right: &str) -> String {
 }
 
 pub fn days(rows: &[Row], scope: &Scope) -> String {
-    let dated: Vec<(NaiveDate, &Row)> = rows.iter().filter_map(|row| Some((row.name.parse().ok()?, row))).collect();
-    let (Some((first, _)), Some((last, _))) = (dated.first(), dated.last()) else { return String::new() };
+    let dated: Vec<(NaiveDate, &Row)> = rows
+        .iter()
+        .filter_map(|row| Some((row.name.parse().ok()?, row)))
+        .collect();
+    let (Some((first, _)), Some((last, _))) = (dated.first(), dated.last()) else {
+        return String::new();
+    };
     let start = *first.max(&(*last - Days::new(DAYS_SHOWN - 1)));
     let days: Vec<NaiveDate> = start.iter_days().take_while(|day| day <= last).collect();
     let totals = |day: &NaiveDate| {
-        dated.iter().find(|(date, _)| date == day).map(|(_, row)| row.totals.clone()).unwrap_or_default()
+        dated
+            .iter()
+            .find(|(date, _)| date == day)
+            .map(|(_, row)| row.totals.clone())
+            .unwrap_or_default()
     };
-    let highest: Cost =
-        days.iter().map(|day| totals(day).cost).max_by(|a, b| a.usd.total_cmp(&b.usd)).unwrap_or_default();
+    let highest: Cost = days
+        .iter()
+        .map(|day| totals(day).cost)
+        .max_by(|a, b| a.usd.total_cmp(&b.usd))
+        .unwrap_or_default();
     let column = |day: &NaiveDate| {
         let totals = totals(day);
         let height = |cost: &Cost| 100.0 * cost.usd / highest.usd.max(f64::MIN_POSITIVE);
-        let parts = totals
-            .split
-            .iter()
-            .enumerate()
-            .map(|(part, cost)| format!("<i class=\"p{part}\" style=\"height:{:.2}%\"></i>", height(cost)));
-        format!("<div title=\"{day}: {}\">{}</div>", scope.money(totals.cost), parts.collect::<String>())
+        let parts = totals.split.iter().enumerate().map(|(part, cost)| {
+            format!(
+                "<i class=\"p{part}\" style=\"height:{:.2}%\"></i>",
+                height(cost)
+            )
+        });
+        format!(
+            "<div title=\"{day}: {}\">{}</div>",
+            scope.money(totals.cost),
+            parts.collect::<String>()
+        )
     };
     let legend: String = SPLIT
         .iter()
@@ -53,14 +70,22 @@ pub fn split(analysis: &Analysis, scope: &Scope) -> String {
             scope.money(cost)
         )
     };
-    format!("<div class=\"split\">{}</div>", analysis.split().enumerate().map(bar).collect::<String>())
+    format!(
+        "<div class=\"split\">{}</div>",
+        analysis.split().enumerate().map(bar).collect::<String>()
+    )
 }
 
 pub fn context(meter: &Meter) -> String {
-    let x = |request: u64| (100.0 * request as f64 / meter.requests.saturating_sub(1).max(1) as f64).min(100.0);
+    let x = |request: u64| {
+        (100.0 * request as f64 / meter.requests.saturating_sub(1).max(1) as f64).min(100.0)
+    };
     let y = |tokens: u64| 100.0 - 100.0 * tokens as f64 / meter.largest_context.max(1) as f64;
-    let points: String =
-        meter.curve.iter().map(|(request, tokens)| format!("{:.2},{:.2} ", x(*request), y(*tokens))).collect();
+    let points: String = meter
+        .curve
+        .iter()
+        .map(|(request, tokens)| format!("{:.2},{:.2} ", x(*request), y(*tokens)))
+        .collect();
     let end = meter.curve.last().map_or(0.0, |(request, _)| x(*request));
     let mark = |class: &str, request: u64, title: &str| {
         format!(
@@ -68,13 +93,28 @@ pub fn context(meter: &Meter) -> String {
             x(request)
         )
     };
-    let misses =
-        meter.misses.iter().map(|miss| mark("miss", miss.request, &format!("Cache miss: {}", miss.cause.name())));
-    let marks: String = misses.chain(meter.nudges.iter().map(|request| mark("nudge", *request, "Nudge"))).collect();
+    let misses = meter.misses.iter().map(|miss| {
+        mark(
+            "miss",
+            miss.request,
+            &format!("Cache miss: {}", miss.cause.name()),
+        )
+    });
+    let marks: String = misses
+        .chain(
+            meter
+                .nudges
+                .iter()
+                .map(|request| mark("nudge", *request, "Nudge")),
+        )
+        .collect();
     format!(
         "{}<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\" role=\"img\" aria-label=\"Context size by request\">\
          <polygon points=\"0,100 {points}{end:.2},100\"/><polyline points=\"{points}\"/>{marks}</svg>{}",
-        axis(&format!("{} tokens", short_count(meter.largest_context as f64)), ""),
+        axis(
+            &format!("{} tokens", short_count(meter.largest_context as f64)),
+            ""
+        ),
         axis("request 1", &meter.requests.to_string())
     )
 }

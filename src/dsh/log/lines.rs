@@ -32,11 +32,18 @@ pub fn read(
         pending: Vec::new(),
         skipping: false,
         is_done: false,
-        reach: Reach { offset, ..Reach::default() },
+        reach: Reach {
+            offset,
+            ..Reach::default()
+        },
         each,
     };
     let log = BufReader::with_capacity(CHUNK, log);
-    if magic == FRAME_MAGIC { splitter.frames(log) } else { splitter.plain(log) }?;
+    if magic == FRAME_MAGIC {
+        splitter.frames(log)
+    } else {
+        splitter.plain(log)
+    }?;
     Ok(splitter.reach)
 }
 
@@ -102,14 +109,16 @@ impl<F: FnMut(&[u8], u64) -> ControlFlow<()>> Splitter<F> {
     fn feed(&mut self, mut bytes: &[u8], end: Option<u64>) {
         while !bytes.is_empty() && !self.is_done {
             let newline = memchr::memchr(b'\n', bytes);
-            let (part, rest) = newline.map_or((bytes, &[][..]), |at| (&bytes[..at], &bytes[at + 1..]));
+            let (part, rest) =
+                newline.map_or((bytes, &[][..]), |at| (&bytes[..at], &bytes[at + 1..]));
             bytes = rest;
             if !self.skipping && self.pending.len() + part.len() > MAX_RECORD_BYTES {
                 (self.pending, self.skipping) = (Vec::new(), true);
             }
             match (newline.is_some(), self.skipping) {
                 (true, true) => {
-                    (self.skipping, self.reach.oversized_records) = (false, self.reach.oversized_records + 1)
+                    (self.skipping, self.reach.oversized_records) =
+                        (false, self.reach.oversized_records + 1)
                 }
                 (false, true) => {}
                 (true, false) if self.pending.is_empty() => {
@@ -117,7 +126,9 @@ impl<F: FnMut(&[u8], u64) -> ControlFlow<()>> Splitter<F> {
                 }
                 (true, false) => {
                     self.pending.extend_from_slice(part);
-                    self.is_done = (self.each)(&std::mem::take(&mut self.pending), self.reach.offset).is_break();
+                    self.is_done =
+                        (self.each)(&std::mem::take(&mut self.pending), self.reach.offset)
+                            .is_break();
                 }
                 (false, false) => self.pending.extend_from_slice(part),
             }

@@ -50,12 +50,23 @@ pub fn header(log: &mut (impl Read + Seek)) -> Result<Option<Header>> {
         first = Some(serde_json::from_slice::<wire::Header>(line));
         ControlFlow::Break(())
     })?;
-    ensure!(reach.damaged_frames + reach.oversized_records == 0, "its start is damaged");
+    ensure!(
+        reach.damaged_frames + reach.oversized_records == 0,
+        "its start is damaged"
+    );
     let Some(first) = first else { return Ok(None) };
-    let header = first.ok().context("it does not start with a DSH session header")?;
-    ensure!(FORMATS.contains(&header.version), "it is in format {}, and this te reads 3 and 4", header.version);
+    let header = first
+        .ok()
+        .context("it does not start with a DSH session header")?;
+    ensure!(
+        FORMATS.contains(&header.version),
+        "it is in format {}, and this te reads 3 and 4",
+        header.version
+    );
     let is_subagent = header.origin.is_some_and(|origin| origin.0 == "subagent");
-    let parent = header.parent_session.map(|parent| safe::printable(&parent.0));
+    let parent = header
+        .parent_session
+        .map(|parent| safe::printable(&parent.0));
     Ok(Some(Header {
         id: safe::printable(&header.id.0),
         cwd: header.cwd.0,
@@ -72,7 +83,12 @@ impl Bookmark {
     }
 
     /// Gives each event that has not been given before.
-    pub fn advance(&mut self, log: &mut (impl Read + Seek), header: &Header, emit: impl FnMut(Event)) -> Result<()> {
+    pub fn advance(
+        &mut self,
+        log: &mut (impl Read + Seek),
+        header: &Header,
+        emit: impl FnMut(Event),
+    ) -> Result<()> {
         let (start, mut unreadable) = (self.offset, 0);
         let mut translator = Translator::new(header, self, emit);
         let reach = lines::read(&mut *log, start, |line, offset| {
@@ -86,8 +102,11 @@ impl Bookmark {
             (reach.oversized_records, "a record over 64 MiB was skipped"),
             (unreadable, "a damaged record was skipped"),
         ];
-        self.damage =
-            damage.iter().find(|(count, _)| *count > 0).map(|(_, what)| (*what).to_owned()).or(self.damage.take());
+        self.damage = damage
+            .iter()
+            .find(|(count, _)| *count > 0)
+            .map(|(_, what)| (*what).to_owned())
+            .or(self.damage.take());
         Ok(())
     }
 }
@@ -104,5 +123,9 @@ fn fingerprint(log: &mut (impl Read + Seek), offset: u64) -> std::io::Result<Dig
 
 /// A model's name as it is stored and shown.
 pub fn model_name(name: &str) -> String {
-    if name.is_empty() { "unknown".to_owned() } else { safe::printable(&name[..name.floor_char_boundary(100)]) }
+    if name.is_empty() {
+        "unknown".to_owned()
+    } else {
+        safe::printable(&name[..name.floor_char_boundary(100)])
+    }
 }

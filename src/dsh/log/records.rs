@@ -30,7 +30,15 @@ pub struct Translator<'a, F> {
 
 impl<'a, F: FnMut(Event)> Translator<'a, F> {
     pub fn new(header: &'a Header, bookmark: &'a mut Bookmark, emit: F) -> Self {
-        Self { header, bookmark, emit, calls: HashMap::new(), exit_codes: HashMap::new(), is_new: false, time_ms: 0 }
+        Self {
+            header,
+            bookmark,
+            emit,
+            calls: HashMap::new(),
+            exit_codes: HashMap::new(),
+            is_new: false,
+            time_ms: 0,
+        }
     }
 
     /// Where the next read must start, to see every call that still awaits its result.
@@ -68,8 +76,11 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
             }
             b"job/settled" => {
                 let job = self.open::<wire::JobSettled>(line)?.data;
-                let code = job.detail.and_then(|Text(detail)| detail.strip_prefix("exit code: ")?.parse().ok());
-                self.exit_codes.extend(job.tool_call.map(|call| call.call_id.0).zip(code));
+                let code = job
+                    .detail
+                    .and_then(|Text(detail)| detail.strip_prefix("exit code: ")?.parse().ok());
+                self.exit_codes
+                    .extend(job.tool_call.map(|call| call.call_id.0).zip(code));
             }
             b"tool/result" => self.tool_result(line)?,
             b"tool/ptc-dispatch" => self.nested_result(line)?,
@@ -110,14 +121,20 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
                 self.bookmark.seed = Seed::Past;
             }
             let inherited = self.header.forked_from.is_some() && self.bookmark.seed != Seed::Past;
-            (self.emit)(Event { time_ms: self.time_ms, inherited, record });
+            (self.emit)(Event {
+                time_ms: self.time_ms,
+                inherited,
+                record,
+            });
         }
     }
 
     fn user_message(&mut self, line: &[u8]) -> Option<()> {
         let source = self.open::<wire::UserMessage>(line)?.data.source;
         match source.kind.0.as_str() {
-            "user" => self.send(Record::Prompt { by_person: self.header.delegated_by.is_none() }),
+            "user" => self.send(Record::Prompt {
+                by_person: self.header.delegated_by.is_none(),
+            }),
             "goal" | "schedule" => self.send(Record::Prompt { by_person: false }),
             "te" if source.summary.0 == NUDGE_SUMMARY => self.send(Record::Nudged),
             _ => {}
@@ -127,12 +144,19 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
 
     fn system_message(&mut self, line: &[u8]) -> Option<()> {
         let blocks = self.open::<wire::SystemMessage>(line)?.data.message.content;
-        let text: String = blocks.into_iter().filter_map(|block| block.text).map(|Text(text)| text).collect();
+        let text: String = blocks
+            .into_iter()
+            .filter_map(|block| block.text)
+            .map(|Text(text)| text)
+            .collect();
         // When the prompt is rewritten, DSH empties its earlier copies.
         if text.is_empty() || !self.is_new {
             return Some(());
         }
-        self.send(Record::SystemPrompt { digest: digest([&text]), bytes: text.len() as u64 });
+        self.send(Record::SystemPrompt {
+            digest: digest([&text]),
+            bytes: text.len() as u64,
+        });
         let declared = tools::declared_in(&text);
         if declared != self.bookmark.declared_tools {
             self.bookmark.declared_tools = declared;
@@ -147,8 +171,16 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
             return Some(());
         }
         let texts = || schemas.iter().map(|schema| schema.get());
-        self.send(Record::Catalog { digest: digest(texts()), bytes: texts().map(|text| text.len() as u64).sum() });
-        let sized = |text: &str| Some((serde_json::from_str::<wire::Named>(text).ok()?.name.0, text.len() as u32));
+        self.send(Record::Catalog {
+            digest: digest(texts()),
+            bytes: texts().map(|text| text.len() as u64).sum(),
+        });
+        let sized = |text: &str| {
+            Some((
+                serde_json::from_str::<wire::Named>(text).ok()?.name.0,
+                text.len() as u32,
+            ))
+        };
         let sent = texts().filter_map(sized).collect();
         if sent != self.bookmark.sent_tools {
             self.bookmark.sent_tools = sent;
@@ -158,19 +190,37 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
     }
 
     fn send_offer(&mut self) {
-        let all = self.bookmark.sent_tools.iter().chain(&self.bookmark.declared_tools);
-        let offer =
-            all.filter(|(name, _)| safe::is_tool_name(name)).map(|(name, bytes)| (name.clone(), *bytes)).collect();
+        let all = self
+            .bookmark
+            .sent_tools
+            .iter()
+            .chain(&self.bookmark.declared_tools);
+        let offer = all
+            .filter(|(name, _)| safe::is_tool_name(name))
+            .map(|(name, bytes)| (name.clone(), *bytes))
+            .collect();
         self.send(Record::Offer(offer));
     }
 
     fn billed(&mut self, line: &[u8], purpose: Purpose) -> Option<()> {
         let record = self.open::<wire::Billed>(line)?;
-        let wire::Billed { usage, message, model } = record.data;
+        let wire::Billed {
+            usage,
+            message,
+            model,
+        } = record.data;
         if let Some(usage) = usage {
-            let Text(model) = model.or(message.map(|message| message.source.model)).unwrap_or_default();
+            let Text(model) = model
+                .or(message.map(|message| message.source.model))
+                .unwrap_or_default();
             let (model, time_ms) = (super::model_name(&model), self.time_ms);
-            self.send(Record::Request(Request { seq: record.seq, time_ms, model, purpose, tokens: usage.into() }));
+            self.send(Record::Request(Request {
+                seq: record.seq,
+                time_ms,
+                model,
+                purpose,
+                tokens: usage.into(),
+            }));
         }
         Some(())
     }
@@ -178,46 +228,97 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
     fn tool_result(&mut self, line: &[u8]) -> Option<()> {
         let record = self.open::<wire::ToolResult>(line)?;
         // A pruned result repeats an earlier one.
-        if record.surface_op.is_some_and(|op| op.get().starts_with('{')) {
+        if record
+            .surface_op
+            .is_some_and(|op| op.get().starts_with('{'))
+        {
             return Some(());
         }
-        let wire::ToolResult { message, meta, error } = record.data;
+        let wire::ToolResult {
+            message,
+            meta,
+            error,
+        } = record.data;
         let (id, content, is_error) = match (&message.tool_call_id, message.content.first()) {
-            (None, Some(nested)) => (nested.tool_call_id.as_ref()?, &nested.content, nested.is_error),
+            (None, Some(nested)) => (
+                nested.tool_call_id.as_ref()?,
+                &nested.content,
+                nested.is_error,
+            ),
             (id, _) => (id.as_ref()?, &message.content, message.is_error),
         };
         if let Some((call, _)) = self.calls.remove(&id.0) {
-            let outcome = Outcome { id: &id.0, content, is_error, meta, error };
-            self.send_call(&call.name.0, &call.arguments.0, Some((call.turn, call.step)), &outcome);
+            let outcome = Outcome {
+                id: &id.0,
+                content,
+                is_error,
+                meta,
+                error,
+            };
+            self.send_call(
+                &call.name.0,
+                &call.arguments.0,
+                Some((call.turn, call.step)),
+                &outcome,
+            );
         }
         Some(())
     }
 
     fn nested_result(&mut self, line: &[u8]) -> Option<()> {
-        let wire::Dispatch { sub_call_id, name, arguments, content, is_error, meta, error } = self.open(line)?.data;
-        let outcome = Outcome { id: &sub_call_id.0, content: &content, is_error, meta, error };
+        let wire::Dispatch {
+            sub_call_id,
+            name,
+            arguments,
+            content,
+            is_error,
+            meta,
+            error,
+        } = self.open(line)?.data;
+        let outcome = Outcome {
+            id: &sub_call_id.0,
+            content: &content,
+            is_error,
+            meta,
+            error,
+        };
         self.send_call(&name.0, arguments.get(), None, &outcome);
         Some(())
     }
 
-    fn send_call(&mut self, tool: &str, arguments: &str, step: Option<(u64, u64)>, outcome: &Outcome) {
+    fn send_call(
+        &mut self,
+        tool: &str,
+        arguments: &str,
+        step: Option<(u64, u64)>,
+        outcome: &Outcome,
+    ) {
         let exit_code = self.exit_codes.remove(outcome.id);
         if !self.is_new {
             return;
         }
         let details = |raw: Option<&RawValue>| {
-            raw.and_then(|raw| serde_json::from_str::<wire::Details>(raw.get()).ok()).unwrap_or_default()
+            raw.and_then(|raw| serde_json::from_str::<wire::Details>(raw.get()).ok())
+                .unwrap_or_default()
         };
         let (meta, error) = (details(outcome.meta), details(outcome.error));
         let result = ToolResult {
             tool,
             arguments,
-            text: outcome.content.iter().find_map(|block| block.text.as_ref()).map_or("", |text| &text.0),
+            text: outcome
+                .content
+                .iter()
+                .find_map(|block| block.text.as_ref())
+                .map_or("", |text| &text.0),
             exit_code,
             is_error: outcome.is_error,
             error_code: error.code.as_ref().map(|code| code.0.as_str()),
             step,
-            session_directory: self.bookmark.directory.as_deref().unwrap_or(&self.header.cwd),
+            session_directory: self
+                .bookmark
+                .directory
+                .as_deref()
+                .unwrap_or(&self.header.cwd),
             tool_directory: meta.cwd.as_ref().map(|cwd| cwd.0.as_str()),
         };
         self.send(Record::Call(result.to_call()));

@@ -33,15 +33,28 @@ impl Test {
     /// `text` is an extractor's name, a built-in's, or a pattern.
     pub fn named(text: &str, extractors: &[(&str, Self)]) -> Self {
         let built_in = BUILT_IN.iter().find(|(name, _)| *name == text);
-        let built_in = built_in.map(|(_, pattern)| Self { part: Part::Outcome, pattern: (*pattern).to_owned() });
-        let extractor = extractors.iter().find(|(name, _)| *name == text).map(|(_, test)| test.clone());
-        built_in.or(extractor).unwrap_or(Self { part: Part::Line, pattern: text.to_owned() })
+        let built_in = built_in.map(|(_, pattern)| Self {
+            part: Part::Outcome,
+            pattern: (*pattern).to_owned(),
+        });
+        let extractor = extractors
+            .iter()
+            .find(|(name, _)| *name == text)
+            .map(|(_, test)| test.clone());
+        built_in.or(extractor).unwrap_or(Self {
+            part: Part::Line,
+            pattern: text.to_owned(),
+        })
     }
 
     /// A pattern that matches nothing at all would match everywhere, and is no evidence.
     pub fn compile(&self) -> Option<Matcher> {
         (self.pattern.len() <= LONGEST_PATTERN).then_some(())?;
-        let regex = RegexBuilder::new(&self.pattern).unicode(false).size_limit(COMPILED_BYTES).build().ok()?;
+        let regex = RegexBuilder::new(&self.pattern)
+            .unicode(false)
+            .size_limit(COMPILED_BYTES)
+            .build()
+            .ok()?;
         (!regex.is_match(b"") && !regex.is_match(b"\x01")).then_some(Matcher(self.part, regex))
     }
 }
@@ -52,7 +65,8 @@ impl Matcher {
     pub fn holds(&self, digest: &[String]) -> bool {
         digest.iter().any(|line| {
             let (command, outcome) = line.split_once(ARROW).unwrap_or((line, ""));
-            self.1.is_match([line.as_str(), command, outcome][self.0 as usize].as_bytes())
+            self.1
+                .is_match([line.as_str(), command, outcome][self.0 as usize].as_bytes())
         })
     }
 }
@@ -74,7 +88,10 @@ pub struct Compiled {
 
 impl Detector {
     pub fn compile(&self) -> Option<Compiled> {
-        let optional = |test: &Option<Test>| test.as_ref().map_or(Some(None), |test| test.compile().map(Some));
+        let optional = |test: &Option<Test>| {
+            test.as_ref()
+                .map_or(Some(None), |test| test.compile().map(Some))
+        };
         Some(Compiled {
             confirm: self.confirm.compile()?,
             contradict: optional(&self.contradict)?,
@@ -86,7 +103,8 @@ impl Detector {
 
 impl Compiled {
     pub fn evidence(&self, digest: &[String]) -> Evidence {
-        let holds = |matcher: &Option<Matcher>| matcher.as_ref().map(|matcher| matcher.holds(digest));
+        let holds =
+            |matcher: &Option<Matcher>| matcher.as_ref().map(|matcher| matcher.holds(digest));
         if holds(&self.contradict) == Some(true) {
             Evidence::Contradicted
         } else if self.confirm.holds(digest) {

@@ -41,14 +41,21 @@ and you must cite at least two. "contradict" shows the fact false, "scope" that 
 pub fn trail_line(reading: &Reading, index: usize, worked: bool) -> Option<String> {
     let run = &reading.script.runs[index];
     let trouble = reading.troubles.iter().find(|trouble| trouble.run == index);
-    let is_known_work = run.intent.is_check() || run.intent == Intent::Install || run.spelling.len() > 1;
-    if trouble.is_none() && (!is_known_work || matches!(run.intent, Intent::View | Intent::Search | Intent::Change)) {
+    let is_known_work =
+        run.intent.is_check() || run.intent == Intent::Install || run.spelling.len() > 1;
+    if trouble.is_none()
+        && (!is_known_work || matches!(run.intent, Intent::View | Intent::Search | Intent::Change))
+    {
         return None;
     }
     let outcome = match trouble.map(|trouble| (trouble.class, trouble.name.as_str())) {
         Some((Class::NoProgram, name)) if safe::is_name(name) => format!("missing command {name}"),
-        Some((Class::NoModule, name)) if safe::is_name(name) => format!("missing dependency {name}"),
-        Some((Class::NoProgram | Class::NoModule | Class::NoFile | Class::NoProject, _)) => "not found".to_owned(),
+        Some((Class::NoModule, name)) if safe::is_name(name) => {
+            format!("missing dependency {name}")
+        }
+        Some((Class::NoProgram | Class::NoModule | Class::NoFile | Class::NoProject, _)) => {
+            "not found".to_owned()
+        }
         Some((Class::Usage | Class::BadLabel, _)) => "bad usage".to_owned(),
         Some((Class::NoVariable, _)) => "needs a variable".to_owned(),
         Some(_) => "failed".to_owned(),
@@ -57,11 +64,21 @@ pub fn trail_line(reading: &Reading, index: usize, worked: bool) -> Option<Strin
         None if reading.failure.is_some() => "failed".to_owned(),
         None => worked.then(|| "ok".to_owned())?,
     };
-    Some(format!("{}{ARROW}{outcome}", form::whole(reading, run)?.text))
+    Some(format!(
+        "{}{ARROW}{outcome}",
+        form::whole(reading, run)?.text
+    ))
 }
 
 fn digest_of(session: &Session) -> Vec<String> {
-    session.notes.iter().flat_map(|notes| &notes.trail).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+    session
+        .notes
+        .iter()
+        .flat_map(|notes| &notes.trail)
+        .cloned()
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 /// The recent sessions that the model is shown, oldest first. Its answer is judged against these alone.
@@ -74,11 +91,22 @@ pub struct Window {
 
 impl Window {
     pub fn of(sessions: &[Session]) -> Self {
-        let mut window = Self { through_ms: sessions.last().map_or(0, |last| last.ended_ms), ..Self::default() };
-        let digests = sessions.iter().rev().map(|session| (session.ended_ms, digest_of(session)));
-        for (ended_ms, digest) in digests.filter(|(_, digest)| !digest.is_empty()).take(WINDOW) {
+        let mut window = Self {
+            through_ms: sessions.last().map_or(0, |last| last.ended_ms),
+            ..Self::default()
+        };
+        let digests = sessions
+            .iter()
+            .rev()
+            .map(|session| (session.ended_ms, digest_of(session)));
+        for (ended_ms, digest) in digests
+            .filter(|(_, digest)| !digest.is_empty())
+            .take(WINDOW)
+        {
             window.since_ms = ended_ms;
-            window.digests.insert(0, within(digest, WINDOW_BYTES / WINDOW));
+            window
+                .digests
+                .insert(0, within(digest, WINDOW_BYTES / WINDOW));
         }
         window
     }
@@ -89,11 +117,23 @@ impl Window {
     }
 
     pub fn prompt(&self, proposals: &[Proposal], free_lines: &[String]) -> String {
-        let proposed = proposals.iter().map(|proposal| format!("{}: {}", proposal.id, proposal.line));
-        let known = within(free_lines.iter().cloned().chain(proposed).collect(), KNOWN_BYTES);
-        let sessions =
-            self.digests.iter().enumerate().map(|(at, lines)| format!("[s{}]\n{}\n", at + 1, lines.join("\n")));
-        format!("{}\n[known facts]\n{}", sessions.collect::<String>(), known.join("\n"))
+        let proposed = proposals
+            .iter()
+            .map(|proposal| format!("{}: {}", proposal.id, proposal.line));
+        let known = within(
+            free_lines.iter().cloned().chain(proposed).collect(),
+            KNOWN_BYTES,
+        );
+        let sessions = self
+            .digests
+            .iter()
+            .enumerate()
+            .map(|(at, lines)| format!("[s{}]\n{}\n", at + 1, lines.join("\n")));
+        format!(
+            "{}\n[known facts]\n{}",
+            sessions.collect::<String>(),
+            known.join("\n")
+        )
     }
 
     /// Takes what the evidence bears out of an untrusted answer, and nothing of the rest.
@@ -104,7 +144,12 @@ impl Window {
 }
 
 fn within(mut lines: Vec<String>, mut bytes: usize) -> Vec<String> {
-    lines.retain(|line| bytes.checked_sub(line.len() + 1).map(|left| bytes = left).is_some());
+    lines.retain(|line| {
+        bytes
+            .checked_sub(line.len() + 1)
+            .map(|left| bytes = left)
+            .is_some()
+    });
     lines
 }
 
@@ -113,11 +158,20 @@ pub fn follow(proposals: &[Proposal], sessions: &[Session]) -> Vec<Fact> {
     if proposals.is_empty() {
         return Vec::new();
     }
-    let digests: Vec<_> = sessions.iter().map(|session| (session.ended_ms, digest_of(session))).collect();
+    let digests: Vec<_> = sessions
+        .iter()
+        .map(|session| (session.ended_ms, digest_of(session)))
+        .collect();
     let follow_one = |proposal: &Proposal| {
         let detector = proposal.detector.compile()?;
-        let mut fact = Fact::new(Subject::Distilled { id: proposal.id.clone(), line: proposal.line.clone() });
-        for (ended_ms, digest) in digests.iter().filter(|(ended_ms, _)| *ended_ms >= proposal.since_ms) {
+        let mut fact = Fact::new(Subject::Distilled {
+            id: proposal.id.clone(),
+            line: proposal.line.clone(),
+        });
+        for (ended_ms, digest) in digests
+            .iter()
+            .filter(|(ended_ms, _)| *ended_ms >= proposal.since_ms)
+        {
             fact.life.update(detector.evidence(digest), *ended_ms, 1);
         }
         Some(fact)

@@ -21,20 +21,29 @@ pub struct Proposal {
 }
 
 pub fn admit(answer: &Value, window: &Window, proposals: &mut Vec<Proposal>) {
-    let extractors: Vec<_> = items(&answer["extractors"]).take(MAX_EXTRACTORS).filter_map(extractor).collect();
+    let extractors: Vec<_> = items(&answer["extractors"])
+        .take(MAX_EXTRACTORS)
+        .filter_map(extractor)
+        .collect();
     for fact in items(&answer["facts"]).take(FACTS_PER_ANSWER) {
         let test = |field: &str| {
-            fact["detector"][field].as_str().filter(|text| !text.is_empty()).map(|text| Test::named(text, &extractors))
+            fact["detector"][field]
+                .as_str()
+                .filter(|text| !text.is_empty())
+                .map(|text| Test::named(text, &extractors))
         };
-        match proposals.iter_mut().find(|known| fact["id"] == known.id.as_str()) {
+        match proposals
+            .iter_mut()
+            .find(|known| fact["id"] == known.id.as_str())
+        {
             // A model may make its earlier fact easier to refute, and nothing else.
             Some(known) => {
                 let revised = test("contradict").filter(|test| test.compile().is_some());
                 known.detector.contradict = revised.or(known.detector.contradict.take());
             }
             None => {
-                let new =
-                    grounded(fact, test, window).filter(|new| proposals.iter().all(|known| known.line != new.line));
+                let new = grounded(fact, test, window)
+                    .filter(|new| proposals.iter().all(|known| known.line != new.line));
                 proposals.extend(new);
             }
         }
@@ -51,11 +60,24 @@ fn extractor(spec: &Value) -> Option<(&str, Test)> {
         "out_regex" => Part::Outcome,
         _ => return None,
     };
-    Some((spec["name"].as_str()?, Test { part, pattern: spec["pattern"].as_str()?.to_owned() }))
+    Some((
+        spec["name"].as_str()?,
+        Test {
+            part,
+            pattern: spec["pattern"].as_str()?.to_owned(),
+        },
+    ))
 }
 
-fn grounded(fact: &Value, test: impl Fn(&str) -> Option<Test>, window: &Window) -> Option<Proposal> {
-    let id = fact["id"].as_str().filter(|id| safe::is_name(id))?.to_owned();
+fn grounded(
+    fact: &Value,
+    test: impl Fn(&str) -> Option<Test>,
+    window: &Window,
+) -> Option<Proposal> {
+    let id = fact["id"]
+        .as_str()
+        .filter(|id| safe::is_name(id))?
+        .to_owned();
     let line = safe::prose(fact["injection"].as_str()?, LONGEST_LINE)?;
     let detector = Detector {
         confirm: test("confirm")?,
@@ -64,13 +86,34 @@ fn grounded(fact: &Value, test: impl Fn(&str) -> Option<Test>, window: &Window) 
         fired: test("fired"),
     };
     let confirm = detector.compile()?.confirm;
-    let number = |cite: &Value| cite.as_str()?.strip_prefix('s')?.parse::<usize>().ok()?.checked_sub(1);
+    let number = |cite: &Value| {
+        cite.as_str()?
+            .strip_prefix('s')?
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+    };
     let cited: BTreeSet<usize> = items(&fact["cite"]).filter_map(number).collect();
-    let evidence: Vec<_> =
-        cited.iter().filter_map(|at| window.digests.get(*at)).filter(|lines| confirm.holds(lines)).collect();
+    let evidence: Vec<_> = cited
+        .iter()
+        .filter_map(|at| window.digests.get(*at))
+        .filter(|lines| confirm.holds(lines))
+        .collect();
     // Any pattern can be confirmed by something, so the line itself must quote the evidence, and nothing else.
-    let was_seen = |quoted: &str| evidence.iter().copied().flatten().any(|seen| seen.contains(quoted));
+    let was_seen = |quoted: &str| {
+        evidence
+            .iter()
+            .copied()
+            .flatten()
+            .any(|seen| seen.contains(quoted))
+    };
     let quotes: Vec<&str> = line.split('`').skip(1).step_by(2).collect();
-    let is_grounded = evidence.len() >= CITATIONS && !quotes.is_empty() && quotes.into_iter().all(was_seen);
-    is_grounded.then_some(Proposal { id, line, detector, since_ms: window.since_ms })
+    let is_grounded =
+        evidence.len() >= CITATIONS && !quotes.is_empty() && quotes.into_iter().all(was_seen);
+    is_grounded.then_some(Proposal {
+        id,
+        line,
+        detector,
+        since_ms: window.since_ms,
+    })
 }

@@ -9,19 +9,42 @@ use std::time::Duration;
 #[test]
 fn real_sessions_teach_a_fact_and_shed_unused_tools_with_no_fold_by_hand() {
     let dsh = Dsh::with_te();
-    let runs: Vec<_> = (0..6).map(|_| dsh.run("check the site", failure_and_repair())).collect();
-    assert!(!runs[0].last().texts_with("sitegen: command not found").is_empty());
+    let runs: Vec<_> = (0..6)
+        .map(|_| dsh.run("check the site", failure_and_repair()))
+        .collect();
+    assert!(
+        !runs[0]
+            .last()
+            .texts_with("sitegen: command not found")
+            .is_empty()
+    );
     assert!(!runs[0].last().texts_with("site is up to date").is_empty());
-    let has_fact = runs.iter().map(|run| run.first().texts_with(FACT).len()).collect::<Vec<_>>();
+    let has_fact = runs
+        .iter()
+        .map(|run| run.first().texts_with(FACT).len())
+        .collect::<Vec<_>>();
     assert_eq!(has_fact, [0, 0, 0, 0, 1, 1]);
     let sizes: Vec<usize> = runs.iter().map(|run| run.first().prefix_bytes()).collect();
     println!("system prompt and tools: {sizes:?}");
     assert_eq!(sizes[0], sizes[4]);
     assert!(sizes[5] * 100 <= sizes[0] * 78, "{sizes:?}");
-    assert!(runs[5].stderr.contains("te: new sessions here go without 4 unused tools (goal, workflow)"));
-    assert!(!["goal", "workflow"].iter().any(|word| runs[5].first().system().to_lowercase().contains(word)));
+    assert!(
+        runs[5]
+            .stderr
+            .contains("te: new sessions here go without 4 unused tools (goal, workflow)")
+    );
+    assert!(
+        !["goal", "workflow"].iter().any(|word| runs[5]
+            .first()
+            .system()
+            .to_lowercase()
+            .contains(word))
+    );
     assert_eq!(dsh.te_bill(), dsh.model.bill());
-    assert!(dsh.model.of_kind(Kind::Side).is_empty(), "by default te calls no model");
+    assert!(
+        dsh.model.of_kind(Kind::Side).is_empty(),
+        "by default te calls no model"
+    );
     assert_eq!(dsh.world.errors(), "");
     assert!(dsh.world.ok(&["doctor"]).contains("all is well"));
 }
@@ -31,13 +54,29 @@ fn a_hint_goes_with_the_failing_result_in_both_modes_until_it_is_forgotten() {
     let mut dsh = Dsh::with_te();
     (0..2).for_each(|_| drop(dsh.run("check the site", failure_and_repair())));
     let run = dsh.run("check the site", failure_and_repair());
-    assert_eq!(run.requests.iter().map(|request| request.texts_with(FACT).len()).collect::<Vec<_>>(), [0, 1, 1]);
+    assert_eq!(
+        run.requests
+            .iter()
+            .map(|request| request.texts_with(FACT).len())
+            .collect::<Vec<_>>(),
+        [0, 1, 1]
+    );
 
     dsh.world.set("DSH_TOOLS_MODE", "ptc");
-    let failing = || [code("await tools.bash({ description: 'run', command: 'sitegen --check' })")];
+    let failing = || {
+        [code(
+            "await tools.bash({ description: 'run', command: 'sitegen --check' })",
+        )]
+    };
     let run = dsh.run("check it in code", failing());
     assert_eq!(run.first().tools(), ["run_code"]);
-    assert_eq!((run.first().texts_with(FACT).len(), run.last().texts_with(FACT).len()), (0, 1));
+    assert_eq!(
+        (
+            run.first().texts_with(FACT).len(),
+            run.last().texts_with(FACT).len()
+        ),
+        (0, 1)
+    );
 
     assert_eq!(
         dsh.run("look", []).first().texts_with(FACT).len(),
@@ -45,8 +84,14 @@ fn a_hint_goes_with_the_failing_result_in_both_modes_until_it_is_forgotten() {
         "the call inside run_code was the fourth sighting"
     );
     let facts = dsh.world.json(&["facts"]);
-    dsh.world.ok(&["facts", "forget", facts["facts"][0]["id"].as_str().unwrap()]);
-    assert!(dsh.run("check it in code", failing()).last().texts_with(FACT).is_empty());
+    dsh.world
+        .ok(&["facts", "forget", facts["facts"][0]["id"].as_str().unwrap()]);
+    assert!(
+        dsh.run("check it in code", failing())
+            .last()
+            .texts_with(FACT)
+            .is_empty()
+    );
 }
 
 #[test]
@@ -63,26 +108,48 @@ fn a_resumed_session_is_unchanged_by_what_was_learned_since() {
 #[test]
 fn a_killed_session_is_counted() {
     let dsh = Dsh::with_te();
-    dsh.model.script("work until killed", [bash("ls"), bash("sleep 2; touch started; sleep 60")]);
+    dsh.model.script(
+        "work until killed",
+        [bash("ls"), bash("sleep 2; touch started; sleep 60")],
+    );
     let mut command = dsh.command("headless", &[]);
-    let mut child =
-        command.arg("work until killed").process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = command
+        .arg("work until killed")
+        .process_group(0)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     while !dsh.world.project.join("started").exists() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(50));
     }
-    assert!(Command::new("bash").args(["-c", &format!("kill -KILL -- -{}", child.id())]).status().unwrap().success());
+    assert!(
+        Command::new("bash")
+            .args(["-c", &format!("kill -KILL -- -{}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     child.wait().unwrap();
     // The next session's catch-up finds it.
     dsh.run("another", []);
-    assert_eq!(crate::support::world::files_in(&dsh.world.state.join("spending")).len(), 2);
+    assert_eq!(
+        crate::support::world::files_in(&dsh.world.state.join("spending")).len(),
+        2
+    );
     assert_eq!((dsh.te_bill(), dsh.te_bill()[0]), (dsh.model.bill(), 3));
 }
 
 #[test]
 fn dsh_finishes_intact_whatever_the_binary_does() {
     let dsh = Dsh::stock();
-    let steps = || [bash("echo first result"), bash("echo second result; exit 3")];
+    let steps = || {
+        [
+            bash("echo first result"),
+            bash("echo second result; exit 3"),
+        ]
+    };
     let stock = dsh.run("work", steps());
     let wrong_types = r#"{"hookSpecificOutput":{"additionalContext":7},"hideTools":"bash","wayBack":[],"continue":false,"modelCalls":[null],"showTools":{}}"#;
     let faults = [
@@ -102,7 +169,11 @@ fn dsh_finishes_intact_whatever_the_binary_does() {
         dsh.replace_binary(&binary);
         let run = dsh.run("work", steps());
         assert!(run.succeeded, "{fault}: {}", run.stderr);
-        assert_eq!((run.last().texts(), run.last().tools()), (stock.last().texts(), stock.last().tools()), "{fault}");
+        assert_eq!(
+            (run.last().texts(), run.last().tools()),
+            (stock.last().texts(), stock.last().tools()),
+            "{fault}"
+        );
         assert_eq!(run.stderr, stock.stderr, "{fault}");
         assert!(dsh.world.fails(&["doctor"]).contains("does not answer"));
     }
@@ -122,8 +193,10 @@ fn the_hook_gets_no_api_key() {
 #[test]
 fn after_uninstalling_dsh_is_stock_and_old_sessions_resume() {
     let dsh = Dsh::stock();
-    let (patch, own_rows) =
-        (dsh.world.dsh_home.join("cordis.patch.yml"), "# mine\n- id: session-title-llm\n  disabled: !!js \"1 > 2\"\n");
+    let (patch, own_rows) = (
+        dsh.world.dsh_home.join("cordis.patch.yml"),
+        "# mine\n- id: session-title-llm\n  disabled: !!js \"1 > 2\"\n",
+    );
     write(&patch, own_rows);
     let stock = dsh.run("work", []);
     dsh.world.ok(&["install"]);
@@ -149,9 +222,15 @@ fn dsh_starts_quietly_when_all_of_te_was_deleted_by_hand() {
 fn a_reply_counts_even_if_a_grandchild_holds_the_pipes() {
     let dsh = Dsh::stock();
     let binary = dsh.world.root.join("leaky");
-    script(&binary, r#"sleep 9 & echo '{"hookSpecificOutput":{"additionalContext":"it arrived"}}'"#);
+    script(
+        &binary,
+        r#"sleep 9 & echo '{"hookSpecificOutput":{"additionalContext":"it arrived"}}'"#,
+    );
     dsh.replace_binary(&binary);
-    assert_eq!(dsh.run("work", []).first().texts_with("it arrived").len(), 1);
+    assert_eq!(
+        dsh.run("work", []).first().texts_with("it arrived").len(),
+        1
+    );
 }
 
 #[test]

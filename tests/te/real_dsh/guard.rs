@@ -4,12 +4,21 @@ use crate::support::model::{Request, call, code};
 use serde_json::{Value, json};
 
 fn nudges(requests: &[Request]) -> Vec<usize> {
-    requests.iter().map(|request| request.texts_with(NUDGE).len()).collect()
+    requests
+        .iter()
+        .map(|request| request.texts_with(NUDGE).len())
+        .collect()
 }
 
 fn live_and_replayed(dsh: &Dsh) -> (Vec<Value>, Value) {
-    let live = dsh.world.json(&["status"])["loopguard"]["nudges"].as_array().unwrap().clone();
-    (live, serde_json::from_str(&dsh.world.ok(&["replay", "--json"])).unwrap())
+    let live = dsh.world.json(&["status"])["loopguard"]["nudges"]
+        .as_array()
+        .unwrap()
+        .clone();
+    (
+        live,
+        serde_json::from_str(&dsh.world.ok(&["replay", "--json"])).unwrap(),
+    )
 }
 
 #[test]
@@ -19,34 +28,54 @@ fn a_loop_draws_one_nudge_then_one_notice_and_runs_on_just_as_replay_says() {
     assert!(run.succeeded);
     assert_eq!(nudges(&run.requests), [vec![0; 5], vec![1; 12]].concat());
     assert_eq!(
-        (run.stderr.matches("te: nudged the agent").count(), run.stderr.matches("still looks stuck").count()),
+        (
+            run.stderr.matches("te: nudged the agent").count(),
+            run.stderr.matches("still looks stuck").count()
+        ),
         (1, 1)
     );
     let (live, replayed) = live_and_replayed(&dsh);
-    assert_eq!(replayed["nudges"], json!([{ "call": 4, "reason": live[0]["text"] }]));
-    assert_eq!(replayed["notices"], json!([{ "call": 9, "reason": live[1]["text"] }]));
+    assert_eq!(
+        replayed["nudges"],
+        json!([{ "call": 4, "reason": live[0]["text"] }])
+    );
+    assert_eq!(
+        replayed["notices"],
+        json!([{ "call": 9, "reason": live[1]["text"] }])
+    );
 }
 
 #[test]
 fn a_loop_inside_run_code_does_too() {
     let mut dsh = Dsh::with_te();
     dsh.world.set("DSH_TOOLS_MODE", "ptc");
-    let program =
-        "for (let n = 0; n < 12; n++) await tools.bash({ description: 'run', command: `ls /no/such/folder # ${n}` })";
+    let program = "for (let n = 0; n < 12; n++) await tools.bash({ description: 'run', command: `ls /no/such/folder # ${n}` })";
     let run = dsh.run("deploy", [code(program), code("return 1")]);
     assert_eq!(nudges(&run.requests), [0, 1, 1]);
     assert_eq!(run.stderr.matches("still looks stuck").count(), 1);
     let (live, replayed) = live_and_replayed(&dsh);
-    assert_eq!(replayed["nudges"], json!([{ "call": 4, "reason": live[0]["text"] }]));
+    assert_eq!(
+        replayed["nudges"],
+        json!([{ "call": 4, "reason": live[0]["text"] }])
+    );
 }
 
 #[test]
 fn a_subagents_loop_nudges_only_the_subagent() {
     let dsh = Dsh::with_te();
     dsh.model.script("the helper's job", looping(6));
-    let run = dsh.run("delegate", [call("subagent", json!({ "description": "help", "prompt": "the helper's job" }))]);
-    let (parent, child): (Vec<_>, Vec<_>) =
-        run.requests.iter().cloned().partition(|request| request.session == run.session());
+    let run = dsh.run(
+        "delegate",
+        [call(
+            "subagent",
+            json!({ "description": "help", "prompt": "the helper's job" }),
+        )],
+    );
+    let (parent, child): (Vec<_>, Vec<_>) = run
+        .requests
+        .iter()
+        .cloned()
+        .partition(|request| request.session == run.session());
     assert_eq!(nudges(&child), [0, 0, 0, 0, 0, 1, 1]);
     assert!(nudges(&parent).iter().all(|count| *count == 0));
     assert!(run.stderr.contains("te: nudged a subagent"));

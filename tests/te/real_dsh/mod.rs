@@ -17,6 +17,10 @@ const RARE_TOOLS: [&str; 4] = ["create_goal", "get_goal", "update_goal", "workfl
 
 /// Past sessions that teach `FACT` and leave the rare tools unused, without the wait for five real ones.
 fn give_history(dsh: &Dsh, more_tools: &[&str]) {
-    let uses = [missing("sitegen --check"), sh("./tools/sitegen --check", "site is up to date", 0)];
-    dsh.world.history_offering(&[&RARE_TOOLS, more_tools].concat(), 5, &uses);
+    let uses = [
+        missing("sitegen --check"),
+        sh("./tools/sitegen --check", "site is up to date", 0),
+    ];
+    dsh.world
+        .history_offering(&[&RARE_TOOLS, more_tools].concat(), 5, &uses);
 }

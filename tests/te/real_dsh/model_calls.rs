@@ -12,7 +12,8 @@ const DISTILLER: &str = "You write notes";
 
 fn judged() -> Dsh {
     let dsh = Dsh::with_te();
-    dsh.world.history(5, &[edit("a.py", 0), sh("pytest", "1 passed in 0.01s", 0)]);
+    dsh.world
+        .history(5, &[edit("a.py", 0), sh("pytest", "1 passed in 0.01s", 0)]);
     dsh.world.ok(&["config", "set", "loopguard_judge=on"]);
     dsh
 }
@@ -22,7 +23,10 @@ fn floundering(calls: usize) -> Vec<Step> {
     let word = |call: usize| ((b'a' + (call / 2) as u8) as char).to_string().repeat(3);
     (0..calls)
         .map(|call| {
-            bash(&format!("sh -c 'echo \"fatal: no {} (try {call})\"; exit 1' token=planted-secret", word(call)))
+            bash(&format!(
+                "sh -c 'echo \"fatal: no {} (try {call})\"; exit 1' token=planted-secret",
+                word(call)
+            ))
         })
         .collect()
 }
@@ -31,18 +35,35 @@ fn floundering(calls: usize) -> Vec<Step> {
 fn a_stuck_verdict_brings_the_written_nudge_from_a_small_private_request() {
     let mut dsh = judged();
     dsh.add_mcp_server(100);
-    dsh.world.ok(&["config", "set", "paid_model=deepseek-v4-pro"]);
-    dsh.model.script(JUDGE, [say(r#"Here you go: {"stuck": true, "confidence": 0.9}. Good luck."#)]);
-    dsh.model.script(WRITER, [say("You keep renaming one thing. List what exists first.")]);
-    let write = call("write", json!({ "file_path": "notes.txt", "content": "planted-content" }));
+    dsh.world
+        .ok(&["config", "set", "paid_model=deepseek-v4-pro"]);
+    dsh.model.script(
+        JUDGE,
+        [say(
+            r#"Here you go: {"stuck": true, "confidence": 0.9}. Good luck."#,
+        )],
+    );
+    dsh.model.script(
+        WRITER,
+        [say("You keep renaming one thing. List what exists first.")],
+    );
+    let write = call(
+        "write",
+        json!({ "file_path": "notes.txt", "content": "planted-content" }),
+    );
     let run = dsh.run("planted-prompt", [vec![write], floundering(15)].concat());
     let nudges = run.last().texts_with(NUDGE);
-    assert!(nudges.len() == 1 && nudges[0].contains("List what exists first."), "{nudges:?}");
+    assert!(
+        nudges.len() == 1 && nudges[0].contains("List what exists first."),
+        "{nudges:?}"
+    );
     let sides = dsh.model.of_kind(Kind::Side);
     assert_eq!(sides.len(), 2);
     for side in &sides {
         assert!(
-            side.tools().is_empty() && side.session.is_empty() && !side.body.to_string().contains("planted"),
+            side.tools().is_empty()
+                && side.session.is_empty()
+                && !side.body.to_string().contains("planted"),
             "{}",
             side.body
         );
@@ -65,21 +86,38 @@ fn a_productive_verdict_backs_the_judge_off() {
     let asked = |answer: &str| {
         let dsh = judged();
         dsh.model.script(JUDGE, vec![say(answer); 9]);
-        assert!(dsh.run("work", floundering(24)).last().texts_with(NUDGE).is_empty());
+        assert!(
+            dsh.run("work", floundering(24))
+                .last()
+                .texts_with(NUDGE)
+                .is_empty()
+        );
         dsh.model.of_kind(Kind::Side).len()
     };
-    assert_eq!((asked("I cannot tell."), asked(r#"{"stuck": false, "confidence": 0.9}"#)), (4, 2));
+    assert_eq!(
+        (
+            asked("I cannot tell."),
+            asked(r#"{"stuck": false, "confidence": 0.9}"#)
+        ),
+        (4, 2)
+    );
 }
 
 #[test]
 fn a_judge_that_hangs_or_fails_holds_nothing_up() {
     // DSH would still be waiting for the first answer if anything did.
-    for (answer, answered) in [(say("late").after(Duration::from_secs(3600)), 1), (http_error(500), 2)] {
+    for (answer, answered) in [
+        (say("late").after(Duration::from_secs(3600)), 1),
+        (http_error(500), 2),
+    ] {
         let dsh = judged();
         dsh.model.script(JUDGE, vec![answer; 20]);
         let run = dsh.run("work", floundering(14));
         assert_eq!((run.succeeded, run.requests.len()), (true, 15));
-        assert!(run.last().texts_with(NUDGE).is_empty() && dsh.model.of_kind(Kind::Side).len() >= answered);
+        assert!(
+            run.last().texts_with(NUDGE).is_empty()
+                && dsh.model.of_kind(Kind::Side).len() >= answered
+        );
         assert_eq!(dsh.world.errors(), "");
     }
 }
@@ -89,7 +127,8 @@ fn a_cited_proposal_becomes_a_fact_and_retires_and_an_uncited_one_never_appears(
     let dsh = Dsh::with_te();
     script(&dsh.world.project.join("make"), "exit 2");
     dsh.world.ok(&["config", "set", "microskills=distiller"]);
-    dsh.world.history(4, &[sh("make check", "3 passed in 0.1s", 0)]);
+    dsh.world
+        .history(4, &[sh("make check", "3 passed in 0.1s", 0)]);
     let fact = |id: &str, line: &str, cite| json!({ "id": id, "injection": line, "cite": cite, "detector": { "confirm": "make check => tests passed", "contradict": "make check => failed" } });
     let answer = json!({ "facts": [fact("runner", "The tests run with `make check`.", json!(["s1", "s3"])), fact("guess", "Use `make check` twice.", json!([]))] });
     dsh.model.script(DISTILLER, [say(&answer.to_string())]);
@@ -103,10 +142,20 @@ fn a_cited_proposal_becomes_a_fact_and_retires_and_an_uncited_one_never_appears(
 
     let taught = dsh.run("work", []);
     assert_eq!(
-        (taught.first().texts_with("The tests run with").len(), taught.first().texts_with("twice").len()),
+        (
+            taught.first().texts_with("The tests run with").len(),
+            taught.first().texts_with("twice").len()
+        ),
         (1, 0)
     );
     dsh.run("work", [bash("PATH=.:$PATH make check")]);
-    assert!(dsh.run("work", []).first().texts_with("make check").is_empty());
-    assert!(dsh.world.json(&["usage"])["total"]["overhead"]["optimizer_tokens"].as_f64() > Some(0.0));
+    assert!(
+        dsh.run("work", [])
+            .first()
+            .texts_with("make check")
+            .is_empty()
+    );
+    assert!(
+        dsh.world.json(&["usage"])["total"]["overhead"]["optimizer_tokens"].as_f64() > Some(0.0)
+    );
 }

@@ -11,13 +11,33 @@ fn delegate(tool: &str, job: &str) -> Step {
 fn usage_equals_the_bill_over_a_subagent_a_fork_a_resume_a_retry_and_a_compaction() {
     let dsh = Dsh::with_te();
     dsh.model.script("the helper's job", [bash("ls")]);
-    let run = dsh.run("begin", [http_error(500), delegate("subagent", "the helper's job"), bash("ls")]);
-    dsh.resume(run.session(), "hand over", [delegate("subagent_fork", "the fork's job")]);
+    let run = dsh.run(
+        "begin",
+        [
+            http_error(500),
+            delegate("subagent", "the helper's job"),
+            bash("ls"),
+        ],
+    );
+    dsh.resume(
+        run.session(),
+        "hand over",
+        [delegate("subagent_fork", "the fork's job")],
+    );
     dsh.world.ok(&["config", "set", "compact_at=11k"]);
-    assert!(dsh.resume(run.session(), "read a lot", busy(6, 1000)).succeeded);
+    assert!(
+        dsh.resume(run.session(), "read a lot", busy(6, 1000))
+            .succeeded
+    );
     assert!(!dsh.model.of_kind(Kind::Compaction).is_empty());
     assert_eq!(dsh.te_bill(), dsh.model.bill());
-    assert_eq!(dsh.world.json(&["usage", "--by", "session"])["rows"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        dsh.world.json(&["usage", "--by", "session"])["rows"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -29,8 +49,12 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
         assert_eq!(dsh.world.json(&["why"])["cache_misses"], json!([]));
         provoke(&mut dsh, &session);
         let why = dsh.world.json(&["why", "last"]);
-        let mut causes: Vec<String> =
-            why["cache_misses"].as_array().unwrap().iter().map(|miss| miss["cause"].as_str().unwrap().into()).collect();
+        let mut causes: Vec<String> = why["cache_misses"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|miss| miss["cause"].as_str().unwrap().into())
+            .collect();
         causes.dedup();
         causes
     };
@@ -47,7 +71,10 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
             resume(dsh, session);
         })
     };
-    assert_eq!(with_row(json!({ "id": "tool-workflow", "disabled": true })), ["tools_changed"]);
+    assert_eq!(
+        with_row(json!({ "id": "tool-workflow", "disabled": true })),
+        ["tools_changed"]
+    );
     assert_eq!(
         plugin(
             "ctx.on('agent/created', ({ agent }) => void agent.ctx.systemPrompt.section({ name: 'new', order: 1, text: 'Be brief.' }))"
@@ -72,7 +99,11 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
     });
     assert_eq!(compacted, ["compaction"]);
     let pruned = causes_after(&|dsh, session| {
-        dsh.resume(session, "read a long file", [busy(1, 6000), busy(2, 1000)].concat());
+        dsh.resume(
+            session,
+            "read a long file",
+            [busy(1, 6000), busy(2, 1000)].concat(),
+        );
         dsh.patch(json!({ "id": "compaction-basic", "config": { "thresholdRatio": 0.024, "retainTokens": 1500 } }));
         resume(dsh, session);
     });
@@ -82,8 +113,14 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
 fn start_team(dsh: &Dsh) -> Vec<Step> {
     dsh.model.script("first helper's job", busy(40, 50));
     dsh.model.script("second helper's job", busy(40, 50));
-    [vec![delegate("subagent", "first helper's job").and(delegate("subagent", "second helper's job"))], busy(40, 50)]
-        .concat()
+    [
+        vec![
+            delegate("subagent", "first helper's job")
+                .and(delegate("subagent", "second helper's job")),
+        ],
+        busy(40, 50),
+    ]
+    .concat()
 }
 
 /// One price at every hour, so that a test can work out what each request cost.
@@ -114,14 +151,17 @@ fn a_team_of_three_stops_at_its_budget_in_headless_and_goes_on_when_it_is_raised
     let run = dsh.run("lead", start_team(&dsh));
     assert!(sent_past(0.15, &run.requests) <= 2);
     assert!(
-        run.stderr.contains("of budget_session $0.15 is used") && run.stderr.contains("te: budget reached"),
+        run.stderr.contains("of budget_session $0.15 is used")
+            && run.stderr.contains("te: budget reached"),
         "{}",
         run.stderr
     );
     assert_eq!(dsh.te_bill(), dsh.model.bill());
     let refused = dsh.resume(run.session(), "still spent", []);
     assert!(
-        !refused.succeeded && refused.requests.is_empty() && refused.stderr.contains("te config set budget_session")
+        !refused.succeeded
+            && refused.requests.is_empty()
+            && refused.stderr.contains("te config set budget_session")
     );
     dsh.world.ok(&["config", "set", "budget_session=5"]);
     let resumed = dsh.resume(run.session(), "raised", [bash("ls")]);
@@ -136,11 +176,23 @@ fn a_team_of_three_stops_at_its_budget_in_the_web_profile_and_loses_no_prompt() 
     let mut web = dsh.web();
     let session = web.open(None);
     assert!(sent_past(0.2, &web.prompt(&session, "lead", start_team(&dsh))) <= 2);
-    assert!(web.printed().last().unwrap().starts_with("te: budget reached"));
+    assert!(
+        web.printed()
+            .last()
+            .unwrap()
+            .starts_with("te: budget reached")
+    );
     assert!(web.prompt(&session, "typed while spent", []).is_empty());
     web.command(&session, "/te config set budget_session=5");
     let requests = web.prompt(&session, "raised", []);
-    assert_eq!(requests.last().unwrap().texts_with("typed while spent").len(), 1);
+    assert_eq!(
+        requests
+            .last()
+            .unwrap()
+            .texts_with("typed while spent")
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -154,7 +206,10 @@ fn two_processes_share_the_days_budget() {
             .map(|task| scope.spawn(move || dsh.run(task, busy(40, 50))))
             .map(|run| run.join().unwrap())
     });
-    assert!(runs.iter().all(|run| !run.succeeded && run.stderr.contains("of budget_day")));
+    assert!(
+        runs.iter()
+            .all(|run| !run.succeeded && run.stderr.contains("of budget_day"))
+    );
     assert!(sent_past(0.2, &dsh.model.of_kind(Kind::Agent)) <= 2);
 }
 
@@ -167,14 +222,22 @@ fn compact_at_works_in_the_web_profile() {
     let requests = web.prompt(&session, "read a lot", busy(8, 1000));
     assert_eq!(requests.len(), 9);
     assert!(!dsh.model.of_kind(Kind::Compaction).is_empty());
-    assert!(requests.iter().all(|request| request.billed.unwrap()[..2].iter().sum::<usize>() < 20_000));
+    assert!(
+        requests
+            .iter()
+            .all(|request| request.billed.unwrap()[..2].iter().sum::<usize>() < 20_000)
+    );
 }
 
 #[test]
 fn a_session_stopped_before_its_first_request_still_gets_its_facts() {
     let dsh = Dsh::with_te();
     super::give_history(&dsh, &[]);
-    dsh.world.fold([&dsh.world.log_at(crate::support::world::now_ms()).billing([9_000_000, 0, 0]).turn(&[])]);
+    dsh.world.fold([&dsh
+        .world
+        .log_at(crate::support::world::now_ms())
+        .billing([9_000_000, 0, 0])
+        .turn(&[])]);
     dsh.world.ok(&["config", "set", "budget_day=1"]);
     let stopped = dsh.run("begin", []);
     assert!(
@@ -202,8 +265,18 @@ fn spending_that_a_failed_hook_missed_counts_at_the_next() {
 fn each_reported_request_says_when_it_was_made() {
     use crate::support::world::{now_ms, script};
     let dsh = Dsh::with_te();
-    let (wrapper, events) = (dsh.world.root.join("recording"), dsh.world.root.join("events"));
-    script(&wrapper, &format!(r#"tee -a "{}" | "{}" "$@""#, events.display(), dsh.world.te.display()));
+    let (wrapper, events) = (
+        dsh.world.root.join("recording"),
+        dsh.world.root.join("events"),
+    );
+    script(
+        &wrapper,
+        &format!(
+            r#"tee -a "{}" | "{}" "$@""#,
+            events.display(),
+            dsh.world.te.display()
+        ),
+    );
     dsh.replace_binary(&wrapper);
     let start = now_ms();
     dsh.run("work", [bash("ls")]);
@@ -226,8 +299,17 @@ fn a_subagent_whose_start_went_unheard_shares_its_teams_budget() {
 fn resuming_a_compacted_session_does_not_put_off_its_next_compaction() {
     let dsh = Dsh::with_te();
     dsh.world.ok(&["config", "set", "compact_at=16k"]);
-    let session = dsh.run("begin", [busy(7, 1000), vec![bash("ls")]].concat()).session().to_owned();
+    let session = dsh
+        .run("begin", [busy(7, 1000), vec![bash("ls")]].concat())
+        .session()
+        .to_owned();
     assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), 1);
-    (0..4).for_each(|_| drop(dsh.resume(&session, "read on", [busy(1, 1100), vec![bash("ls")]].concat())));
+    (0..4).for_each(|_| {
+        drop(dsh.resume(
+            &session,
+            "read on",
+            [busy(1, 1100), vec![bash("ls")]].concat(),
+        ))
+    });
     assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), 2);
 }

@@ -26,7 +26,11 @@ fn an_unused_mcp_server_goes_and_comes_back_when_the_model_asks() {
     );
     assert!(run.first().prefix_bytes() * 100 <= without_server * 102);
     assert!(
-        !["atlas", "mcp", "goal", "workflow"].iter().any(|word| run.first().system().to_lowercase().contains(word))
+        !["atlas", "mcp", "goal", "workflow"].iter().any(|word| run
+            .first()
+            .system()
+            .to_lowercase()
+            .contains(word))
     );
     assert_eq!(run.last().texts_with("lookup_42 found Lhasa").len(), 1);
     assert_eq!(run.first().system(), run.last().system());
@@ -34,7 +38,10 @@ fn an_unused_mcp_server_goes_and_comes_back_when_the_model_asks() {
     let resumed = dsh.resume(run.session(), "go on", []);
     assert_only_appends(&[run.last().clone(), resumed.first().clone()]);
     let next = dsh.run("work", []);
-    assert!(next.first().tools().contains(&"mcp__atlas__lookup_7") && !next.first().tools().contains(&"workflow"));
+    assert!(
+        next.first().tools().contains(&"mcp__atlas__lookup_7")
+            && !next.first().tools().contains(&"workflow")
+    );
     assert!(dsh.world.ok(&["doctor"]).contains("all is well"));
 }
 
@@ -43,26 +50,52 @@ fn requests_only_ever_grow(model: &str, mode: &str) {
     dsh.use_model(model);
     dsh.world.set("DSH_TOOLS_MODE", mode);
     give_history(&dsh, &[]);
-    let step = || [if mode == "ptc" { code("return 1") } else { bash("ls") }];
+    let step = || {
+        [if mode == "ptc" {
+            code("return 1")
+        } else {
+            bash("ls")
+        }]
+    };
     let first = dsh.run("begin", step());
     let prefix = format!("{}{}", first.first().system(), first.first().body["tools"]);
-    assert!(first.first().body["model"] == model && prefix.contains("te_tools") && !prefix.contains("create_goal"));
+    assert!(
+        first.first().body["model"] == model
+            && prefix.contains("te_tools")
+            && !prefix.contains("create_goal")
+    );
     let mut requests = first.requests.clone();
     requests.extend(dsh.resume(first.session(), "plain resume", step()).requests);
     dsh.world.ok(&["tools", "restore", "workflow"]);
-    requests.extend(dsh.resume(first.session(), "after a change elsewhere", step()).requests);
+    requests.extend(
+        dsh.resume(first.session(), "after a change elsewhere", step())
+            .requests,
+    );
     dsh.replace_binary("/no/such/te".as_ref());
-    requests.extend(dsh.resume(first.session(), "while the hook fails", step()).requests);
+    requests.extend(
+        dsh.resume(first.session(), "while the hook fails", step())
+            .requests,
+    );
     dsh.world.ok(&["install"]);
     std::fs::remove_dir_all(dsh.world.state.join("live")).unwrap();
-    requests.extend(dsh.resume(first.session(), "with the record lost", step()).requests);
+    requests.extend(
+        dsh.resume(first.session(), "with the record lost", step())
+            .requests,
+    );
     if mode != "ptc" {
         let run = dsh.resume(
             first.session(),
             "hand over",
-            [call("subagent_fork", json!({ "description": "fork", "prompt": "the fork's job" }))],
+            [call(
+                "subagent_fork",
+                json!({ "description": "fork", "prompt": "the fork's job" }),
+            )],
         );
-        let fork = run.requests.iter().find(|request| request.session != first.session()).unwrap();
+        let fork = run
+            .requests
+            .iter()
+            .find(|request| request.session != first.session())
+            .unwrap();
         assert_only_appends(&[requests.last().unwrap().clone(), fork.clone()]);
     }
     assert_only_appends(&requests);
@@ -87,15 +120,28 @@ fn requests_only_ever_grow_in_code_mode() {
 fn a_prompt_that_names_a_hidden_tool_or_a_call_to_one_brings_it_back() {
     let dsh = Dsh::with_te();
     give_history(&dsh, &[]);
-    let run = dsh.run("use the workflow tool", [call("get_goal", json!({})), call("get_goal", json!({}))]);
+    let run = dsh.run(
+        "use the workflow tool",
+        [call("get_goal", json!({})), call("get_goal", json!({}))],
+    );
     let has = |at: usize, tool: &str| run.requests[at].tools().contains(&tool);
     assert_eq!(
-        [has(0, "workflow"), has(0, "get_goal"), has(1, "get_goal"), has(1, "update_goal")],
+        [
+            has(0, "workflow"),
+            has(0, "get_goal"),
+            has(1, "get_goal"),
+            has(1, "update_goal")
+        ],
         [true, false, true, true]
     );
     assert_eq!(run.last().texts_with("unknown tool").len(), 1);
     std::fs::remove_dir_all(dsh.world.state.join("live")).unwrap();
-    assert_only_appends(&[run.last().clone(), dsh.resume(run.session(), "with the record lost", []).first().clone()]);
+    assert_only_appends(&[
+        run.last().clone(),
+        dsh.resume(run.session(), "with the record lost", [])
+            .first()
+            .clone(),
+    ]);
 }
 
 #[test]
@@ -114,10 +160,24 @@ fn a_named_tool_is_in_the_first_request_even_behind_a_slow_plugin() {
              }
              ctx.on('agent/created', () => void ctx.on('system-prompt/assemble', slow, { prepend: true }))",
         );
-        let run = dsh.run("use get_goal", [if mode == "ptc" { code("return 1") } else { bash("ls") }]);
+        let run = dsh.run(
+            "use get_goal",
+            [if mode == "ptc" {
+                code("return 1")
+            } else {
+                bash("ls")
+            }],
+        );
         let prefix = format!("{}{}", run.first().system(), run.first().body["tools"]);
-        assert!(prefix.contains("te_tools") && prefix.contains("create_goal"), "{mode}");
-        assert_eq!(["Added early.", "Added late."].map(|text| prefix.matches(text).count()), [1, 1], "{mode}");
+        assert!(
+            prefix.contains("te_tools") && prefix.contains("create_goal"),
+            "{mode}"
+        );
+        assert_eq!(
+            ["Added early.", "Added late."].map(|text| prefix.matches(text).count()),
+            [1, 1],
+            "{mode}"
+        );
         assert_only_appends(&run.requests);
     }
 }
@@ -128,7 +188,12 @@ fn the_way_back_works_in_code_mode_and_when_te_is_gone() {
     give_history(&dsh, &[]);
     let native = dsh.run("begin", []);
     dsh.replace_binary("/no/such/te".as_ref());
-    assert!(dsh.resume(native.session(), "ask", [ask_for("goal")]).last().tools().contains(&"get_goal"));
+    assert!(
+        dsh.resume(native.session(), "ask", [ask_for("goal")])
+            .last()
+            .tools()
+            .contains(&"get_goal")
+    );
 
     dsh.world.ok(&["install"]);
     dsh.world.set("DSH_TOOLS_MODE", "ptc");
@@ -136,7 +201,10 @@ fn the_way_back_works_in_code_mode_and_when_te_is_gone() {
     dsh.world.ok(&["tools", "hide", "goal"]);
     let run = dsh.run(
         "begin",
-        [code("return await tools.te_tools({ group: 'goal' })"), code("await tools.get_goal({}); return 'it ran'")],
+        [
+            code("return await tools.te_tools({ group: 'goal' })"),
+            code("await tools.get_goal({}); return 'it ran'"),
+        ],
     );
     assert!(!run.first().system().contains("get_goal"));
     assert_eq!(run.last().texts_with("it ran").len(), 1);
@@ -157,7 +225,11 @@ fn a_hidden_server_that_connects_late_on_a_resume_stays_hidden() {
            return next()
          })",
     );
-    let resumed = dsh.resume(first.session(), "go on", [bash("rm server-is-down"), ask_for("atlas")]);
+    let resumed = dsh.resume(
+        first.session(),
+        "go on",
+        [bash("rm server-is-down"), ask_for("atlas")],
+    );
     assert_only_appends(&[&first.requests[..], &resumed.requests[..2]].concat());
     assert!(resumed.last().tools().contains(&"mcp__atlas__lookup_7"));
 }

@@ -8,29 +8,66 @@ use serde_json::json;
 fn slash_te_answers_with_no_model_call_and_about_this_repository_only() {
     let dsh = Dsh::with_te();
     give_history(&dsh, &[]);
-    dsh.world
-        .fold([&Log::new("elsewhere", "/srv/private-client", 1_790_000_000_000).billing([9_000_000, 0, 0]).turn(&[])]);
+    dsh.world.fold([
+        &Log::new("elsewhere", "/srv/private-client", 1_790_000_000_000)
+            .billing([9_000_000, 0, 0])
+            .turn(&[]),
+    ]);
     let mut web = dsh.web();
     let session = web.open(None);
     let requests = web.prompt(&session, "deploy", looping(5));
     assert_eq!(requests[0].texts_with(FACT).len(), 1);
     let notices = web.printed();
     assert_eq!(
-        notices.iter().filter(|text| text.starts_with("te: nudged the agent")).count(),
+        notices
+            .iter()
+            .filter(|text| text.starts_with("te: nudged the agent"))
+            .count(),
         2,
         "at once, and again at idle: {notices:?}"
     );
 
     let sent = dsh.model.requests().len();
     let bare = web.command(&session, "/te");
-    assert!(bare.starts_with('$') && bare.lines().next().unwrap().contains("6 requests in this session"), "{bare}");
-    assert!(["facts", "unused tools", "nudge"].iter().all(|part| bare.contains(part)), "{bare}");
-    assert!(web.command(&session, "/te why").lines().next().unwrap().contains("6 requests in session"));
+    assert!(
+        bare.starts_with('$')
+            && bare
+                .lines()
+                .next()
+                .unwrap()
+                .contains("6 requests in this session"),
+        "{bare}"
+    );
+    assert!(
+        ["facts", "unused tools", "nudge"]
+            .iter()
+            .all(|part| bare.contains(part)),
+        "{bare}"
+    );
+    assert!(
+        web.command(&session, "/te why")
+            .lines()
+            .next()
+            .unwrap()
+            .contains("6 requests in session")
+    );
     assert!(web.command(&session, "/te facts").contains(FACT));
-    for line in ["/te usage --by repo", "/te status", "/te replay", "/te why --since 2026-01-01", "/te help"] {
-        assert!(!web.command(&session, line).contains("private-client"), "{line}");
+    for line in [
+        "/te usage --by repo",
+        "/te status",
+        "/te replay",
+        "/te why --since 2026-01-01",
+        "/te help",
+    ] {
+        assert!(
+            !web.command(&session, line).contains("private-client"),
+            "{line}"
+        );
     }
-    assert!(web.command(&session, "/te usage --all --by repo").contains("private-client"));
+    assert!(
+        web.command(&session, "/te usage --all --by repo")
+            .contains("private-client")
+    );
     assert_eq!(dsh.model.requests().len(), sent);
 }
 
@@ -39,12 +76,20 @@ fn forks_keep_the_prefix_and_compaction_and_goals_get_what_they_need() {
     for model in ["deepseek-flash", "deepseek-v4-pro"] {
         let mut dsh = Dsh::with_te();
         dsh.use_model(model);
-        let schedules = ["schedule_create", "schedule_update", "schedule_delete", "schedule_list"];
+        let schedules = [
+            "schedule_create",
+            "schedule_update",
+            "schedule_delete",
+            "schedule_list",
+        ];
         give_history(&dsh, &schedules);
         let mut web = dsh.web();
         let session = web.open(None);
         let mut requests = web.prompt(&session, "begin", [bash("seq 1500")]);
-        assert!(!requests[0].tools().contains(&"schedule_list") && !requests[0].system().contains("schedule_"));
+        assert!(
+            !requests[0].tools().contains(&"schedule_list")
+                && !requests[0].system().contains("schedule_")
+        );
         dsh.world.ok(&["tools", "restore"]);
         let fork = web.fork(&session);
         requests.extend(web.prompt(&fork, "go on in the fork", []));
@@ -56,11 +101,24 @@ fn forks_keep_the_prefix_and_compaction_and_goals_get_what_they_need() {
             drop(web);
             web = dsh.web();
         }
-        assert_eq!(web.prompt(&session, "after compacting", [])[0].texts_with(FACT).len(), 1);
+        assert_eq!(
+            web.prompt(&session, "after compacting", [])[0]
+                .texts_with(FACT)
+                .len(),
+            1
+        );
 
-        dsh.model.script("tidy the docs", [crate::support::model::http_error(401)]);
+        dsh.model
+            .script("tidy the docs", [crate::support::model::http_error(401)]);
         web.command(&session, "/goal tidy the docs");
-        assert!(dsh.model.of_kind(Kind::Agent).last().unwrap().tools().contains(&"update_goal"));
+        assert!(
+            dsh.model
+                .of_kind(Kind::Agent)
+                .last()
+                .unwrap()
+                .tools()
+                .contains(&"update_goal")
+        );
         drop(web);
         assert_eq!(dsh.te_bill()[1..], dsh.model.bill()[1..]);
     }
@@ -75,7 +133,10 @@ fn every_preset_runs() {
         let session = web.open(Some(preset));
         let first = &web.prompt(&session, "begin", [])[0];
         assert_eq!(first.texts_with(FACT).len(), 1, "{preset}");
-        assert!(!format!("{}{}", first.system(), first.body["tools"]).contains("create_goal"), "{preset}");
+        assert!(
+            !format!("{}{}", first.system(), first.body["tools"]).contains("create_goal"),
+            "{preset}"
+        );
     }
 }
 
@@ -84,14 +145,29 @@ fn a_preset_chosen_in_a_blank_session_gets_a_plan_of_its_own() {
     let dsh = Dsh::with_te();
     give_history(&dsh, &[]);
     let mut web = dsh.web();
-    for (opened, chosen) in [("standard", "minimal"), ("minimal", "standard"), ("ptc", "standard")] {
+    for (opened, chosen) in [
+        ("standard", "minimal"),
+        ("minimal", "standard"),
+        ("ptc", "standard"),
+    ] {
         let (direct, switched) = (web.open(Some(chosen)), web.open(Some(opened)));
         web.select(&switched, chosen);
-        let [direct, switched] = [direct, switched].map(|session| web.prompt(&session, "begin", []).remove(0));
+        let [direct, switched] =
+            [direct, switched].map(|session| web.prompt(&session, "begin", []).remove(0));
         // DSH itself loses `subagent` in some switches.
-        let [expected, tools] = [&direct, &switched]
-            .map(|request| Vec::from_iter(request.tools().into_iter().filter(|name| *name != "subagent")));
-        assert_eq!((tools, switched.texts_with(FACT).len()), (expected, 1), "{opened} to {chosen}");
+        let [expected, tools] = [&direct, &switched].map(|request| {
+            Vec::from_iter(
+                request
+                    .tools()
+                    .into_iter()
+                    .filter(|name| *name != "subagent"),
+            )
+        });
+        assert_eq!(
+            (tools, switched.texts_with(FACT).len()),
+            (expected, 1),
+            "{opened} to {chosen}"
+        );
     }
 }
 
@@ -121,5 +197,11 @@ fn facts_outlast_a_step_that_is_cancelled_before_its_request() {
     let session = web.open(None);
     assert!(web.prompt(&session, "never mind", []).is_empty());
     let requests = web.prompt(&session, "begin", [bash("ls")]);
-    assert_eq!(requests.iter().map(|request| request.texts_with(FACT).len()).collect::<Vec<_>>(), [1, 1]);
+    assert_eq!(
+        requests
+            .iter()
+            .map(|request| request.texts_with(FACT).len())
+            .collect::<Vec<_>>(),
+        [1, 1]
+    );
 }

@@ -22,13 +22,25 @@ pub fn failure_and_repair() -> [Step; 2] {
 
 /// One failure under ever new arguments.
 pub fn looping(times: usize) -> Vec<Step> {
-    let attempt = |number| bash(&format!("sh -c 'echo \"fatal: no such cluster\"; exit 1' attempt-{number}"));
+    let attempt = |number| {
+        bash(&format!(
+            "sh -c 'echo \"fatal: no such cluster\"; exit 1' attempt-{number}"
+        ))
+    };
     (0..times).map(attempt).collect()
 }
 
 /// Healthy steps that each add 7 bytes a line to the context.
 pub fn busy(steps: usize, lines: usize) -> Vec<Step> {
-    (0..steps).map(|step| bash(&format!("seq {} {}", 100_000 + step * lines, 99_999 + (step + 1) * lines))).collect()
+    (0..steps)
+        .map(|step| {
+            bash(&format!(
+                "seq {} {}",
+                100_000 + step * lines,
+                99_999 + (step + 1) * lines
+            ))
+        })
+        .collect()
 }
 
 pub struct Dsh {
@@ -48,12 +60,17 @@ pub struct Run {
 
 impl Run {
     pub fn first(&self) -> &Request {
-        self.requests.first().unwrap_or_else(|| panic!("no request was sent: {}", self.stderr))
+        self.requests
+            .first()
+            .unwrap_or_else(|| panic!("no request was sent: {}", self.stderr))
     }
 
     /// The top-level agent's last request.
     pub fn last(&self) -> &Request {
-        self.requests.iter().rfind(|request| request.session == self.session()).unwrap()
+        self.requests
+            .iter()
+            .rfind(|request| request.session == self.session())
+            .unwrap()
     }
 
     pub fn session(&self) -> &str {
@@ -65,7 +82,10 @@ impl Dsh {
     /// Without `te`.
     pub fn stock() -> Self {
         let program = checkout().join("target/dsh/bin/dsh");
-        assert!(program.exists(), "the real DSH is not there: run scripts/setup");
+        assert!(
+            program.exists(),
+            "the real DSH is not there: run scripts/setup"
+        );
         let (mut world, model) = (World::new(), Model::start());
         let path = format!(
             "{}:{}:{}",
@@ -73,16 +93,30 @@ impl Dsh {
             checkout().join("target/tools/bin").display(),
             std::env::var("PATH").unwrap()
         );
-        let quiet = [("DSH_TELEMETRY_DISABLED", "1"), ("DSH_TELEMETRY_MODE", "DISABLED")];
-        for (name, value) in
-            [("PATH", path.as_str()), ("DEEPSEEK_BASE_URL", &model.url), ("DEEPSEEK_API_KEY", "no-key")]
-                .into_iter()
-                .chain(quiet)
+        let quiet = [
+            ("DSH_TELEMETRY_DISABLED", "1"),
+            ("DSH_TELEMETRY_MODE", "DISABLED"),
+        ];
+        for (name, value) in [
+            ("PATH", path.as_str()),
+            ("DEEPSEEK_BASE_URL", &model.url),
+            ("DEEPSEEK_API_KEY", "no-key"),
+        ]
+        .into_iter()
+        .chain(quiet)
         {
             world.set(name, value);
         }
-        script(&world.project.join("tools/sitegen"), "echo 'site is up to date'");
-        Self { world, model, program, patch: Vec::new() }
+        script(
+            &world.project.join("tools/sitegen"),
+            "echo 'site is up to date'",
+        );
+        Self {
+            world,
+            model,
+            program,
+            patch: Vec::new(),
+        }
     }
 
     pub fn with_te() -> Self {
@@ -107,9 +141,14 @@ impl Dsh {
     pub fn add_mcp_server(&mut self, tools: usize) {
         let (python, args) = (
             checkout().join("target/dsh/bin/python"),
-            json!([support_file("mcp-server.py"), tools.to_string(), self.world.project.join("server-is-down")]),
+            json!([
+                support_file("mcp-server.py"),
+                tools.to_string(),
+                self.world.project.join("server-is-down")
+            ]),
         );
-        let config = json!({ "transport": "stdio", "serverName": "atlas", "command": python, "args": args });
+        let config =
+            json!({ "transport": "stdio", "serverName": "atlas", "command": python, "args": args });
         self.patch(json!({ "insert": [{ "id": "atlas", "name": "@deepseek-ai/dsh-mcp-client", "config": config }] }));
     }
 
@@ -124,16 +163,25 @@ impl Dsh {
         self.world.ok(&["install"]);
         let path = self.world.dsh_home.join("cordis.patch.yml");
         let row = std::fs::read_to_string(&path).unwrap();
-        write(&path, row.replace(self.world.te.to_str().unwrap(), replacement.to_str().unwrap()));
+        write(
+            &path,
+            row.replace(
+                self.world.te.to_str().unwrap(),
+                replacement.to_str().unwrap(),
+            ),
+        );
     }
 
     /// Has the hook fail on the first `times` events whose JSON matches a shell pattern.
     pub fn fail_hooks(&self, pattern: &str, times: usize) {
         let (wrapper, te) = (self.world.root.join("faulty"), self.world.te.display());
-        let fail = format!(r#"for n in $(seq {times}); do mkdir "$0-$n" 2>/dev/null && exit 1; done"#);
+        let fail =
+            format!(r#"for n in $(seq {times}); do mkdir "$0-$n" 2>/dev/null && exit 1; done"#);
         script(
             &wrapper,
-            &format!(r#"event=$(cat); case "$event" in {pattern}) {fail};; esac; printf %s "$event" | "{te}" "$@""#),
+            &format!(
+                r#"event=$(cat); case "$event" in {pattern}) {fail};; esac; printf %s "$event" | "{te}" "$@""#
+            ),
         );
         self.replace_binary(&wrapper);
     }
@@ -143,7 +191,13 @@ impl Dsh {
     }
 
     pub fn command(&self, profile: &str, more_rows: &[Value]) -> Command {
-        let patch = tempfile::Builder::new().suffix(".yml").tempfile_in(&self.world.root).unwrap().keep().unwrap().1;
+        let patch = tempfile::Builder::new()
+            .suffix(".yml")
+            .tempfile_in(&self.world.root)
+            .unwrap()
+            .keep()
+            .unwrap()
+            .1;
         write(&patch, json!([&self.patch, more_rows].concat()).to_string());
         let mut command = self.bare();
         command.args(["--profile", profile, "--patch"]).arg(patch);
@@ -154,18 +208,31 @@ impl Dsh {
         self.headless(&[], prompt, steps)
     }
 
-    pub fn resume(&self, session: &str, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Run {
+    pub fn resume(
+        &self,
+        session: &str,
+        prompt: &str,
+        steps: impl IntoIterator<Item = Step>,
+    ) -> Run {
         self.headless(&["--session-id", session], prompt, steps)
     }
 
     fn headless(&self, args: &[&str], prompt: &str, steps: impl IntoIterator<Item = Step>) -> Run {
         self.model.script(prompt, steps);
         let mut ended = None;
-        let requests =
-            self.requests_during(|| ended = Some(feed(self.command("headless", &[]).args(args).arg(prompt), b"")));
+        let requests = self.requests_during(|| {
+            ended = Some(feed(
+                self.command("headless", &[]).args(args).arg(prompt),
+                b"",
+            ))
+        });
         self.world.settle();
         let output = ended.unwrap();
-        Run { succeeded: output.status.success(), stderr: text(&output.stderr), requests }
+        Run {
+            succeeded: output.status.success(),
+            stderr: text(&output.stderr),
+            requests,
+        }
     }
 
     fn requests_during(&self, work: impl FnOnce()) -> Vec<Request> {
@@ -175,19 +242,35 @@ impl Dsh {
     }
 
     pub fn web(&self) -> Web<'_> {
-        let mut command =
-            self.command("web", &[json!({ "insert": [{ "id": "driver", "name": support_file("web-driver.mjs") }] })]);
-        command.args(["--no-open", "--host", "127.0.0.1", "--port", "0"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child =
-            command.stderr(std::fs::File::create(self.world.root.join("web.log")).unwrap()).spawn().unwrap();
-        Web { dsh: self, answers: BufReader::new(child.stdout.take().unwrap()), child }
+        let mut command = self.command(
+            "web",
+            &[json!({ "insert": [{ "id": "driver", "name": support_file("web-driver.mjs") }] })],
+        );
+        command
+            .args(["--no-open", "--host", "127.0.0.1", "--port", "0"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut child = command
+            .stderr(std::fs::File::create(self.world.root.join("web.log")).unwrap())
+            .spawn()
+            .unwrap();
+        Web {
+            dsh: self,
+            answers: BufReader::new(child.stdout.take().unwrap()),
+            child,
+        }
     }
 
     /// Requests, misses, hits and output, as `te usage` has them.
     pub fn te_bill(&self) -> [usize; 4] {
         let total = &self.world.json(&["usage"])["total"];
-        ["requests", "input_tokens", "cache_read_input_tokens", "output_tokens"]
-            .map(|field| total[field].as_u64().unwrap() as usize)
+        [
+            "requests",
+            "input_tokens",
+            "cache_read_input_tokens",
+            "output_tokens",
+        ]
+        .map(|field| total[field].as_u64().unwrap() as usize)
     }
 }
 
@@ -204,27 +287,46 @@ impl Web<'_> {
             .lines()
             .find_map(|line| serde_json::from_str(line.unwrap().strip_prefix("answer ")?).ok());
         answer.unwrap_or_else(|| {
-            panic!("{order}: {}", std::fs::read_to_string(self.dsh.world.root.join("web.log")).unwrap())
+            panic!(
+                "{order}: {}",
+                std::fs::read_to_string(self.dsh.world.root.join("web.log")).unwrap()
+            )
         })
     }
 
     pub fn open(&mut self, preset: Option<&str>) -> String {
-        self.order(json!({ "name": "open", "preset": preset })).as_str().unwrap().to_owned()
+        self.order(json!({ "name": "open", "preset": preset }))
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     pub fn fork(&mut self, session: &str) -> String {
-        self.order(json!({ "name": "fork", "session": session })).as_str().unwrap().to_owned()
+        self.order(json!({ "name": "fork", "session": session }))
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     pub fn select(&mut self, session: &str, preset: &str) {
         self.order(json!({ "name": "select", "session": session, "preset": preset }));
     }
 
-    pub fn prompt(&mut self, session: &str, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Vec<Request> {
+    pub fn prompt(
+        &mut self,
+        session: &str,
+        prompt: &str,
+        steps: impl IntoIterator<Item = Step>,
+    ) -> Vec<Request> {
         self.turn("prompt", session, prompt, steps)
     }
 
-    pub fn remind(&mut self, session: &str, text: &str, steps: impl IntoIterator<Item = Step>) -> Vec<Request> {
+    pub fn remind(
+        &mut self,
+        session: &str,
+        text: &str,
+        steps: impl IntoIterator<Item = Step>,
+    ) -> Vec<Request> {
         self.turn("remind", session, text, steps)
     }
 
@@ -237,7 +339,9 @@ impl Web<'_> {
     ) -> Vec<Request> {
         let dsh = self.dsh;
         dsh.model.script(prompt, steps);
-        dsh.requests_during(|| drop(self.order(json!({ "name": order, "session": session, "text": prompt }))))
+        dsh.requests_during(|| {
+            drop(self.order(json!({ "name": order, "session": session, "text": prompt })))
+        })
     }
 
     /// The text of a slash command that must succeed.
@@ -265,9 +369,20 @@ impl Drop for Web<'_> {
 pub fn assert_only_appends(requests: &[Request]) {
     assert!(requests.len() > 1);
     for (at, pair) in requests.windows(2).enumerate() {
-        assert_eq!(pair[0].system(), pair[1].system(), "system prompt after request {at}");
+        assert_eq!(
+            pair[0].system(),
+            pair[1].system(),
+            "system prompt after request {at}"
+        );
         assert_eq!(pair[0].tools(), pair[1].tools(), "tools after request {at}");
-        assert!(pair[0].body["tools"] == pair[1].body["tools"], "schemas after request {at}");
-        assert_eq!(pair[0].messages(), &pair[1].messages()[..pair[0].messages().len()], "messages after request {at}");
+        assert!(
+            pair[0].body["tools"] == pair[1].body["tools"],
+            "schemas after request {at}"
+        );
+        assert_eq!(
+            pair[0].messages(),
+            &pair[1].messages()[..pair[0].messages().len()],
+            "messages after request {at}"
+        );
     }
 }

@@ -19,7 +19,10 @@ pub struct Use {
 
 impl Use {
     pub fn parallel(self) -> Self {
-        Self { parallel: true, ..self }
+        Self {
+            parallel: true,
+            ..self
+        }
     }
 
     /// A shell call that DSH gave no status for.
@@ -29,27 +32,60 @@ impl Use {
 }
 
 pub fn tool(name: &str, input: Value, text: &str) -> Use {
-    Use { tool: name.into(), input, text: text.into(), ..Use::default() }
+    Use {
+        tool: name.into(),
+        input,
+        text: text.into(),
+        ..Use::default()
+    }
 }
 
 pub fn sh(command: &str, output: &str, exit: i64) -> Use {
-    let body = if output.is_empty() { "(no output)" } else { output };
-    let text = if exit == 0 { body.to_owned() } else { format!("{}\n[exit code: {exit}]", body.trim_end()) };
-    Use { exit: Some(exit), ..tool("bash", json!({ "description": "run", "command": command }), &text) }
+    let body = if output.is_empty() {
+        "(no output)"
+    } else {
+        output
+    };
+    let text = if exit == 0 {
+        body.to_owned()
+    } else {
+        format!("{}\n[exit code: {exit}]", body.trim_end())
+    };
+    Use {
+        exit: Some(exit),
+        ..tool(
+            "bash",
+            json!({ "description": "run", "command": command }),
+            &text,
+        )
+    }
 }
 
 pub fn pwsh(command: &str, output: &str, exit: i64) -> Use {
-    Use { tool: "pwsh".into(), ..sh(command, output, exit) }
+    Use {
+        tool: "pwsh".into(),
+        ..sh(command, output, exit)
+    }
 }
 
 pub fn missing(command: &str) -> Use {
-    sh(command, &format!("[stderr]\nbash: line 1: {}: command not found", command.split(' ').next().unwrap()), 127)
+    sh(
+        command,
+        &format!(
+            "[stderr]\nbash: line 1: {}: command not found",
+            command.split(' ').next().unwrap()
+        ),
+        127,
+    )
 }
 
 pub fn edit(path: &str, version: usize) -> Use {
-    let input =
-        json!({ "file_path": path, "old_string": format!("v{version}"), "new_string": format!("v{}", version + 1) });
-    tool("edit", input, &format!("The file {path} has been updated successfully."))
+    let input = json!({ "file_path": path, "old_string": format!("v{version}"), "new_string": format!("v{}", version + 1) });
+    tool(
+        "edit",
+        input,
+        &format!("The file {path} has been updated successfully."),
+    )
 }
 
 pub fn read(path: &str, text: &str) -> Use {
@@ -57,7 +93,10 @@ pub fn read(path: &str, text: &str) -> Use {
 }
 
 pub fn refused(name: &str, input: Value, message: &str, code: &str) -> Use {
-    Use { error: Some(code.into()), ..tool(name, input, &format!("Error: {message}")) }
+    Use {
+        error: Some(code.into()),
+        ..tool(name, input, &format!("Error: {message}"))
+    }
 }
 
 #[derive(Clone)]
@@ -76,8 +115,7 @@ pub struct Log {
 
 impl Log {
     pub fn new(id: &str, cwd: &str, time: i64) -> Self {
-        let header =
-            json!({ "type": "session", "version": 4, "id": id, "createdAt": time, "cwd": cwd, "isSeeded": false });
+        let header = json!({ "type": "session", "version": 4, "id": id, "createdAt": time, "cwd": cwd, "isSeeded": false });
         let tools = CORE_TOOLS.map(String::from).to_vec();
         Self {
             header,
@@ -105,8 +143,10 @@ impl Log {
     }
 
     pub fn subagent(&self, id: &str) -> Self {
-        let mut child =
-            Self { tools: self.tools.clone(), ..Self::new(id, self.header["cwd"].as_str().unwrap(), self.time + 1) };
+        let mut child = Self {
+            tools: self.tools.clone(),
+            ..Self::new(id, self.header["cwd"].as_str().unwrap(), self.time + 1)
+        };
         child.header["parentSession"] = self.id().into();
         child.header["origin"] = "subagent".into();
         child
@@ -114,7 +154,10 @@ impl Log {
 
     /// As in DSH, the marker bears the time of the last record copied.
     pub fn fork(&self, id: &str) -> Self {
-        let mut fork = Self { time: self.time - self.tick_ms, ..self.clone() };
+        let mut fork = Self {
+            time: self.time - self.tick_ms,
+            ..self.clone()
+        };
         fork.add("session/end-seed", json!({ "inherited": true }));
         fork.time += 300;
         for (key, value) in [
@@ -156,18 +199,30 @@ impl Log {
         for (step, uses) in steps.into_iter().enumerate() {
             self.step(step + 1, uses);
         }
-        self.add("turn/end", json!({ "turn": self.turns, "reason": { "kind": "completed" } }));
+        self.add(
+            "turn/end",
+            json!({ "turn": self.turns, "reason": { "kind": "completed" } }),
+        );
         self
     }
 
     pub fn send_tools(&mut self) {
-        let tools: Vec<Value> =
-            self.tools.iter().map(|name| json!({ "name": name, "description": "d".repeat(SCHEMA_BYTES) })).collect();
-        self.add("request/header", json!({ "header": { "config": { "model": self.model }, "tools": tools } }));
+        let tools: Vec<Value> = self
+            .tools
+            .iter()
+            .map(|name| json!({ "name": name, "description": "d".repeat(SCHEMA_BYTES) }))
+            .collect();
+        self.add(
+            "request/header",
+            json!({ "header": { "config": { "model": self.model }, "tools": tools } }),
+        );
     }
 
     pub fn compacted(mut self) -> Self {
-        self.add("compaction/summary", json!({ "model": self.model, "usage": self.usage_json() }));
+        self.add(
+            "compaction/summary",
+            json!({ "model": self.model, "usage": self.usage_json() }),
+        );
         self
     }
 
@@ -182,8 +237,7 @@ impl Log {
         let content: Vec<Value> = uses.iter().enumerate().map(|(index, used)| {
             json!({ "type": "tool-call", "id": id(index), "name": used.tool, "arguments": used.input.to_string() })
         }).collect();
-        let message =
-            json!({ "role": "assistant", "content": content, "source": { "kind": "model", "model": self.model } });
+        let message = json!({ "role": "assistant", "content": content, "source": { "kind": "model", "model": self.model } });
         self.add(
             "assistant/message",
             json!({ "turn": turn, "step": step, "message": message, "usage": self.usage_json(), "stream": content }),
@@ -197,21 +251,35 @@ impl Log {
             }
             let message = json!({ "toolCallId": id, "content": [{ "type": "text", "text": used.text }], "isError": used.error.is_some() });
             let error = used.error.as_ref().map(|code| json!({ "code": code }));
-            self.add("tool/result", json!({ "turn": turn, "step": step, "message": message, "error": error }));
+            self.add(
+                "tool/result",
+                json!({ "turn": turn, "step": step, "message": message, "error": error }),
+            );
         }
         self.add("step/end", json!({ "turn": turn, "step": step }));
     }
 
     pub fn plain(&self) -> Vec<u8> {
-        format!("{}\n{}", self.header, self.records.iter().map(|record| format!("{record}\n")).collect::<String>())
-            .into()
+        format!(
+            "{}\n{}",
+            self.header,
+            self.records
+                .iter()
+                .map(|record| format!("{record}\n"))
+                .collect::<String>()
+        )
+        .into()
     }
 
     /// The header alone, then a checksummed frame for every few records, as DSH flushes them.
     pub fn frames(&self) -> Vec<Vec<u8>> {
         let mut compressor = zstd::bulk::Compressor::new(3).unwrap();
         compressor.include_checksum(true).unwrap();
-        let texts = [self.header.to_string()].into_iter().chain(self.records.chunks(3).map(|lines| lines.join("\n")));
-        texts.map(|text| compressor.compress((text + "\n").as_bytes()).unwrap()).collect()
+        let texts = [self.header.to_string()]
+            .into_iter()
+            .chain(self.records.chunks(3).map(|lines| lines.join("\n")));
+        texts
+            .map(|text| compressor.compress((text + "\n").as_bytes()).unwrap())
+            .collect()
     }
 }

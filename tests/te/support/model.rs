@@ -19,11 +19,17 @@ pub struct Step {
 }
 
 pub fn say(text: &str) -> Step {
-    Step { text: text.into(), ..Step::default() }
+    Step {
+        text: text.into(),
+        ..Step::default()
+    }
 }
 
 pub fn call(tool: &str, input: Value) -> Step {
-    Step { calls: vec![(tool.into(), input)], ..Step::default() }
+    Step {
+        calls: vec![(tool.into(), input)],
+        ..Step::default()
+    }
 }
 
 pub fn bash(command: &str) -> Step {
@@ -35,7 +41,10 @@ pub fn code(program: &str) -> Step {
 }
 
 pub fn http_error(status: u16) -> Step {
-    Step { status: Some(status), ..Step::default() }
+    Step {
+        status: Some(status),
+        ..Step::default()
+    }
 }
 
 impl Step {
@@ -69,7 +78,12 @@ pub struct Request {
 
 impl Request {
     pub fn tools(&self) -> Vec<&str> {
-        self.body["tools"].as_array().into_iter().flatten().map(|tool| tool["name"].as_str().unwrap()).collect()
+        self.body["tools"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|tool| tool["name"].as_str().unwrap())
+            .collect()
     }
 
     pub fn system(&self) -> &str {
@@ -84,15 +98,24 @@ impl Request {
     pub fn texts(&self) -> Vec<&str> {
         fn gather<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
             texts.extend(value["text"].as_str().or(value["content"].as_str()));
-            value["content"].as_array().into_iter().flatten().for_each(|inner| gather(inner, texts));
+            value["content"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .for_each(|inner| gather(inner, texts));
         }
         let mut texts = Vec::new();
-        self.messages().iter().for_each(|message| gather(message, &mut texts));
+        self.messages()
+            .iter()
+            .for_each(|message| gather(message, &mut texts));
         texts
     }
 
     pub fn texts_with(&self, part: &str) -> Vec<&str> {
-        self.texts().into_iter().filter(|text| text.contains(part)).collect()
+        self.texts()
+            .into_iter()
+            .filter(|text| text.contains(part))
+            .collect()
     }
 
     pub fn prefix_bytes(&self) -> usize {
@@ -100,11 +123,15 @@ impl Request {
     }
 
     fn prompt(&self) -> String {
-        [&self.body["model"], &self.body["system"], &self.body["tools"]]
-            .into_iter()
-            .chain(self.messages())
-            .map(Value::to_string)
-            .collect()
+        [
+            &self.body["model"],
+            &self.body["system"],
+            &self.body["tools"],
+        ]
+        .into_iter()
+        .chain(self.messages())
+        .map(Value::to_string)
+        .collect()
     }
 }
 
@@ -126,8 +153,11 @@ pub struct Model {
 impl Model {
     pub fn start() -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let model =
-            Self { url: format!("http://{}", server.server_addr()), server: server.clone(), state: Arc::default() };
+        let model = Self {
+            url: format!("http://{}", server.server_addr()),
+            server: server.clone(),
+            state: Arc::default(),
+        };
         let state = model.state.clone();
         std::thread::spawn(move || {
             for request in server.incoming_requests() {
@@ -150,16 +180,31 @@ impl Model {
     }
 
     pub fn of_kind(&self, kind: Kind) -> Vec<Request> {
-        self.state.lock().unwrap().requests.iter().filter(|request| request.kind == kind).cloned().collect()
+        self.state
+            .lock()
+            .unwrap()
+            .requests
+            .iter()
+            .filter(|request| request.kind == kind)
+            .cloned()
+            .collect()
     }
 
     /// Requests, misses, hits and output, without titles, which DSH does not log.
     pub fn bill(&self) -> [usize; 4] {
         let state = self.state.lock().unwrap();
-        let billed =
-            state.requests.iter().filter(|request| request.kind != Kind::Title).filter_map(|request| request.billed);
+        let billed = state
+            .requests
+            .iter()
+            .filter(|request| request.kind != Kind::Title)
+            .filter_map(|request| request.billed);
         billed.fold([0; 4], |[requests, miss, hit, output], more| {
-            [requests + 1, miss + more[0], hit + more[1], output + more[2]]
+            [
+                requests + 1,
+                miss + more[0],
+                hit + more[1],
+                output + more[2],
+            ]
         })
     }
 
@@ -181,31 +226,53 @@ impl Drop for Model {
 impl State {
     fn next_step(&mut self, request: &Request) -> Step {
         // A goal's round has its objective in quotes.
-        let cued =
-            |text: &str| self.scripts.iter().position(|(cue, _)| text.split(['\n', '"']).any(|part| part == cue));
+        let cued = |text: &str| {
+            self.scripts
+                .iter()
+                .position(|(cue, _)| text.split(['\n', '"']).any(|part| part == cue))
+        };
         let script = match request.kind {
             Kind::Agent => request.texts().into_iter().rev().find_map(cued),
-            Kind::Side => self.scripts.iter().position(|(cue, _)| request.system().starts_with(cue)),
+            Kind::Side => self
+                .scripts
+                .iter()
+                .position(|(cue, _)| request.system().starts_with(cue)),
             // The summary repeats the cue, so that the script goes on after it.
             Kind::Compaction => {
-                let cue = request.texts().into_iter().rev().find_map(cued).map_or("", |at| &self.scripts[at].0);
-                return say(&format!("## Summary\n{}The task:\n{cue}", "So. ".repeat(self.summary_tokens)));
+                let cue = request
+                    .texts()
+                    .into_iter()
+                    .rev()
+                    .find_map(cued)
+                    .map_or("", |at| &self.scripts[at].0);
+                return say(&format!(
+                    "## Summary\n{}The task:\n{cue}",
+                    "So. ".repeat(self.summary_tokens)
+                ));
             }
             Kind::Title => None,
         };
-        script.and_then(|at| self.scripts[at].1.pop_front()).unwrap_or_else(|| say("Done."))
+        script
+            .and_then(|at| self.scripts[at].1.pop_front())
+            .unwrap_or_else(|| say("Done."))
     }
 
     fn charge(&mut self, request: &Request, step: &Step) -> [usize; 3] {
         let prompt = request.prompt();
         let shared = |earlier: &String| {
-            let blocks =
-                earlier.as_bytes().chunks_exact(4 * CACHE_BLOCK).zip(prompt.as_bytes().chunks_exact(4 * CACHE_BLOCK));
+            let blocks = earlier
+                .as_bytes()
+                .chunks_exact(4 * CACHE_BLOCK)
+                .zip(prompt.as_bytes().chunks_exact(4 * CACHE_BLOCK));
             blocks.take_while(|(old, new)| old == new).count() * CACHE_BLOCK
         };
         let hit = self.cache.iter().map(shared).max().unwrap_or(0);
         let output = step.text.len()
-            + step.calls.iter().map(|(name, input)| name.len() + input.to_string().len()).sum::<usize>();
+            + step
+                .calls
+                .iter()
+                .map(|(name, input)| name.len() + input.to_string().len())
+                .sum::<usize>();
         let billed = [prompt.len().div_ceil(4) - hit, hit, output.div_ceil(4)];
         self.cache.push_front(prompt);
         self.cache.truncate(CACHED_PROMPTS);
@@ -214,28 +281,56 @@ impl State {
 }
 
 fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
-    let Ok(mut body) = serde_json::from_reader::<_, Value>(std::io::BufReader::new(incoming.as_reader())) else {
+    let Ok(mut body) =
+        serde_json::from_reader::<_, Value>(std::io::BufReader::new(incoming.as_reader()))
+    else {
         return;
     };
-    body.as_object_mut().unwrap().retain(|key, _| !key.starts_with("dsh_"));
+    body.as_object_mut()
+        .unwrap()
+        .retain(|key, _| !key.starts_with("dsh_"));
     let header = |name: &'static str| {
-        incoming.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.to_string())
+        incoming
+            .headers()
+            .iter()
+            .find(|header| header.field.equiv(name))
+            .map(|header| header.value.to_string())
     };
     let session = header("x-deepseek-harness-session-id");
     let kind = match () {
         () if header("x-deepseek-harness-compact").is_some() => Kind::Compaction,
-        () if body["tools"].as_array().is_some_and(|tools| !tools.is_empty()) => Kind::Agent,
-        () if body["system"].as_str().is_some_and(|system| system.contains("concise title")) => Kind::Title,
+        () if body["tools"]
+            .as_array()
+            .is_some_and(|tools| !tools.is_empty()) =>
+        {
+            Kind::Agent
+        }
+        () if body["system"]
+            .as_str()
+            .is_some_and(|system| system.contains("concise title")) =>
+        {
+            Kind::Title
+        }
         () => Kind::Side,
     };
-    let mut request = Request { kind, session: session.unwrap_or_default(), body, billed: None };
+    let mut request = Request {
+        kind,
+        session: session.unwrap_or_default(),
+        body,
+        billed: None,
+    };
     let mut state = state.lock().unwrap();
     let step = state.next_step(&request);
     request.billed = step.status.is_none().then(|| state.charge(&request, &step));
     state.answered += 1;
     let response = match request.billed {
-        Some(billed) => Response::from_string(stream(state.answered, &request.body["model"], &step, billed))
-            .with_header(Header::from_bytes("content-type", "text/event-stream").unwrap()),
+        Some(billed) => Response::from_string(stream(
+            state.answered,
+            &request.body["model"],
+            &step,
+            billed,
+        ))
+        .with_header(Header::from_bytes("content-type", "text/event-stream").unwrap()),
         None => Response::from_string(r#"{"type":"error","error":{"message":"scripted"}}"#)
             .with_status_code(step.status.unwrap()),
     };
@@ -247,8 +342,12 @@ fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
 
 fn stream(number: usize, model: &Value, step: &Step, [miss, hit, output]: [usize; 3]) -> String {
     let usage = json!({ "input_tokens": miss, "cache_read_input_tokens": hit, "cache_creation_input_tokens": 0, "output_tokens": output });
-    let text = (!step.text.is_empty())
-        .then(|| (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": step.text })));
+    let text = (!step.text.is_empty()).then(|| {
+        (
+            json!({ "type": "text", "text": "" }),
+            json!({ "type": "text_delta", "text": step.text }),
+        )
+    });
     let calls = step.calls.iter().enumerate().map(|(index, (name, input))| {
         let start = json!({ "type": "tool_use", "id": format!("call_{number}_{index}"), "name": name, "input": {} });
         (start, json!({ "type": "input_json_delta", "partial_json": input.to_string() }))
@@ -256,14 +355,27 @@ fn stream(number: usize, model: &Value, step: &Step, [miss, hit, output]: [usize
     let message = json!({ "id": format!("message_{number}"), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
     let mut events = vec![json!({ "type": "message_start", "message": message })];
     for (index, (start, delta)) in text.into_iter().chain(calls).enumerate() {
-        events.push(json!({ "type": "content_block_start", "index": index, "content_block": start }));
+        events
+            .push(json!({ "type": "content_block_start", "index": index, "content_block": start }));
         events.push(json!({ "type": "content_block_delta", "index": index, "delta": delta }));
         events.push(json!({ "type": "content_block_stop", "index": index }));
     }
-    let reason = if step.calls.is_empty() { "end_turn" } else { "tool_use" };
+    let reason = if step.calls.is_empty() {
+        "end_turn"
+    } else {
+        "tool_use"
+    };
     events.extend([
         json!({ "type": "message_delta", "delta": { "stop_reason": reason }, "usage": usage }),
         json!({ "type": "message_stop" }),
     ]);
-    events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect()
+    events
+        .iter()
+        .map(|event| {
+            format!(
+                "event: {}\ndata: {event}\n\n",
+                event["type"].as_str().unwrap()
+            )
+        })
+        .collect()
 }

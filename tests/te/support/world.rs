@@ -38,20 +38,44 @@ pub fn script(path: &Path, body: &str) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut writer = Command::new("/bin/sh");
     assert!(
-        writer.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0""#]).arg(path).arg(body).status().unwrap().success()
+        writer
+            .args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0""#])
+            .arg(path)
+            .arg(body)
+            .status()
+            .unwrap()
+            .success()
     );
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
-    paths.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_in(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 pub fn feed(command: &mut Command, input: &[u8]) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _ = child.stdin.take().unwrap().write_all(input);
     child.wait_with_output().unwrap()
 }
@@ -62,7 +86,9 @@ pub fn text(bytes: &[u8]) -> String {
 
 impl World {
     pub fn new() -> Self {
-        let te = std::env::var("TE_UNDER_TEST").ok().or(option_env!("CARGO_BIN_EXE_te").map(String::from));
+        let te = std::env::var("TE_UNDER_TEST")
+            .ok()
+            .or(option_env!("CARGO_BIN_EXE_te").map(String::from));
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
         let (project, dsh_home) = (root.join("home/shop"), root.join("home/.dsh"));
@@ -73,7 +99,9 @@ impl World {
             ("PATH", root.join("bin")),
             ("TZ", "UTC".into()),
         ];
-        let env = variables.map(|(name, value)| (name.to_owned(), value.display().to_string())).into();
+        let env = variables
+            .map(|(name, value)| (name.to_owned(), value.display().to_string()))
+            .into();
         Self {
             te: te.expect("TE_UNDER_TEST names the binary").into(),
             state: dsh_home.join("te"),
@@ -91,18 +119,25 @@ impl World {
     }
 
     pub fn with_programs(self, names: &[&str]) -> Self {
-        names.iter().for_each(|name| script(&self.root.join("bin").join(name), ""));
+        names
+            .iter()
+            .for_each(|name| script(&self.root.join("bin").join(name), ""));
         self
     }
 
     pub fn with_files(self, paths: &[&str]) -> Self {
-        paths.iter().for_each(|path| write(&self.project.join(path), ""));
+        paths
+            .iter()
+            .for_each(|path| write(&self.project.join(path), ""));
         self
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(&self.env).current_dir(&self.project);
+        command
+            .env_clear()
+            .envs(&self.env)
+            .current_dir(&self.project);
         command
     }
 
@@ -113,14 +148,23 @@ impl World {
     /// What a command that must succeed prints.
     pub fn ok(&self, args: &[&str]) -> String {
         let output = self.run(args);
-        assert!(output.status.success(), "te {args:?}: {}{}", text(&output.stdout), text(&output.stderr));
+        assert!(
+            output.status.success(),
+            "te {args:?}: {}{}",
+            text(&output.stdout),
+            text(&output.stderr)
+        );
         text(&output.stdout)
     }
 
     /// What a command that must fail prints.
     pub fn fails(&self, args: &[&str]) -> String {
         let output = self.run(args);
-        assert!(!output.status.success(), "te {args:?} succeeded: {}", text(&output.stdout));
+        assert!(
+            !output.status.success(),
+            "te {args:?} succeeded: {}",
+            text(&output.stdout)
+        );
         text(&output.stdout) + &text(&output.stderr)
     }
 
@@ -154,11 +198,18 @@ impl World {
     }
 
     pub fn log_at(&self, time: i64) -> Log {
-        Log::new(&format!("session-{}", self.next()), self.project.to_str().unwrap(), time)
+        Log::new(
+            &format!("session-{}", self.next()),
+            self.project.to_str().unwrap(),
+            time,
+        )
     }
 
     pub fn path_of(&self, log: &Log) -> PathBuf {
-        self.dsh_home.join("sessions/--shop--").join(log.id()).join("session.v4.jsonl.zstd")
+        self.dsh_home
+            .join("sessions/--shop--")
+            .join(log.id())
+            .join("session.v4.jsonl.zstd")
     }
 
     pub fn save(&self, log: &Log) {
@@ -175,7 +226,11 @@ impl World {
     }
 
     pub fn history_offering(&self, tools: &[&str], sessions: usize, uses: &[Use]) {
-        self.fold(&(0..sessions).map(|_| self.log().offering(tools).turn(uses)).collect::<Vec<_>>());
+        self.fold(
+            &(0..sessions)
+                .map(|_| self.log().offering(tools).turn(uses))
+                .collect::<Vec<_>>(),
+        );
     }
 
     pub fn start(&self) -> Session<'_> {
@@ -183,10 +238,20 @@ impl World {
     }
 
     pub fn start_with(&self, tools: &[&str], mut fields: Value) -> Session<'_> {
-        let id = fields["session_id"].as_str().map_or(format!("live-{}", self.next()), String::from);
-        let mut session = Session { world: self, id, opening: Value::Null, steps: 0.into() };
-        fields["tools"] =
-            CORE_TOOLS.iter().chain(tools).map(|name| json!({ "name": name, "bytes": SCHEMA_BYTES })).collect();
+        let id = fields["session_id"]
+            .as_str()
+            .map_or(format!("live-{}", self.next()), String::from);
+        let mut session = Session {
+            world: self,
+            id,
+            opening: Value::Null,
+            steps: 0.into(),
+        };
+        fields["tools"] = CORE_TOOLS
+            .iter()
+            .chain(tools)
+            .map(|name| json!({ "name": name, "bytes": SCHEMA_BYTES }))
+            .collect();
         session.opening = session.send("SessionStart", fields);
         session
     }
@@ -204,8 +269,10 @@ impl World {
     pub fn settle(&self) {
         for _ in 0..2 {
             std::thread::sleep(Duration::from_millis(30));
-            for lock in
-                ["fold-queue.lock", "fold.lock"].map(|name| self.state.join(name)).iter().filter(|lock| lock.exists())
+            for lock in ["fold-queue.lock", "fold.lock"]
+                .map(|name| self.state.join(name))
+                .iter()
+                .filter(|lock| lock.exists())
             {
                 let _ = Lock::try_take(lock, Duration::from_secs(60));
             }
@@ -217,7 +284,13 @@ impl World {
         self.settle();
         files_in(&self.state)
             .iter()
-            .map(|path| format!("{}\n{}", path.display(), text(&fs::read(path).unwrap_or_default())))
+            .map(|path| {
+                format!(
+                    "{}\n{}",
+                    path.display(),
+                    text(&fs::read(path).unwrap_or_default())
+                )
+            })
             .collect()
     }
 }
@@ -229,7 +302,10 @@ impl Drop for World {
 }
 
 pub fn context_in(reply: &Value) -> String {
-    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    reply["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 pub struct Session<'a> {
@@ -248,7 +324,8 @@ impl Session<'_> {
     }
 
     pub fn send(&self, name: &str, fields: Value) -> Value {
-        self.world.hook_bytes(self.event(name, fields).to_string().as_bytes())
+        self.world
+            .hook_bytes(self.event(name, fields).to_string().as_bytes())
     }
 
     pub fn facts(&self) -> String {
@@ -256,7 +333,8 @@ impl Session<'_> {
     }
 
     pub fn hidden(&self) -> Vec<String> {
-        let mut names: Vec<String> = serde_json::from_value(self.opening["hideTools"].clone()).unwrap_or_default();
+        let mut names: Vec<String> =
+            serde_json::from_value(self.opening["hideTools"].clone()).unwrap_or_default();
         names.sort();
         names
     }
@@ -272,7 +350,8 @@ impl Session<'_> {
     }
 
     pub fn call(&self, used: &Use) -> Value {
-        self.world.hook_bytes(self.result_event(used).to_string().as_bytes())
+        self.world
+            .hook_bytes(self.result_event(used).to_string().as_bytes())
     }
 
     /// What the model is told with this result.
@@ -282,7 +361,11 @@ impl Session<'_> {
 
     /// The calls, counted from 1, with which the model was told something.
     pub fn nudged_at(&self, uses: impl IntoIterator<Item = Use>) -> Vec<usize> {
-        uses.into_iter().zip(1..).filter(|(used, _)| !self.told(used).is_empty()).map(|(_, number)| number).collect()
+        uses.into_iter()
+            .zip(1..)
+            .filter(|(used, _)| !self.told(used).is_empty())
+            .map(|(_, number)| number)
+            .collect()
     }
 
     /// Reports one more request, and asks whether the next may go.
@@ -290,6 +373,9 @@ impl Session<'_> {
         let seq = self.steps.fetch_add(1, Ordering::SeqCst) + 1;
         let usage = json!({ "inputTokens": miss, "cacheReadTokens": hit, "outputTokens": output });
         let request = json!({ "session_id": self.id, "seq": seq, "model": model, "usage": usage });
-        self.send("PreRequest", json!({ "requests": [request], "last_request": request }))
+        self.send(
+            "PreRequest",
+            json!({ "requests": [request], "last_request": request }),
+        )
     }
 }
