@@ -54,7 +54,7 @@ pub enum Action {
     Read,
     Search,
     Edit {
-        path: String,
+        paths: Vec<String>,
     },
     Wait,
     /// A program whose own tool calls are reported one by one.
@@ -88,6 +88,26 @@ pub struct Call {
     /// The model answer that it came from. A call with none is an attempt of its own.
     pub step: Option<(u64, u64)>,
     pub directory: String,
+}
+
+impl Call {
+    /// The files that an edit is about. A refused patch is about those that its error names.
+    pub fn files_at_stake(&self) -> Vec<&str> {
+        let Action::Edit { paths } = &self.action else {
+            return Vec::new();
+        };
+        let all = paths.iter().map(String::as_str);
+        let complaint = self.output.lines().next().unwrap_or_default();
+        let named: Vec<&str> = all
+            .clone()
+            .filter(|path| complaint.contains(path))
+            .collect();
+        if self.status == Status::Exited(0) || named.is_empty() {
+            all.collect()
+        } else {
+            named
+        }
+    }
 }
 
 /// The folders that learned paths are written relative to.
@@ -137,18 +157,20 @@ impl<'a> Reading<'a> {
             (Status::Unfinished, _) => {}
             (Status::TimedOut, _) => reading.failure = Some(digest(["timed out", &call.arguments])),
             (Status::Exited(status), Action::Shell { .. }) => reading.read_shell(status),
-            (Status::Exited(0), Action::Edit { path }) => {
-                reading
-                    .edited
-                    .extend(path::resolve(Some(&call.directory), path, &place.home));
+            (Status::Exited(0), Action::Edit { paths }) => {
+                let locate =
+                    |path: &String| path::resolve(Some(&call.directory), path, &place.home);
+                reading.edited = paths.iter().filter_map(locate).collect();
             }
             (Status::Exited(0), _) => {}
             // Below its first line, a refusal of an edit quotes the attempt, which differs each time.
-            (_, Action::Edit { path }) => {
-                reading.failure = Some(digest([
-                    path,
-                    &without_noise(call.output.lines().next().unwrap_or_default()),
-                ]))
+            (_, Action::Edit { .. }) => {
+                let complaint = without_noise(call.output.lines().next().unwrap_or_default());
+                reading.failure = Some(digest(
+                    call.files_at_stake()
+                        .into_iter()
+                        .chain([complaint.as_str()]),
+                ));
             }
             _ => reading.failure = Some(digest([&call.tool, &without_noise(&call.output)])),
         }

@@ -1,29 +1,20 @@
 //! The commands that people type, in a terminal or after `/te` in DSH.
 
-mod analysis;
-mod config;
 mod context;
-mod doctor;
-mod facts;
-mod findings;
-mod fold;
-mod install;
+mod learning;
+mod money;
 mod output;
-mod replay;
-mod report;
-mod repos;
-mod reset;
-mod scope;
+mod setup;
 mod slash;
 mod status;
-mod tools;
-mod usage;
-mod why;
 
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use context::Context;
+use learning::{facts, fold, replay, reset, tools};
+use money::{report, repos, usage, why};
 use output::Output;
+use setup::{config, doctor, install};
 use std::path::PathBuf;
 use std::process::ExitCode;
 

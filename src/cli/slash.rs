@@ -2,8 +2,8 @@
 
 use super::Cli;
 use super::context::Context;
+use super::money::scope::{self, Scope};
 use super::output::{Output, when};
-use super::scope::{self, Scope};
 use super::status::deed;
 use crate::usage::{counted, short_count};
 use anyhow::{Context as _, Result};

@@ -1,9 +1,9 @@
 //! `te status`
 
 use super::context::Context;
+use super::learning::tools;
+use super::money::scope::{self, Scope};
 use super::output::{BOLD, Output, short_id, when};
-use super::scope::{self, Scope};
-use super::tools;
 use crate::config::{Loopguard, Microskills, Value as _};
 use crate::dsh::plugin::Standing;
 use crate::session::guard_speaks;

@@ -46,11 +46,14 @@ impl ToolResult<'_> {
             ("read" | "read_image", _) => Action::Read,
             ("str_replace_editor", Some(command)) if command == "view" => Action::Read,
             ("grep" | "glob", _) => Action::Search,
-            ("edit" | "write" | "apply_patch" | "str_replace_editor", _) => Action::Edit {
-                path: text("file_path")
-                    .or_else(|| text("path"))
-                    .unwrap_or_default(),
-            },
+            ("edit" | "write" | "apply_patch" | "str_replace_editor", _) => {
+                let named = text("file_path").or_else(|| text("path"));
+                let paths = match named {
+                    Some(path) => vec![path],
+                    None => patched_files(&text("input").unwrap_or_default()),
+                };
+                Action::Edit { paths }
+            }
             ("job_output" | "job_list" | "wait_agent" | "list_agents", _) => Action::Wait,
             ("run_code", _) => Action::Program,
             _ => Action::Other,
@@ -143,6 +146,23 @@ impl ToolResult<'_> {
         };
         (if text == "(no output)" { "" } else { text }, status)
     }
+}
+
+/// The files that the text of an `apply_patch` call touches.
+fn patched_files(patch: &str) -> Vec<String> {
+    const HEADINGS: [&str; 4] = [
+        "*** Add File:",
+        "*** Update File:",
+        "*** Delete File:",
+        "*** Move to:",
+    ];
+    let file = |line: &str| {
+        let path = HEADINGS
+            .iter()
+            .find_map(|heading| line.strip_prefix(heading))?;
+        Some(path.trim().to_owned())
+    };
+    patch.lines().filter_map(file).collect()
 }
 
 /// The end of an output, without DSH's own lines and without colour codes.

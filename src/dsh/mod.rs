@@ -4,6 +4,7 @@ pub mod call;
 pub mod log;
 pub mod patch;
 pub mod plugin;
+mod shim;
 pub mod text;
 pub mod tools;
 pub mod version;

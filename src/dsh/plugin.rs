@@ -2,25 +2,11 @@
 
 use super::Home;
 use super::patch::{self, Row};
+use super::shim::FILES;
 use crate::store::file::{self, Durability, Lock};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
-
-macro_rules! embedded {
-    ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../hooks/", $name)))),+] };
-}
-
-/// The entry point is last, so DSH never finds it before the files that it imports.
-const FILES: &[(&str, &str)] = embedded!(
-    "hooks.json",
-    "runner.mjs",
-    "session.mjs",
-    "tools.mjs",
-    "model.mjs",
-    "person.mjs",
-    "shim.mjs"
-);
 
 pub const PACKAGE: &str = "dsh-plugin-te";
 

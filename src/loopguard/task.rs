@@ -17,8 +17,8 @@ impl Task {
                 kind: run.task(),
                 part: run.operands().next().map(|_| run.work()),
             },
-            (None, Action::Edit { path }) => Self {
-                kind: digest(["edit", path]),
+            (None, Action::Edit { .. }) => Self {
+                kind: digest(["edit"].into_iter().chain(reading.call.files_at_stake())),
                 part: None,
             },
             (None, _) => Self {

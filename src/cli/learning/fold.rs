@@ -1,6 +1,6 @@
 //! `te fold`
 
-use super::context::Context;
+use crate::cli::context::Context;
 use crate::dsh::log;
 use crate::fold;
 use crate::usage::counted;
@@ -61,7 +61,8 @@ fn in_background(logs: &[PathBuf], context: &Context) -> Result<()> {
     let Some(lock) = fold::queue(env)? else {
         return Ok(());
     };
-    let refreshed = super::install::this_binary().and_then(|bin| env.dsh.refresh_shim(&bin));
+    let refreshed =
+        crate::cli::setup::install::this_binary().and_then(|bin| env.dsh.refresh_shim(&bin));
     refreshed.unwrap_or_else(|error| env.log_error("fold/shim", &error));
     fold::catch_up(env, &lock, logs, &ProgressBar::hidden())?
         .failures

@@ -3,11 +3,11 @@
 mod charts;
 
 use super::analysis::Analysis;
-use super::context::Context;
-use super::output::{short_id, when};
 use super::scope::{self, Scope, caveats};
 use super::usage::{By, rows};
 use super::why;
+use crate::cli::context::Context;
+use crate::cli::output::{short_id, when};
 use crate::store::file::{self, Durability};
 use anyhow::{Result, ensure};
 use html_escape::encode_safe as escape;

@@ -1,8 +1,8 @@
 //! `te repos`
 
-use super::context::Context;
-use super::output::when;
 use super::scope::{self, Scope};
+use crate::cli::context::Context;
+use crate::cli::output::when;
 use crate::store::Repository;
 use crate::usage::Totals;
 use anyhow::Result;

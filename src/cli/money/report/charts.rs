@@ -1,9 +1,9 @@
 //! The report's charts. Shapes stretch with the page and labels are plain HTML, so they stay readable on a phone.
 //! Only numbers, dates and fixed names come through here.
 
-use crate::cli::analysis::Analysis;
-use crate::cli::scope::Scope;
-use crate::cli::usage::Row;
+use crate::cli::money::analysis::Analysis;
+use crate::cli::money::scope::Scope;
+use crate::cli::money::usage::Row;
 use crate::usage::{Cost, Meter, SPLIT, short_count};
 use chrono::{Days, NaiveDate};
 

@@ -1,9 +1,9 @@
 //! `te why`
 
 use super::analysis::{Analysis, PricedMiss};
-use super::context::Context;
-use super::output::{short_id, when};
 use super::scope::{self, Scope, caveats};
+use crate::cli::context::Context;
+use crate::cli::output::{short_id, when};
 use crate::usage::advice::Advice;
 use crate::usage::short_count;
 use anyhow::Result;

@@ -3,8 +3,8 @@
 mod host;
 mod state;
 
-use super::context::Context;
-use super::output::{GREEN, RED, YELLOW};
+use crate::cli::context::Context;
+use crate::cli::output::{GREEN, RED, YELLOW};
 use crate::usage::counted;
 use anyhow::Result;
 use serde::Serialize;

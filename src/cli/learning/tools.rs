@@ -1,6 +1,6 @@
 //! `te toolprune`
 
-use super::context::Context;
+use crate::cli::context::Context;
 use crate::config::{Settings, Toolprune, Value as _};
 use crate::dsh::tools::describe;
 use crate::environment::Memory;

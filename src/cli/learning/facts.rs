@@ -1,8 +1,8 @@
 //! `te microskills`
 
-use super::context::Context;
-use super::output::when;
 use crate::call::safe;
+use crate::cli::context::Context;
+use crate::cli::output::when;
 use crate::config::BYTES_PER_TOKEN;
 use crate::fold::{self, History};
 use crate::microskills::{Block, Fact, Teacher, distiller, own_line_id};

@@ -1,8 +1,8 @@
 //! `te install` and `te uninstall`
 
-use super::context::Context;
-use super::output::Consent;
-use super::status::Prospect;
+use crate::cli::context::Context;
+use crate::cli::output::Consent;
+use crate::cli::status::Prospect;
 use crate::dsh::plugin::{Edit, PACKAGE};
 use crate::usage::counted;
 use anyhow::{Context as _, Result, ensure};

@@ -1,8 +1,8 @@
 //! `te usage`
 
-use super::context::Context;
-use super::output::short_id;
 use super::scope::{self, Scope, caveats};
+use crate::cli::context::Context;
+use crate::cli::output::short_id;
 use crate::environment::local_time;
 use crate::usage::{Totals, short_count};
 use anyhow::{Result, ensure};

@@ -1,7 +1,7 @@
 //! `te reset`
 
-use super::context::Context;
-use super::output::Consent;
+use crate::cli::context::Context;
+use crate::cli::output::Consent;
 use crate::session::Distillery;
 use anyhow::Result;
 

@@ -1,6 +1,6 @@
 //! `te config`
 
-use super::context::Context;
+use crate::cli::context::Context;
 use crate::config::{
     GLOBAL_KEYS, KEYS, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS, entries_of, known_key,
     normal_key,

@@ -1,7 +1,7 @@
 //! `te replay`
 
-use super::context::Context;
-use super::output::{short_id, when};
+use crate::cli::context::Context;
+use crate::cli::output::{short_id, when};
 use crate::config::{Preset, Value};
 use crate::fold::replay::{Replayed, replay};
 use crate::usage::counted;

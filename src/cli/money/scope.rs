@@ -1,6 +1,6 @@
 //! Which spending a report covers.
 
-use super::context::Context;
+use crate::cli::context::Context;
 use crate::config::{Currency, Money, Value};
 use crate::environment::local_day;
 use crate::fold::{Index, Ledger};
@@ -193,7 +193,7 @@ impl Scope {
 
     pub fn describe(&self) -> String {
         let place = match (&self.session, &self.repository) {
-            (Some(session), _) => format!("session {}", super::output::short_id(session)),
+            (Some(session), _) => format!("session {}", crate::cli::output::short_id(session)),
             (_, Some(repository)) => repository.label.clone(),
             _ => "all repositories".to_owned(),
         };

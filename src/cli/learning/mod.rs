@@ -1,0 +1,7 @@
+//! The commands about what `te` learns from sessions.
+
+pub mod facts;
+pub mod fold;
+pub mod replay;
+pub mod reset;
+pub mod tools;
