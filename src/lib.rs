@@ -5,6 +5,8 @@
 pub mod cli;
 pub mod hook;
 
+pub mod wording;
+
 pub mod fold;
 
 pub mod environment;
@@ -13,6 +15,7 @@ pub mod dsh;
 
 pub mod store;
 
+pub mod messages;
 mod os;
 
 pub mod session;

@@ -50,7 +50,7 @@ pub fn compaction() {
         let [requests, miss, hit, output] = dsh.model.bill().map(|count| count as u64);
         assert_eq!(dsh.te_bill(), dsh.model.bill());
         let cost = Prices::built_in().cost(
-            "deepseek-flash",
+            &te::usage::ModelId::new("", "deepseek-flash"),
             PRICED_AT_MS,
             &Tokens {
                 miss,

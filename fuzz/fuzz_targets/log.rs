@@ -3,14 +3,14 @@
 
 use std::io::Cursor;
 use te::dsh::log::{Bookmark, header};
-use te::session::{Lens, Summary};
+use te::session::{ReadOptions, Summary};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let framed: Vec<u8> = bytes
         .chunks(700)
         .flat_map(|chunk| zstd::bulk::compress(chunk, 1).unwrap())
         .collect();
-    let lens = Lens {
+    let options = ReadOptions {
         place: &Default::default(),
         defaults: &Default::default(),
         unlearned_until_ms: 0,
@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         for part in [&log[..log.len() / 2], log] {
             bookmark
                 .advance(&mut Cursor::new(part), &header, |event| {
-                    summary.observe(event, &lens)
+                    summary.observe(&event, &options)
                 })
                 .unwrap();
         }

@@ -91,18 +91,7 @@ impl<'a> Context<'a> {
                 self.explain(&failure)
             )
         });
-        let unread = index
-            .logs
-            .values()
-            .filter(|entry| entry.session.is_empty() && entry.problem.is_some())
-            .count();
-        let unread = (unread > 0).then(|| {
-            format!(
-                "{} could not be read; see `te doctor`",
-                crate::usage::counted(unread, "log")
-            )
-        });
-        self.out.warn(failure.into_iter().chain(unread));
+        self.out.warn(failure);
         index
     }
 

@@ -1,5 +1,6 @@
 //! Turns a DSH tool result, live or logged, into a neutral call.
 
+use super::shell::{self, read_markers};
 use super::text::Text;
 use crate::call::shell::Dialect;
 use crate::call::{Action, Call, MAX_OUTPUT_BYTES, Status, digest, path};
@@ -23,18 +24,75 @@ pub struct ToolResult<'a> {
     pub tool_directory: Option<&'a str>,
 }
 
+/// A call's arguments, each as the model wrote it.
+struct Arguments<'a>(BTreeMap<Text, &'a RawValue>);
+
+impl Arguments<'_> {
+    fn text(&self, name: &str) -> Option<String> {
+        let value = self.0.get(&Text(name.to_owned()))?;
+        let Text(text) = serde_json::from_str(value.get()).ok()?;
+        Some(text)
+    }
+
+    fn joined(&self, is_commentary: bool) -> String {
+        let mut joined = String::new();
+        for (Text(name), value) in &self.0 {
+            if COMMENTARY.contains(&name.as_str()) == is_commentary {
+                joined.extend([name, "=", value.get(), "\n"]);
+            }
+        }
+        joined
+    }
+}
+
 impl ToolResult<'_> {
-    pub fn to_call(&self) -> Call {
-        let fields: BTreeMap<Text, &RawValue> =
-            serde_json::from_str(self.arguments).unwrap_or_default();
-        let text = |name: &str| {
-            Some(
-                serde_json::from_str::<Text>(fields.get(&Text(name.to_owned()))?.get())
-                    .ok()?
-                    .0,
-            )
+    /// `shell_directory` is where a persistent shell has moved to, which the caller keeps between calls.
+    pub fn to_call(&self, shell_directory: &mut Option<String>) -> Call {
+        let fields = Arguments(serde_json::from_str(self.arguments).unwrap_or_default());
+        let action = self.action(&fields);
+        let mut directory = self.directory(&fields);
+        let (output, status) = match &action {
+            _ if self.is_error => (self.text, self.error_status()),
+            Action::Shell { dialect, line } => {
+                let marked = read_markers(self.text, self.exit_code);
+                // The persistent `pwsh` has no marker of its own, and takes nothing but a command.
+                let is_bare = self.exit_code.is_none() && fields.0.len() == 1;
+                if self.tool_directory.is_none() && (marked.is_persistent || is_bare) {
+                    directory = shell::follow(
+                        shell_directory,
+                        self.session_directory,
+                        *dialect,
+                        line,
+                        &marked,
+                    );
+                }
+                (marked.output, marked.status)
+            }
+            _ => (self.text, Status::Exited(0)),
         };
-        let action = match (self.tool, text("command")) {
+        let arguments = if fields.0.is_empty() {
+            self.arguments.to_owned()
+        } else {
+            fields.joined(false)
+        };
+        Call {
+            tool: self.tool.to_owned(),
+            output: readable_tail(output, matches!(action, Action::Shell { .. })),
+            action,
+            exact: digest([
+                self.tool.as_bytes(),
+                &digest([&arguments]).to_le_bytes(),
+                fields.joined(true).as_bytes(),
+            ]),
+            arguments,
+            status,
+            step: self.step,
+            directory,
+        }
+    }
+
+    fn action(&self, fields: &Arguments) -> Action {
+        match (self.tool, fields.text("command")) {
             ("bash", Some(line)) => Action::Shell {
                 dialect: Dialect::Posix,
                 line,
@@ -47,55 +105,28 @@ impl ToolResult<'_> {
             ("str_replace_editor", Some(command)) if command == "view" => Action::Read,
             ("grep" | "glob", _) => Action::Search,
             ("edit" | "write" | "apply_patch" | "str_replace_editor", _) => {
-                let named = text("file_path").or_else(|| text("path"));
+                let named = fields.text("file_path").or_else(|| fields.text("path"));
                 let paths = match named {
                     Some(path) => vec![path],
-                    None => patched_files(&text("input").unwrap_or_default()),
+                    None => patched_files(&fields.text("input").unwrap_or_default()),
                 };
                 Action::Edit { paths }
             }
             ("job_output" | "job_list" | "wait_agent" | "list_agents", _) => Action::Wait,
             ("run_code", _) => Action::Program,
             _ => Action::Other,
-        };
-        let (output, status) = match action {
-            _ if self.is_error => (self.text, self.error_status()),
-            Action::Shell { .. } => self.without_markers(),
-            _ => (self.text, Status::Exited(0)),
-        };
-        let (mut arguments, mut commentary) = (String::new(), String::new());
-        for (Text(name), value) in &fields {
-            let target = if COMMENTARY.contains(&name.as_str()) {
-                &mut commentary
-            } else {
-                &mut arguments
-            };
-            target.extend([name, "=", value.get(), "\n"]);
         }
-        if fields.is_empty() {
-            arguments.push_str(self.arguments);
+    }
+
+    /// DSH reports where a command ran. Without that, `workdir` starts from the session's folder.
+    fn directory(&self, fields: &Arguments) -> String {
+        let session = self.session_directory;
+        if let Some(reported) = self.tool_directory.filter(|reported| *reported != session) {
+            return reported.to_owned();
         }
-        // DSH reports where a command ran. Without that, `workdir` starts from the session's folder.
-        let directory = self
-            .tool_directory
-            .filter(|directory| *directory != self.session_directory)
-            .map(str::to_owned);
-        let directory = directory
-            .or_else(|| path::resolve(Some(self.session_directory), &text("workdir")?, "~"));
-        Call {
-            tool: self.tool.to_owned(),
-            output: readable_tail(output, matches!(action, Action::Shell { .. })),
-            action,
-            exact: digest([
-                self.tool.as_bytes(),
-                &digest([&arguments]).to_le_bytes(),
-                commentary.as_bytes(),
-            ]),
-            arguments,
-            status,
-            step: self.step,
-            directory: directory.unwrap_or_else(|| self.session_directory.to_owned()),
-        }
+        let asked = fields.text("workdir");
+        let asked = asked.and_then(|workdir| path::resolve(Some(session), &workdir, "~"));
+        asked.unwrap_or_else(|| session.to_owned())
     }
 
     fn error_status(&self) -> Status {
@@ -109,42 +140,6 @@ impl ToolResult<'_> {
             "FS_SANDBOX_DENIED" => Status::Denied,
             _ => Status::Refused,
         }
-    }
-
-    /// DSH puts its markers on the last lines, in a fixed order. The same words further up are the command's own.
-    fn without_markers(&self) -> (&str, Status) {
-        let mut text = self.text.trim_end();
-        let mut take = |start: &str| {
-            let (before, last) = text.rsplit_once('\n').unwrap_or(("", text));
-            last.strip_prefix(start).inspect(|_| text = before)
-        };
-        let marked = if self.exit_code == Some(0) {
-            None
-        } else {
-            take("[exit code: ")
-        };
-        let status = self
-            .exit_code
-            .or(marked.and_then(|code| code.strip_suffix(']')?.parse().ok()))
-            .unwrap_or(0);
-        let cut_short = [take("[killed by signal: "), take("[stopped: ")]
-            .iter()
-            .any(Option::is_some);
-        let timed_out = take("[timed out after ").is_some();
-        take("[sandbox: escalation available");
-        let denied = take("[sandbox: ").is_some();
-        take("The command keeps running in the background.");
-        let running = self.exit_code.is_none()
-            && (take("[still running after ")
-                .or(take("started background job "))
-                .is_some());
-        let status = match () {
-            () if timed_out => Status::TimedOut,
-            () if cut_short || running => Status::Unfinished,
-            () if denied => Status::Denied,
-            () => Status::Exited(status),
-        };
-        (if text == "(no output)" { "" } else { text }, status)
     }
 }
 

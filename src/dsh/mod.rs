@@ -4,17 +4,36 @@ pub mod call;
 pub mod log;
 pub mod patch;
 pub mod plugin;
+pub mod prompts;
+pub mod shell;
 mod shim;
 pub mod text;
 pub mod tools;
 pub mod version;
 
-use crate::store::file::list;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use std::fs::Metadata;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
+
+const SQLITE_STORE: &str = ".segments/sessions.sqlite";
+
+/// Why a total may be short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    Sqlite,
+    Folder,
+    Unopened,
+    NoHeader,
+    /// A format that `te` does not know, and reads as far as its records parse.
+    Format(u32),
+    DamagedFrame,
+    OversizedRecord,
+    DamagedRecord,
+}
 
 pub struct Home {
     pub path: PathBuf,
@@ -49,26 +68,69 @@ impl Home {
         self.path.join("sessions")
     }
 
-    /// Each session's log. Where DSH has migrated one, the newest format.
-    pub fn logs(&self) -> Vec<(PathBuf, Stamp)> {
-        let projects = list(&self.sessions());
-        let sessions: Vec<PathBuf> = projects
-            .flat_map(|project| list(&project.path()))
-            .map(|session| session.path())
+    /// Each session's log, and what kept others from being found.
+    pub fn logs(&self) -> Listing {
+        let mut listing = Listing::default();
+        let root = self.sessions();
+        if root.join(SQLITE_STORE).exists() {
+            listing.gaps.push(Gap::Sqlite);
+        }
+        let mut sessions = Vec::new();
+        for project in listing.take(entries(&root)) {
+            sessions.extend(listing.take(entries(&project)));
+        }
+        let found: Vec<_> = sessions
+            .par_iter()
+            .map(|folder| newest_log(folder))
             .collect();
-        let newest = |session: &PathBuf| {
-            let logs = list(session).filter_map(|entry| {
-                Some((
-                    log_version(Path::new(&entry.file_name()))?,
-                    Stamp::of(&entry.metadata().ok()?),
-                    entry,
-                ))
-            });
-            logs.max_by_key(|(version, stamp, _)| (*version, stamp.modified_us))
-                .map(|(_, stamp, entry)| (entry.path(), stamp))
-        };
-        sessions.par_iter().filter_map(newest).collect()
+        for log in found {
+            let log = listing.take(log);
+            listing.logs.extend(log);
+        }
+        listing
     }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub logs: Vec<(PathBuf, Stamp)>,
+    pub gaps: Vec<Gap>,
+}
+
+impl Listing {
+    fn take<T: Default>(&mut self, found: Result<T, Gap>) -> T {
+        found.unwrap_or_else(|gap| {
+            self.gaps.push(gap);
+            T::default()
+        })
+    }
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, Gap> {
+    match fs::read_dir(folder) {
+        Ok(entries) => Ok(entries.flatten().map(|entry| entry.path()).collect()),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(Vec::new())
+        }
+        Err(_) => Err(Gap::Folder),
+    }
+}
+
+/// Where DSH has migrated a log, the newest format stands for the session.
+fn newest_log(folder: &Path) -> Result<Option<(PathBuf, Stamp)>, Gap> {
+    let mut logs = Vec::new();
+    for path in entries(folder)? {
+        let Some(version) = log_version(&path) else {
+            continue;
+        };
+        // This follows a link, whose own size and time never change.
+        let metadata = path.metadata().map_err(|_| Gap::Unopened)?;
+        logs.push((version, Stamp::of(&metadata), path));
+    }
+    let newest = logs
+        .into_iter()
+        .max_by_key(|(version, stamp, _)| (*version, stamp.modified_us));
+    Ok(newest.map(|(_, stamp, path)| (path, stamp)))
 }
 
 /// The format that a log's name gives: 4 for `session.v4.jsonl.zstd`.

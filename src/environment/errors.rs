@@ -14,6 +14,7 @@ impl Environment {
         ) {
             (Some(Fault::Locked(_)), ..) => "a lock was held too long".to_owned(),
             (Some(Fault::Newer(_)), ..) => "a state file is from a newer te".to_owned(),
+            (Some(Fault::Damaged(_)), ..) => "a state file is damaged".to_owned(),
             (_, Some(error), _) => format!("file error: {}", error.kind()),
             (.., Some(error)) => format!("the event is not valid ({:?} error)", error.classify()),
             _ => error

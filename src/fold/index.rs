@@ -1,13 +1,13 @@
 //! What is known about each log without opening it.
 
-use crate::dsh::Stamp;
-use crate::store::Repository;
+use crate::dsh::{Gap, Stamp};
+use crate::store::{Repository, Stored};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Raise this when a rule changes what a summary would hold. Older summaries are then folded again.
-pub const READER_VERSION: u32 = 1;
+pub const READER_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -22,14 +22,21 @@ pub struct Entry {
     pub has_bill: bool,
     /// DSH deleted the log. Its summary stays for as long as it is evidence.
     pub is_gone: bool,
-    /// For `te doctor`.
-    pub problem: Option<String>,
+    #[serde(default)]
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Index {
     pub logs: BTreeMap<String, Entry>,
     pub repositories: BTreeMap<String, Repository>,
+    /// What kept logs from being found.
+    #[serde(default)]
+    pub unlisted: Vec<Gap>,
+}
+
+impl Stored for Index {
+    const FORMAT: u64 = 2;
 }
 
 /// A top-level session's log, and those of its subagents.
@@ -72,6 +79,16 @@ impl Index {
 
     pub fn get(&self, log: &Path) -> Option<&Entry> {
         self.logs.get(log.to_string_lossy().as_ref())
+    }
+
+    /// All that could not be read, with how often.
+    pub fn gaps(&self) -> BTreeMap<Gap, usize> {
+        let in_logs = self.logs.values().flat_map(|entry| &entry.gaps);
+        let mut counts = BTreeMap::new();
+        for gap in in_logs.chain(&self.unlisted) {
+            *counts.entry(*gap).or_default() += 1;
+        }
+        counts
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {

@@ -91,7 +91,7 @@ pub fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> R
     ))?]);
     let document = env.store.learned(key);
     if document
-        .load()?
+        .load_unless_damaged()?
         .is_some_and(|learned| learned.basis == basis)
     {
         return Ok(());

@@ -2,13 +2,15 @@
 
 use super::index::{Entry, READER_VERSION};
 use crate::config::Settings;
-use crate::dsh::Stamp;
 use crate::dsh::log::{self, Bookmark};
+use crate::dsh::{Gap, Stamp};
 use crate::environment::Environment;
-use crate::session::{Header, Lens, Summary};
-use crate::store::{Bill, Repository};
-use anyhow::{Context, Result};
+use crate::session::{Header, ReadOptions, Record, Summary};
+use crate::store::{Bill, Repository, Stored, name_models};
+use crate::usage::{Parts, Spending};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::fs::File;
 use std::path::Path;
 
@@ -22,66 +24,112 @@ pub struct Folded {
     pub summary: Summary,
     last_ms: i64,
     unlearned_until_ms: i64,
+    /// What an earlier reading billed, and the log no longer holds.
+    #[serde(default)]
+    unlogged: Spending,
+}
+
+impl Stored for Folded {
+    const FORMAT: u64 = 2;
+
+    fn upgrade(_format: u64, mut body: Value) -> serde_json::Result<Self> {
+        name_models(&mut body);
+        serde_json::from_value(body)
+    }
 }
 
 impl Folded {
     /// Reads what `earlier` has not, and writes nothing. `None` for a log that has no header yet.
-    pub fn read(env: &Environment, file: &mut File, earlier: Option<Self>) -> Result<Option<Self>> {
-        let earlier = earlier
-            .filter(|earlier| earlier.reader == READER_VERSION && earlier.bookmark.fits(file));
-        let mut folded = match earlier {
-            Some(earlier) => earlier,
-            None => {
-                let Some(header) = log::header(file)? else {
-                    return Ok(None);
-                };
-                // Where the session was first seen wins, since its checkout may have moved or gone.
-                let bill = env.store.bill(&header.id).load().ok().flatten();
-                let pinned = env
-                    .store
-                    .session(&header.id)
-                    .load()
-                    .ok()
-                    .flatten()
-                    .map(|record| record.repository);
-                let unlearned_until_ms = bill.as_ref().map_or(0, |bill| bill.unlearned_until_ms);
-                let known = pinned.or(bill.map(|bill| bill.repository));
-                let repository = known.unwrap_or_else(|| env.repository_at(Path::new(&header.cwd)));
-                Self {
-                    reader: READER_VERSION,
-                    last_ms: header.created_ms,
-                    header,
-                    repository,
-                    unlearned_until_ms,
-                    ..Self::default()
-                }
-            }
+    pub fn read(
+        env: &Environment,
+        path: &Path,
+        earlier: Option<Self>,
+    ) -> Result<Option<Self>, Gap> {
+        let file = &mut File::open(path).map_err(|_| Gap::Unopened)?;
+        let Some(header) = log::header(file)? else {
+            return Ok(None);
         };
-        let is_enabled = env
-            .stored_settings(Some(&folded.repository.key))
-            .settings
-            .enabled;
-        let unlearned_until_ms = if is_enabled {
-            folded.unlearned_until_ms
-        } else {
-            i64::MAX
+        let bill = env.store.bill(&header.id).load().ok().flatten();
+        let can_go_on = |earlier: &Self| {
+            let billed_ms = bill.as_ref().map_or(0, |bill| bill.spending.through_ms);
+            // A bill that is ahead was written from another copy of the log.
+            let is_in_step = billed_ms <= earlier.spending().through_ms;
+            earlier.reader == READER_VERSION && is_in_step && earlier.bookmark.fits(file)
         };
-        let lens = Lens {
-            place: &env.place(&folded.repository),
-            defaults: &Settings::default(),
-            unlearned_until_ms,
-        };
-        folded.bookmark.advance(file, &folded.header, |event| {
-            folded.last_ms = folded.last_ms.max(event.time_ms);
-            folded.summary.observe(event, &lens);
-        })?;
-        if !is_enabled {
-            folded.unlearned_until_ms = folded.last_ms;
+        if let Some(mut folded) = earlier.filter(can_go_on) {
+            folded.advance(env, file, |_| ())?;
+            return Ok(Some(folded));
         }
+        let mut folded = Self::start(env, header, bill.as_ref());
+        let billed = bill.map(|bill| bill.spending).unwrap_or_default();
+        let mut read_again = Spending::default();
+        folded.advance(env, file, |record| {
+            if let Record::Request(request) = record
+                && request.time_ms <= billed.through_ms
+            {
+                read_again.add(request, Parts::default());
+            }
+        })?;
+        folded.unlogged = billed.missing_from(&read_again);
         Ok(Some(folded))
     }
 
+    fn start(env: &Environment, header: Header, bill: Option<&Bill>) -> Self {
+        // Where the session was first seen wins, since its checkout may have moved or gone.
+        let record = env.store.session(&header.id).load().ok().flatten();
+        let pinned = record.map(|record| record.repository);
+        let known = pinned.or(bill.map(|bill| bill.repository.clone()));
+        Self {
+            reader: READER_VERSION,
+            last_ms: header.created_ms,
+            repository: known.unwrap_or_else(|| env.repository_at(Path::new(&header.cwd))),
+            header,
+            unlearned_until_ms: bill.map_or(0, |bill| bill.unlearned_until_ms),
+            ..Self::default()
+        }
+    }
+
+    /// `also` sees each of the session's own records.
+    fn advance(
+        &mut self,
+        env: &Environment,
+        file: &mut File,
+        mut also: impl FnMut(&Record),
+    ) -> Result<(), Gap> {
+        let is_enabled = env
+            .stored_settings(Some(&self.repository.key))
+            .settings
+            .enabled;
+        let options = ReadOptions {
+            place: &env.place(&self.repository),
+            defaults: &Settings::default(),
+            unlearned_until_ms: if is_enabled {
+                self.unlearned_until_ms
+            } else {
+                i64::MAX
+            },
+        };
+        self.bookmark.advance(file, &self.header, |logged| {
+            self.last_ms = self.last_ms.max(logged.time_ms);
+            self.summary.observe(&logged, &options);
+            if !logged.inherited {
+                also(&logged.record);
+            }
+        })?;
+        if !is_enabled {
+            self.unlearned_until_ms = self.last_ms;
+        }
+        Ok(())
+    }
+
+    fn spending(&self) -> Spending {
+        let mut spending = self.summary.meter.spending.clone();
+        spending.add_all(&self.unlogged);
+        spending
+    }
+
     pub fn entry(&self, stamp: Stamp) -> Entry {
+        let stretches = &self.summary.stretches;
         Entry {
             stamp,
             reader: self.reader,
@@ -89,46 +137,24 @@ impl Folded {
             delegated_by: self.header.delegated_by.clone(),
             repository: self.repository.key.clone(),
             last_ms: self.last_ms,
-            has_prompt: self
-                .summary
-                .stretches
-                .iter()
-                .any(|stretch| stretch.prompts > 0),
+            has_prompt: stretches.iter().any(|stretch| stretch.prompts > 0),
             has_bill: !self.summary.meter.spending.slots.is_empty(),
             is_gone: false,
-            problem: self.bookmark.damage.clone(),
+            gaps: self.bookmark.gaps(&self.header),
         }
-    }
-
-    /// The tools that the session was meant to go without and was sent all the same.
-    pub fn broken_plan(&self, env: &Environment) -> Option<String> {
-        let plan = env.store.session(&self.header.id).load().ok()??.plan;
-        let sent: Vec<&str> = plan
-            .hidden
-            .iter()
-            .map(|tool| tool.name.as_str())
-            .filter(|name| self.summary.offer.contains_key(*name))
-            .collect();
-        let has_own_request = self.summary.meter.requests > 0;
-        (has_own_request && !sent.is_empty()).then(|| {
-            format!(
-                "tools that were to be hidden were sent: {}",
-                sent[..sent.len().min(5)].join(", ")
-            )
-        })
     }
 
     pub fn save_bill(&self, env: &Environment) -> Result<Option<Bill>> {
-        if self.summary.meter.spending.slots.is_empty() {
+        let spending = self.spending();
+        if spending.slots.is_empty() {
             return Ok(None);
         }
         let document = env.store.bill(&self.header.id);
-        let mut spending = document.load_or_default()?.spending;
-        spending.update(&self.summary.meter.spending);
-        let (session, delegated_by) = (self.header.id.clone(), self.header.delegated_by.clone());
+        // One from a newer `te` must not be written over.
+        document.load_unless_damaged()?;
         let bill = Bill {
-            session,
-            delegated_by,
+            session: self.header.id.clone(),
+            delegated_by: self.header.delegated_by.clone(),
             repository: self.repository.clone(),
             spending,
             unlearned_until_ms: self.unlearned_until_ms,
@@ -138,23 +164,19 @@ impl Folded {
     }
 }
 
-/// What became of a log. A failure to write is an `Err`, and one to read is the log's own problem.
+/// What became of a log. A failure to write is an `Err`, and one to read is the log's own gap.
 pub enum Outcome {
     Folded(Box<Folded>, Option<Bill>),
     Empty,
-    Unreadable(String),
+    Unreadable(Gap),
 }
 
 pub fn fold(env: &Environment, path: &Path) -> Result<Outcome> {
     let document = env.store.summary::<Folded>(path);
-    let earlier = document.load()?;
-    let read = File::open(path)
-        .context("it cannot be opened")
-        .and_then(|mut file| Folded::read(env, &mut file, earlier));
-    let folded = match read {
+    let folded = match Folded::read(env, path, document.load_unless_damaged()?) {
         Ok(Some(folded)) => folded,
         Ok(None) => return Ok(Outcome::Empty),
-        Err(problem) => return Ok(Outcome::Unreadable(format!("{problem:#}"))),
+        Err(gap) => return Ok(Outcome::Unreadable(gap)),
     };
     let bill = folded.save_bill(env)?;
     document.save(&folded)?;
@@ -163,12 +185,11 @@ pub fn fold(env: &Environment, path: &Path) -> Result<Outcome> {
 
 /// A log's summary as last folded. A damaged one is folded again.
 pub fn load(env: &Environment, path: &Path) -> Result<Option<Folded>> {
-    if let Some(folded) = env.store.summary(path).load()? {
+    if let Some(folded) = env.store.summary(path).load_unless_damaged()? {
         return Ok(Some(folded));
     }
-    Ok(if let Outcome::Folded(folded, _) = fold(env, path)? {
-        Some(*folded)
-    } else {
-        None
+    Ok(match fold(env, path)? {
+        Outcome::Folded(folded, _) => Some(*folded),
+        Outcome::Empty | Outcome::Unreadable(_) => None,
     })
 }

@@ -5,11 +5,13 @@ mod index;
 mod learn;
 mod log;
 pub mod replay;
+mod tabs;
 
-pub use bills::{Ledger, tab_of};
+pub use bills::Ledger;
 pub use index::{Entry, Index, Tree};
 pub use learn::{History, distiller_request, recent};
 pub use log::{Folded, load};
+pub use tabs::tab_of;
 
 use crate::dsh::Stamp;
 use crate::environment::Environment;
@@ -86,10 +88,12 @@ pub fn catch_up(
             .values()
             .filter_map(|known| env.link_first_remote(&known.root).err()),
     );
-    let logs = find_logs(env, &before, extra);
+    let listing = env.dsh.logs();
+    fold.index.unlisted = listing.gaps;
+    let logs = find_logs(env, listing.logs, &before, extra);
     let bills = fold.read_logs(env, &logs, progress);
     fold.note_deleted(env, &logs);
-    let settled = bills::settle(env, &fold.index, bills);
+    let settled = tabs::settle(env, &fold.index, bills);
     fold.failures.extend(settled.err());
     fold.learn(env);
     if fold.index != before {
@@ -110,8 +114,13 @@ pub fn catch_up(
     Ok(fold)
 }
 
-fn find_logs(env: &Environment, index: &Index, extra: &[PathBuf]) -> BTreeMap<PathBuf, Stamp> {
-    let mut logs: BTreeMap<PathBuf, Stamp> = env.dsh.logs().into_iter().collect();
+fn find_logs(
+    env: &Environment,
+    listed: Vec<(PathBuf, Stamp)>,
+    index: &Index,
+    extra: &[PathBuf],
+) -> BTreeMap<PathBuf, Stamp> {
+    let mut logs: BTreeMap<PathBuf, Stamp> = listed.into_iter().collect();
     let sessions = env.dsh.sessions();
     // A path into the home may be spelled through a link, and the home's own listing has that log already.
     let real_sessions = dunce::canonicalize(&sessions).unwrap_or(sessions.clone());
@@ -161,13 +170,11 @@ impl Fold {
                 let known = self.index.get(path).cloned().unwrap_or_default();
                 Ok(match outcome? {
                     Outcome::Folded(folded, bill) => {
-                        let entry = folded.entry(*stamp);
-                        let problem = entry.problem.clone().or_else(|| folded.broken_plan(env));
-                        (path.clone(), Entry { problem, ..entry }, Some(folded.repository), bill)
-                    }
-                    Outcome::Empty => (path.clone(), Entry { reader: 0, ..known }, None, None),
-                    Outcome::Unreadable(problem) => {
-                        (path.clone(), Entry { reader: 0, problem: Some(problem), ..known }, None, None)
+                        (path.clone(), folded.entry(*stamp), Some(folded.repository), bill)
+}
+Outcome::Empty => (path.clone(), Entry { reader: 0, ..known }, None, None),
+                    Outcome::Unreadable(gap) => {
+                        (path.clone(), Entry { reader: 0, gaps: vec![gap], ..known }, None, None)
                     }
                 })
             };
@@ -196,12 +203,12 @@ impl Fold {
             .iter_mut()
             .filter(|(path, entry)| !entry.is_gone && !present.contains(path.as_str()))
         {
-            let document = env.store.bill(&entry.session).precious();
+            let document = env.store.bill(&entry.session).with_synced_copy();
             match document
-                .load()
+                .load_unless_damaged()
                 .and_then(|bill| bill.map_or(Ok(()), |bill| document.save(&bill)))
             {
-                Ok(()) => (entry.is_gone, entry.problem) = (true, None),
+                Ok(()) => entry.is_gone = true,
                 Err(failure) => self.failures.push(failure),
             }
         }

@@ -65,7 +65,10 @@ pub fn replay(
     preset: Option<Preset>,
 ) -> (Vec<Replayed>, Vec<anyhow::Error>) {
     let summarise = |path: &PathBuf| {
-        Folded::read(env, &mut File::open(path)?, None)?.context("it holds no session")
+        Folded::read(env, path, None)
+            .ok()
+            .flatten()
+            .context("it holds no session")
     };
     let read: Vec<_> = logs
         .par_iter()
@@ -163,32 +166,35 @@ fn replay_one(
         ..Replayed::default()
     };
     let (place, mut first_offer) = (env.place(&top.repository), BTreeMap::new());
-    Bookmark::default().advance(&mut File::open(path)?, &top.header, |event| {
-        match event.record {
-            Record::Offer(offer) if replayed.calls == 0 => first_offer = offer,
-            _ if event.inherited => {}
-            Record::Prompt { .. } => live.start_turn(),
-            Record::Compacted => drop(live.teach(&outlook)),
-            Record::Call(call) => {
-                let (reading, call) = (Reading::of(&call, &place), replayed.calls);
-                replayed.hints.extend(
-                    live.hint(&reading, &outlook)
-                        .map(|text| Hint { call, text }),
-                );
-                match live.watch(&reading, settings) {
-                    Some(Decision::Nudge { reason, .. }) => {
-                        replayed.nudges.push(Nudge { call, reason })
+    Bookmark::default()
+        .advance(&mut File::open(path)?, &top.header, |event| {
+            match event.record {
+                Record::Offer(offer) if replayed.calls == 0 => first_offer = offer,
+                _ if event.inherited => {}
+                Record::Prompt { .. } => live.start_turn(),
+                Record::Compacted => drop(live.teach(&outlook)),
+                Record::Call(call) => {
+                    let (reading, call) = (Reading::of(&call, &place), replayed.calls);
+                    replayed.hints.extend(
+                        live.hint(&reading, &outlook)
+                            .map(|text| Hint { call, text }),
+                    );
+                    match live.watch(&reading, settings) {
+                        Some(Decision::Nudge { reason, .. }) => {
+                            replayed.nudges.push(Nudge { call, reason })
+                        }
+                        Some(Decision::Notice { reason }) => {
+                            replayed.notices.push(Nudge { call, reason })
+                        }
+                        None => {}
                     }
-                    Some(Decision::Notice { reason }) => {
-                        replayed.notices.push(Nudge { call, reason })
-                    }
-                    None => {}
+                    replayed.calls += 1;
                 }
-                replayed.calls += 1;
+                _ => {}
             }
-            _ => {}
-        }
-    })?;
+        })
+        .ok()
+        .context("it cannot be read")?;
     let catalog: Vec<_> = first_offer
         .iter()
         .map(|(name, bytes)| tools::describe(name, *bytes))

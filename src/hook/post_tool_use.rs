@@ -26,7 +26,10 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
         session_directory: visit.cwd,
         tool_directory: text(&event.tool_cwd),
     };
-    let (call, place) = (result.to_call(), visit.env.place(&visit.record.repository));
+    let (call, place) = (
+        result.to_call(&mut visit.record.shell_directory),
+        visit.env.place(&visit.record.repository),
+    );
     let reading = Reading::of(&call, &place);
     bring_back_tools(visit, &call);
     // Most calls have no trouble, and are spared reading what the repository knows.

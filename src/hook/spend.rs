@@ -58,7 +58,7 @@ pub fn charge<R>(
         for (session, request) in requests {
             account.charge(session, request.seq, cost(request));
             if prices.at(&request.model, request.time_ms).is_none() {
-                account.unpriced = Some(request.model.clone());
+                account.unpriced = Some(request.model.name.clone());
             }
         }
         decide(account, today)

@@ -37,10 +37,10 @@ impl Visit<'_> {
         let id = &safe::printable(id);
         let document = env.store.session(id);
         let lock = document.lock()?;
-        let stored = document.load()?;
+        let stored = document.load_unless_damaged()?;
         let parent_id = text(&event.parent_session_id).filter(|_| stored.is_none());
         let parent = parent_id
-            .map(|parent| env.store.session(parent).load())
+            .map(|parent| env.store.session(parent).load_unless_damaged())
             .transpose()?
             .flatten();
         let record = stored.clone().unwrap_or_else(|| {

@@ -1,8 +1,8 @@
 //! The JSON that `te hook` reads and writes. `docs/hooks.md` describes each field.
 
-use crate::dsh::log::{Usage, model_name};
+use crate::dsh::log::Usage;
 use crate::dsh::text::Text;
-use crate::usage::{Purpose, Request};
+use crate::usage::{ModelId, Purpose, Request};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -61,6 +61,7 @@ pub struct Billed {
     pub session_id: Text,
     seq: u64,
     time: Option<i64>,
+    provider: Text,
     model: Text,
     usage: Usage,
 }
@@ -71,7 +72,7 @@ impl Billed {
         Request {
             seq: self.seq,
             time_ms,
-            model: model_name(&self.model.0),
+            model: ModelId::new(&self.provider.0, &self.model.0),
             purpose,
             tokens: self.usage.into(),
         }

@@ -1,4 +1,4 @@
-//! What happens in a session, in no host's terms.
+//! What a session's log holds, in no host's terms.
 
 use crate::call::{Call, Digest};
 use crate::usage::Request;
@@ -12,15 +12,56 @@ pub struct Header {
     pub created_ms: i64,
     /// Set for a subagent, whose work counts toward this session.
     pub delegated_by: Option<String>,
-    /// The session whose history it starts with a copy of.
+    /// The session whose history it starts with a copy of. It is empty where the log does not name it.
     pub forked_from: Option<String>,
+    #[serde(default)]
+    pub format: u32,
+    /// How many records were copied, in the formats that say so.
+    #[serde(default)]
+    pub seed_length: Option<u64>,
+}
+
+/// Who sent a prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Person,
+    Goal,
+    Schedule,
+    /// A subagent's task.
+    Parent,
+}
+
+/// What a message from `te` to the model is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Facts,
+    Hint,
+    Tools,
+    Nudge,
+    /// It follows a summary that `te` asked for.
+    Compacted,
+    /// It follows any other summary.
+    Summarised,
+    /// A request was cut off for repeating itself.
+    Repetition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    /// The person stopped it, or the host was killed.
+    Interrupted,
+    /// An error, or a budget.
+    Failed,
 }
 
 #[derive(Debug)]
 pub enum Record {
-    /// A person's prompt, or else a goal's round.
     Prompt {
-        by_person: bool,
+        origin: Origin,
+        text: String,
     },
     SystemPrompt {
         digest: Digest,
@@ -37,18 +78,23 @@ pub enum Record {
     /// The model asked for hidden tools, so those that come next were wanted.
     AskedForTools,
     Request(Request),
-    Nudged,
+    /// One of `te`'s messages reached the model.
+    Told {
+        topic: Topic,
+        bytes: u64,
+    },
     Pruned,
     Compacted,
-    TurnEnded {
-        completed: bool,
-    },
+    CompactionFailed,
+    TurnEnded(Ending),
+    Resumed,
     /// All before this was copied from another session.
     SeedEnded,
 }
 
+/// A record, with its place in a session's life.
 #[derive(Debug)]
-pub struct Event {
+pub struct Logged {
     pub time_ms: i64,
     pub inherited: bool,
     pub record: Record,

@@ -1,13 +1,14 @@
 //! What one log comes to. It is small, holds no text of the session's, and can take more records at any time.
 
-use super::record::{Event, Record};
+use super::metering;
+use super::record::{Ending, Logged, Origin, Record, Topic};
 use crate::bounded::keep_last;
 use crate::call::{Place, Reading};
 use crate::config::Settings;
 use crate::loopguard::{Figures, Guard};
 use crate::microskills::Notes;
 use crate::toolprune::Usage;
-use crate::usage::{Cause, Meter};
+use crate::usage::Meter;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -49,7 +50,7 @@ struct Turn {
 }
 
 /// How a log is to be read.
-pub struct Lens<'a> {
+pub struct ReadOptions<'a> {
     pub place: &'a Place,
     pub defaults: &'a Settings,
     /// Up to this time only spending is kept.
@@ -57,34 +58,34 @@ pub struct Lens<'a> {
 }
 
 impl Summary {
-    pub fn observe(&mut self, event: Event, lens: &Lens) {
-        match event.record {
-            Record::SystemPrompt { digest, bytes } => self.meter.note_system(digest, bytes),
-            Record::Catalog { digest, bytes } => self.meter.note_tools(digest, bytes),
-            Record::Pruned => self.meter.note_change(Cause::Pruning),
-            Record::Compacted => self.meter.note_change(Cause::Compaction),
-            Record::Offer(tools) => self.note_offer(tools),
+    pub fn observe(&mut self, logged: &Logged, options: &ReadOptions) {
+        let reading = match &logged.record {
+            Record::Call(call) if !logged.inherited => Some(Reading::of(call, options.place)),
+            _ => None,
+        };
+        metering::observe(&mut self.meter, logged, reading.as_ref(), self.turn.looped);
+        let may_learn = !logged.inherited && logged.time_ms > options.unlearned_until_ms;
+        match &logged.record {
+            Record::Offer(tools) => self.note_offer(tools.clone()),
             Record::SeedEnded => {
-                self.meter.disown();
-                (self.stretches, self.turn) = Default::default();
-            }
-            Record::Request(request) if event.inherited => self.meter.inherit(&request),
-            _ if event.inherited => {}
-            Record::Request(request) => self.meter.charge(&request, self.turn.looped),
-            Record::Nudged => {
-                self.meter.note_nudge();
-                self.turn.looped = true;
-            }
-            _ if event.time_ms <= lens.unlearned_until_ms => {}
-            Record::AskedForTools => self.turn.asked_for_tools = true,
-            Record::Prompt { by_person } => {
+                self.stretches.clear();
                 self.turn = Turn::default();
-                self.stretch_at(event.time_ms).prompts += u32::from(by_person);
             }
-            Record::Call(call) => {
-                self.note_call(&Reading::of(&call, lens.place), event.time_ms, lens)
+            _ if !may_learn => {}
+            Record::Told {
+                topic: Topic::Nudge,
+                ..
+            } => self.turn.looped = true,
+            Record::AskedForTools => self.turn.asked_for_tools = true,
+            Record::Prompt { origin, .. } => {
+                self.turn = Turn::default();
+                self.stretch_at(logged.time_ms).prompts += u32::from(*origin == Origin::Person);
             }
-            Record::TurnEnded { completed } => self.end_turn(completed),
+            Record::TurnEnded(ending) => self.end_turn(*ending == Ending::Completed),
+            _ => {}
+        }
+        if let Some(reading) = reading.filter(|_| may_learn) {
+            self.note_call(&reading, logged.time_ms, options);
         }
     }
 
@@ -99,14 +100,16 @@ impl Summary {
                 .filter(|name| !self.offer.contains_key(*name))
                 .for_each(|name| stretch.tools.note_use(name));
         }
-        (self.offer, self.turn.offer_noted, self.turn.asked_for_tools) = (tools, false, false);
+        self.offer = tools;
+        self.turn.offer_noted = false;
+        self.turn.asked_for_tools = false;
     }
 
-    fn note_call(&mut self, reading: &Reading, time_ms: i64, lens: &Lens) {
+    fn note_call(&mut self, reading: &Reading, time_ms: i64, options: &ReadOptions) {
         self.turn.looped |= self
             .turn
             .guard
-            .observe(reading, None, lens.defaults)
+            .observe(reading, None, options.defaults)
             .is_some();
         self.stretch_at(time_ms);
         let Some(stretch) = self.stretches.last_mut() else {
@@ -157,7 +160,8 @@ impl Summary {
                 first_ms: time_ms,
                 ..Stretch::default()
             });
-            (self.turn.counted, self.turn.offer_noted) = (false, false);
+            self.turn.counted = false;
+            self.turn.offer_noted = false;
         }
         let last = self.stretches.len() - 1;
         let stretch = &mut self.stretches[last];

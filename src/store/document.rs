@@ -1,17 +1,29 @@
-//! A versioned JSON file. One from a newer `te` is left alone, and a damaged one is set aside.
+//! A versioned JSON file. An older one is upgraded as it is read, one from a newer `te` is left alone, and a damaged
+//! one is set aside.
 
 use super::Fault;
 use super::file::{self, Durability, Lock, with_suffix};
-use anyhow::{Context, Result, bail, ensure};
+use crate::say;
+use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::fs;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
-pub const FORMAT: u64 = 1;
 pub const GOOD_COPY: &str = ".good";
 pub const SET_ASIDE: &str = ".damaged";
+
+/// What a document holds. Each kind has its own version.
+pub trait Stored: Serialize + DeserializeOwned {
+    const FORMAT: u64;
+
+    /// Reads the body of an older format.
+    fn upgrade(_format: u64, body: Value) -> serde_json::Result<Self> {
+        serde_json::from_value(body)
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -31,7 +43,8 @@ pub struct Document<T> {
     kind: PhantomData<fn() -> T>,
 }
 
-impl<T: Serialize + DeserializeOwned> Document<T> {
+impl<T: Stored> Document<T> {
+    /// For what can be worked out again.
     pub fn derived(path: PathBuf) -> Self {
         Self {
             path,
@@ -49,42 +62,62 @@ impl<T: Serialize + DeserializeOwned> Document<T> {
         }
     }
 
-    pub fn precious(self) -> Self {
+    /// For what cannot be rebuilt.
+    pub fn with_synced_copy(self) -> Self {
         Self {
             durability: Durability::Synced,
             ..self.with_copy()
         }
     }
 
-    /// `None` if there is none, or if it is damaged and has no good copy.
+    /// `None` if there is none. One that is damaged, and has no good copy, is an error.
     pub fn load(&self) -> Result<Option<T>> {
-        Ok(match read(&self.path)? {
-            Found::Whole(body) => Some(body),
-            Found::Nothing => None,
+        match read(&self.path)? {
+            Found::Current(body) | Found::Upgraded(body) => Ok(Some(body)),
+            Found::Nothing => Ok(None),
             Found::Damaged => {
                 // A copy, not a move: a reader holds no lock, and a writer may have just replaced the file.
                 let _ = fs::copy(&self.path, with_suffix(&self.path, SET_ASIDE));
-                if let Found::Whole(body) = read(&with_suffix(&self.path, GOOD_COPY))? {
-                    Some(body)
-                } else {
-                    None
+                match read(&with_suffix(&self.path, GOOD_COPY))? {
+                    Found::Current(body) | Found::Upgraded(body) => Ok(Some(body)),
+                    Found::Nothing | Found::Damaged => bail!(Fault::Damaged(self.path.clone())),
                 }
             }
-        })
+        }
+    }
+
+    /// For a caller that makes it again when this gives `None`.
+    pub fn load_unless_damaged(&self) -> Result<Option<T>> {
+        match self.load() {
+            Err(error) if matches!(error.downcast_ref(), Some(Fault::Damaged(_))) => Ok(None),
+            other => other,
+        }
     }
 
     /// The caller has loaded it, and so knows that it is not from a newer `te`.
     pub fn save(&self, body: &T) -> Result<()> {
         let bytes = serde_json::to_vec(&Versioned {
-            format: FORMAT,
+            format: T::FORMAT,
             body,
         })?;
         file::write(&self.path, &bytes, self.durability)?;
+        let copy = with_suffix(&self.path, GOOD_COPY);
         if self.has_copy {
-            file::write(&with_suffix(&self.path, GOOD_COPY), &bytes, self.durability)
-        } else {
-            Ok(())
+            file::write(&copy, &bytes, self.durability)?;
         }
+        Ok(())
+    }
+
+    /// Writes it and its copy in today's format, where they are older. The caller keeps other writers out.
+    pub fn rewrite_if_older(&self) -> Result<()> {
+        for path in [self.path.clone(), with_suffix(&self.path, GOOD_COPY)] {
+            if let Found::Upgraded(body) = read::<T>(&path)? {
+                let format = T::FORMAT;
+                let bytes = serde_json::to_vec(&Versioned { format, body })?;
+                file::write(&path, &bytes, self.durability)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn lock(&self) -> Result<Lock> {
@@ -92,9 +125,15 @@ impl<T: Serialize + DeserializeOwned> Document<T> {
     }
 }
 
-impl<T: Serialize + DeserializeOwned + Default> Document<T> {
+impl<T: Stored + Default> Document<T> {
+    /// A damaged one counts as new only if it is derived.
     pub fn load_or_default(&self) -> Result<T> {
-        Ok(self.load()?.unwrap_or_default())
+        let loaded = if self.has_copy {
+            self.load()
+        } else {
+            self.load_unless_damaged()
+        };
+        Ok(loaded?.unwrap_or_default())
     }
 
     pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
@@ -104,15 +143,7 @@ impl<T: Serialize + DeserializeOwned + Default> Document<T> {
     /// Nothing is saved if `change` fails.
     pub fn try_update<R>(&self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         let _lock = self.lock()?;
-        let stored = self.load()?;
-        let is_unread =
-            stored.is_none() && self.durability == Durability::Synced && self.path.exists();
-        ensure!(
-            !is_unread,
-            "{} and its copy are damaged, so nothing was changed; mend or delete it first",
-            self.path.display()
-        );
-        let mut body = stored.unwrap_or_default();
+        let mut body = self.load_or_default()?;
         let result = change(&mut body)?;
         self.save(&body)?;
         Ok(result)
@@ -120,29 +151,36 @@ impl<T: Serialize + DeserializeOwned + Default> Document<T> {
 }
 
 enum Found<T> {
-    Whole(T),
+    Current(T),
+    Upgraded(T),
     Nothing,
     Damaged,
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> Result<Found<T>> {
-    let Some(bytes) =
-        file::read(path).with_context(|| format!("cannot read {}", path.display()))?
-    else {
+fn read<T: Stored>(path: &Path) -> Result<Found<T>> {
+    let bytes = file::read(path).with_context(|| say!("cannot-read", path = path.display()))?;
+    let Some(bytes) = bytes else {
         return Ok(Found::Nothing);
     };
-    match serde_json::from_slice::<Versioned<T>>(&bytes) {
-        Ok(Versioned {
-            format: FORMAT,
-            body,
-        }) => Ok(Found::Whole(body)),
-        _ if is_newer(&bytes) => bail!(Fault::Newer(path.to_owned())),
-        _ => Ok(Found::Damaged),
+    if let Ok(Versioned { format, body }) = serde_json::from_slice(&bytes)
+        && format == T::FORMAT
+    {
+        return Ok(Found::Current(body));
     }
+    if format_of(&bytes).is_some_and(|format| format > T::FORMAT) {
+        bail!(Fault::Newer(path.to_owned()));
+    }
+    Ok(match serde_json::from_slice(&bytes) {
+        Ok(Versioned { format, body }) if format < T::FORMAT => {
+            T::upgrade(format, body).map_or(Found::Damaged, Found::Upgraded)
+        }
+        _ => Found::Damaged,
+    })
 }
 
-pub fn is_newer(bytes: &[u8]) -> bool {
-    serde_json::from_slice::<Version>(bytes).is_ok_and(|version| version.format > FORMAT)
+pub fn format_of(bytes: &[u8]) -> Option<u64> {
+    let version: Version = serde_json::from_slice(bytes).ok()?;
+    Some(version.format)
 }
 
 /// It starts as `save` writes one, whatever became of the rest.

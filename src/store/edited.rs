@@ -1,7 +1,7 @@
 //! JSON files that people edit: settings and prices.
 
 use super::Fault;
-use super::document::{FORMAT, GOOD_COPY};
+use super::document::GOOD_COPY;
 use super::file::{self, Durability, Lock, with_suffix};
 use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
@@ -9,6 +9,7 @@ use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 
+const FORMAT: u64 = 1;
 const MAX_BYTES: u64 = 1024 * 1024;
 
 pub type Object = Map<String, Value>;

@@ -3,23 +3,24 @@
 mod document;
 mod edited;
 pub mod file;
+mod formats;
 mod records;
 mod repository;
 mod upkeep;
 
-pub use document::{Document, SET_ASIDE, is_newer};
+pub use document::{Document, SET_ASIDE, Stored, format_of};
 pub use edited::EditedFile;
+pub use formats::name_models;
 pub use records::{Activity, Bill, Happening, Learned, SessionRecord, ToolPlan};
 pub use repository::{Names, Repository};
 pub use upkeep::age;
 
 use crate::call::{digest, safe};
+use crate::say;
 use crate::session::{Decisions, Distillery};
 use crate::usage::Prices;
 use crate::usage::budget::Day;
 use chrono::NaiveDate;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -30,16 +31,16 @@ const OVERHEAD: &str = ".overhead.json";
 pub enum Fault {
     Locked(PathBuf),
     Newer(PathBuf),
+    Damaged(PathBuf),
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Locked(path) => {
-                write!(out, "another process holds the lock on {}", path.display())
-            }
-            Self::Newer(path) => write!(out, "{} was written by a newer te", path.display()),
-        }
+        out.write_str(&match self {
+            Self::Locked(path) => say!("fault-locked", path = path.display()),
+            Self::Newer(path) => say!("fault-newer", path = path.display()),
+            Self::Damaged(path) => say!("fault-damaged", path = path.display()),
+        })
     }
 }
 
@@ -72,7 +73,7 @@ impl Store {
     }
 
     pub fn decisions(&self, repository: &str) -> Document<Decisions> {
-        Document::derived(self.folder_of(repository).join("decisions.json")).precious()
+        Document::derived(self.folder_of(repository).join("decisions.json")).with_synced_copy()
     }
 
     pub fn distillery(&self, repository: &str) -> Document<Distillery> {
@@ -85,7 +86,7 @@ impl Store {
 
     /// A known checkout and its first remote each hold the other's key. The state stays under the checkout's.
     pub fn link(&self, repository: &str) -> Document<String> {
-        Document::derived(self.folder_of(repository).join("link.json")).precious()
+        Document::derived(self.folder_of(repository).join("link.json")).with_synced_copy()
     }
 
     pub fn knows(&self, repository: &str) -> bool {
@@ -134,11 +135,11 @@ impl Store {
             .collect()
     }
 
-    pub fn index<T: Serialize + DeserializeOwned>(&self) -> Document<T> {
+    pub fn index<T: Stored>(&self) -> Document<T> {
         Document::derived(self.root.join("fold-index.json"))
     }
 
-    pub fn summary<T: Serialize + DeserializeOwned>(&self, log: &Path) -> Document<T> {
+    pub fn summary<T: Stored>(&self, log: &Path) -> Document<T> {
         let name = digest([log.as_os_str().as_encoded_bytes()]);
         Document::derived(
             self.root

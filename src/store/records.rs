@@ -19,6 +19,7 @@ pub struct SessionRecord {
     pub repository: Repository,
     /// For a subagent, the top-level session whose budget it shares.
     pub top: Option<String>,
+    pub shell_directory: Option<String>,
     pub plan: ToolPlan,
     /// Hidden groups that the person hears of with the first prompt. A web session may never get one.
     pub announcing: Vec<String>,
@@ -52,6 +53,7 @@ pub struct Bill {
     pub repository: Repository,
     pub spending: Spending,
     /// Its log was read this far while learning was off, so no later reading learns from that part.
+    #[serde(default)]
     pub unlearned_until_ms: i64,
 }
 

@@ -29,7 +29,8 @@ impl Names {
             |folder: &Path| folder != directory && ceilings.iter().any(|ceiling| ceiling == folder);
         let checkout = directory
             .ancestors()
-            .take_while(|folder| !is_ceiling(folder))
+            // A log from another system has a folder that is not absolute here.
+            .take_while(|folder| folder.is_absolute() && !is_ceiling(folder))
             .find_map(|root| Some((root, git_folder(root)?)));
         let root = checkout
             .as_ref()
@@ -50,12 +51,17 @@ impl Names {
             .filter(|git| git.ends_with(".git"));
         let folder = clone.as_deref().and_then(Path::parent).unwrap_or(&root);
         let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        let name = real
-            .file_name()
-            .unwrap_or(real.as_os_str())
-            .to_string_lossy();
+        let path = real.to_string_lossy();
+        let name = match real.file_name().filter(|_| real.is_absolute()) {
+            Some(name) => name.to_string_lossy(),
+            None => path
+                .rsplit(['\\', '/'])
+                .find(|part| !part.is_empty())
+                .unwrap_or(&path)
+                .into(),
+        };
         Self {
-            by_folder: Repository::named(&name, &real.to_string_lossy(), &name, root),
+            by_folder: Repository::named(&name, &path, &name, root),
             by_remote,
             folder: real,
         }

@@ -14,7 +14,7 @@ pub struct Context {
     /// As of the last request, with its answer.
     tokens: u64,
     seq: u64,
-    model: String,
+    model: super::ModelId,
     /// The size that the last compaction left, or failed to shrink.
     floor: u64,
     awaits_floor: bool,

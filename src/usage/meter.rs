@@ -1,6 +1,6 @@
 //! Follows one session's requests, to say what each prompt was made of and why the cache was missed.
 
-use super::{Parts, Purpose, Request, Spending};
+use super::{ModelId, Parts, Purpose, Request, Spending};
 use crate::call::Digest;
 use crate::config::BYTES_PER_TOKEN;
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ pub struct Miss {
     /// Counted from 0 in its session.
     pub request: u64,
     pub time_ms: i64,
-    pub model: String,
+    pub model: ModelId,
     pub tokens: u64,
     pub cause: Cause,
 }
@@ -52,7 +52,7 @@ pub struct Miss {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Previous {
     prompt: u64,
-    model: String,
+    model: ModelId,
     time_ms: i64,
 }
 

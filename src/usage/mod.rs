@@ -4,14 +4,16 @@ pub mod advice;
 pub mod budget;
 pub mod compaction;
 mod meter;
+mod model;
 mod price_file;
 mod prices;
 mod spending;
 mod totals;
 
 pub use meter::{Cause, Meter, Miss};
-pub use prices::Prices;
-pub use spending::{Parts, Purpose, Request, Slot, Spending};
+pub use model::ModelId;
+pub use prices::{Price, Prices};
+pub use spending::{Parts, Purpose, Request, SLOT_MS, Slot, Spending, quarter_of};
 pub use totals::{SPLIT, Totals};
 
 use crate::config::{Currency, Money};

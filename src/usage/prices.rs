@@ -1,6 +1,6 @@
 //! Follows TokenEconomizer's effective tokens, but with each model's own ratios, and adds dated prices.
 
-use super::{Cost, Tokens};
+use super::{Cost, ModelId, Tokens};
 use chrono::{DateTime, Datelike, NaiveDate, Timelike};
 use std::collections::BTreeMap;
 
@@ -80,8 +80,8 @@ pub struct Price {
 }
 
 impl Prices {
-    pub fn at(&self, model: &str, time_ms: i64) -> Option<Price> {
-        let model = model.to_lowercase();
+    pub fn at(&self, model: &ModelId, time_ms: i64) -> Option<Price> {
+        let model = model.name.to_lowercase();
         let named = |name: &str| {
             self.models
                 .get(name)
@@ -106,7 +106,7 @@ impl Prices {
     }
 
     /// Nothing for a model with no price.
-    pub fn cost(&self, model: &str, time_ms: i64, tokens: &Tokens) -> Cost {
+    pub fn cost(&self, model: &ModelId, time_ms: i64, tokens: &Tokens) -> Cost {
         self.at(model, time_ms)
             .map(|price| price.cost(tokens))
             .unwrap_or_default()

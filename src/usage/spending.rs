@@ -1,10 +1,10 @@
 //! Follows TokenEconomizer's ledger, but keeps tokens by model and time, so that they can be priced when shown.
 
-use super::Tokens;
+use super::{ModelId, Tokens};
 use serde::{Deserialize, Serialize};
 
 /// Every time zone's midnight, and every change of price, falls on a quarter of an hour.
-const SLOT_MS: i64 = 15 * 60_000;
+pub const SLOT_MS: i64 = 15 * 60_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,7 +34,7 @@ pub struct Request {
     /// Its place in the session's log.
     pub seq: u64,
     pub time_ms: i64,
-    pub model: String,
+    pub model: ModelId,
     pub purpose: Purpose,
     pub tokens: Tokens,
 }
@@ -51,10 +51,11 @@ pub struct Parts {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Slot {
     pub time_ms: i64,
-    pub model: String,
+    pub model: ModelId,
     pub purpose: Purpose,
     pub requests: u64,
     pub tokens: Tokens,
+    #[serde(default)]
     pub parts: Parts,
 }
 
@@ -62,52 +63,100 @@ pub struct Slot {
 pub struct Spending {
     /// The `seq` of the last request counted.
     pub through: u64,
+    /// The time of the latest.
+    #[serde(default)]
+    pub through_ms: i64,
     /// In order of time.
     pub slots: Vec<Slot>,
+}
+
+impl Slot {
+    fn add(&mut self, more: &Self) {
+        self.requests += more.requests;
+        self.tokens += more.tokens;
+        self.parts.prefix_hit += more.parts.prefix_hit;
+        self.parts.prefix_miss += more.parts.prefix_miss;
+        self.parts.lost += more.parts.lost;
+    }
+
+    fn take_away(&mut self, part: &Self) {
+        let lower = |count: &mut u64, by: u64| *count = count.saturating_sub(by);
+        lower(&mut self.requests, part.requests);
+        lower(&mut self.tokens.miss, part.tokens.miss);
+        lower(&mut self.tokens.hit, part.tokens.hit);
+        lower(&mut self.tokens.write, part.tokens.write);
+        lower(&mut self.tokens.output, part.tokens.output);
+        lower(&mut self.parts.prefix_hit, part.parts.prefix_hit);
+        lower(&mut self.parts.prefix_miss, part.parts.prefix_miss);
+        lower(&mut self.parts.lost, part.parts.lost);
+    }
+
+    fn key(&self) -> (i64, &ModelId, Purpose) {
+        (self.time_ms, &self.model, self.purpose)
+    }
+
+    /// Whether both could hold the same request. A bill may have been stored without its provider.
+    fn overlaps(&self, other: &Self) -> bool {
+        let is_same_model = self.model == other.model
+            || self.model.provider.is_none() && self.model.name == other.model.name;
+        is_same_model && self.purpose == other.purpose
+    }
+}
+
+/// The start of the quarter hour that a time falls in.
+pub fn quarter_of(time_ms: i64) -> i64 {
+    time_ms - time_ms.rem_euclid(SLOT_MS)
 }
 
 impl Spending {
     pub fn add(&mut self, request: &Request, parts: Parts) {
         self.through = self.through.max(request.seq);
-        let slot = self.slot(
-            request.time_ms - request.time_ms.rem_euclid(SLOT_MS),
-            &request.model,
-            request.purpose,
-        );
-        slot.requests += 1;
-        slot.tokens += request.tokens;
-        slot.parts.prefix_hit += parts.prefix_hit;
-        slot.parts.prefix_miss += parts.prefix_miss;
-        slot.parts.lost += parts.lost;
+        self.through_ms = self.through_ms.max(request.time_ms);
+        self.add_slot(&Slot {
+            time_ms: quarter_of(request.time_ms),
+            model: request.model.clone(),
+            purpose: request.purpose,
+            requests: 1,
+            tokens: request.tokens,
+            parts,
+        });
     }
 
-    /// Takes in another reading of the same log. Nothing is counted twice, and a log that shrank takes nothing away.
-    pub fn update(&mut self, reading: &Self) {
-        self.through = self.through.max(reading.through);
-        for read in &reading.slots {
-            let slot = self.slot(read.time_ms, &read.model, read.purpose);
-            if read.requests >= slot.requests {
-                slot.clone_from(read);
+    pub fn add_all(&mut self, more: &Self) {
+        self.through = self.through.max(more.through);
+        self.through_ms = self.through_ms.max(more.through_ms);
+        more.slots.iter().for_each(|slot| self.add_slot(slot));
+    }
+
+    /// What was counted here and is not in `reading`, a later reading of the same stretch of a log.
+    /// It was paid for all the same, though the log was cut or put back from a backup.
+    pub fn missing_from(mut self, reading: &Self) -> Self {
+        for slot in &mut self.slots {
+            let first = reading
+                .slots
+                .partition_point(|read| read.time_ms < slot.time_ms);
+            for read in &reading.slots[first..] {
+                if read.time_ms != slot.time_ms {
+                    break;
+                }
+                if slot.overlaps(read) {
+                    slot.take_away(read);
+                }
             }
         }
+        self.slots.retain(|slot| slot.requests > 0);
+        // Its numbers belong to records that are gone.
+        self.through = 0;
+        self
     }
 
-    fn slot(&mut self, time_ms: i64, model: &str, purpose: Purpose) -> &mut Slot {
-        let found = self.slots.binary_search_by(|slot| {
-            (slot.time_ms, slot.model.as_str(), slot.purpose).cmp(&(time_ms, model, purpose))
-        });
-        let at = found.unwrap_or_else(|at| {
-            self.slots.insert(
-                at,
-                Slot {
-                    time_ms,
-                    model: model.to_owned(),
-                    purpose,
-                    ..Slot::default()
-                },
-            );
-            at
-        });
-        &mut self.slots[at]
+    fn add_slot(&mut self, more: &Slot) {
+        match self
+            .slots
+            .binary_search_by(|slot| slot.key().cmp(&more.key()))
+        {
+            Ok(at) => self.slots[at].add(more),
+            Err(at) => self.slots.insert(at, more.clone()),
+        }
     }
 }

@@ -53,7 +53,7 @@ impl Totals {
         }
         let Some(price) = price else {
             self.unpriced_requests += slot.requests;
-            self.unpriced_models.insert(slot.model.clone());
+            self.unpriced_models.insert(slot.model.name.clone());
             return;
         };
         if price.surge > 1.0 {

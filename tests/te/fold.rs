@@ -165,7 +165,7 @@ fn damage_costs_only_what_is_damaged_and_doctor_names_it() {
         "a damaged record",
         "it is in format 9",
         "a record over 64 MiB",
-        "does not start with a DSH session header",
+        "is no DSH session's",
     ] {
         assert!(report.contains(problem), "{problem}: {report}");
     }

@@ -301,6 +301,6 @@ fn a_turns_end_folds_its_log_wherever_that_is() {
     world
         .start_with(&[], json!({ "session_id": log.id(), "source": "resume" }))
         .send("Stop", json!({ "transcript_path": path }));
-    while !world.stored().contains("fold-index.json") {}
+    world.wait_until(|| world.stored().contains("fold-index.json"));
     assert!(world.stored().contains("rg"));
 }

@@ -4,19 +4,20 @@ use crate::support::dsh::checkout;
 use crate::support::world::files_in;
 
 /// A module may import only from later rows.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 11] = [
     &["cli", "hook"],
+    &["wording"],
     &["fold"],
     &["environment"],
     &["dsh"],
     &["store"],
-    &["os"],
+    &["os", "messages", "say"],
     &["session"],
     &["microskills", "toolprune", "loopguard", "usage"],
     &["call", "config"],
     &["bounded"],
 ];
-const FIRST_PURE: usize = 6;
+const FIRST_PURE: usize = 7;
 
 fn layer(module: &str) -> usize {
     LAYERS

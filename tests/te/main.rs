@@ -1,5 +1,6 @@
 //! Every test, in one binary.
 
+mod budgets;
 mod commands;
 mod config;
 mod facts;

@@ -20,7 +20,7 @@ fn call_of(used: &Use) -> Call {
         session_directory: "/project",
         tool_directory: None,
     };
-    result.to_call()
+    result.to_call(&mut None)
 }
 
 fn reading<R>(used: &Use, look: impl FnOnce(&Reading) -> R) -> R {

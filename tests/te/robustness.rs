@@ -535,7 +535,7 @@ fn every_released_state_folder_opens_whole() {
                 te::store::Store {
                     root: world.state.clone(),
                 }
-                .summary::<Value>(log)
+                .summary::<te::fold::Folded>(log)
                 .path
             };
             let path = (0..6)

@@ -4,7 +4,8 @@ use crate::cli::context::Context;
 use crate::dsh::log;
 use crate::fold;
 use crate::usage::counted;
-use anyhow::{Context as _, Result, bail};
+use crate::wording::gaps;
+use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use std::fs::File;
 use std::path::PathBuf;
@@ -29,22 +30,16 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         .iter()
         .filter(|path| !path.starts_with(context.env.dsh.sessions()))
     {
-        log::header(&mut File::open(path)?)
-            .with_context(|| format!("cannot read {}", path.display()))?;
+        if let Err(gap) = log::header(&mut File::open(path)?) {
+            bail!(
+                "{}: {}",
+                crate::say!("cannot-read", path = path.display()),
+                gaps::gap(gap, 1)
+            );
+        }
     }
     let folded = context.try_fold(&context.lock_fold()?, &logs)?;
-    let problems = folded
-        .index
-        .logs
-        .values()
-        .filter(|entry| entry.problem.is_some())
-        .count();
-    context.out.warn((problems > 0).then(|| {
-        format!(
-            "{} had a problem; see `te doctor`",
-            counted(problems, "log")
-        )
-    }));
+    context.out.warn(gaps::notes(&folded.index));
     context.done(&format!(
         "Read what was new in {} of {}.",
         folded.logs_read,

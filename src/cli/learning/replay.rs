@@ -23,7 +23,15 @@ pub struct Args {
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let mut logs = context.log_paths(&args.logs)?;
     if logs.is_empty() {
-        logs.extend(context.env.dsh.logs().into_iter().map(|(path, _)| path));
+        logs.extend(
+            context
+                .env
+                .dsh
+                .logs()
+                .logs
+                .into_iter()
+                .map(|(path, _)| path),
+        );
     }
     let only = context.only_repository(args.all)?;
     context.settings(only.as_ref());

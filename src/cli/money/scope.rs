@@ -74,9 +74,12 @@ impl Scope {
             .failures
             .iter()
             .map(|failure| format!("Some spending is left out: {}", context.explain(failure)));
-        context
-            .out
-            .warn(left_out.chain(problem).collect::<Vec<_>>());
+        context.out.warn(
+            left_out
+                .chain(problem)
+                .chain(crate::wording::gaps::notes(&index))
+                .collect::<Vec<_>>(),
+        );
         Ok(Self {
             index,
             prices,

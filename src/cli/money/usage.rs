@@ -55,7 +55,7 @@ pub fn rows(scope: &Scope, by: By) -> Vec<Row> {
             By::Hour => local_time(slot.time_ms).format("%H:00").to_string(),
             By::Session => top.to_owned(),
             By::Repository => bill.repository.key.clone(),
-            By::Model => slot.model.clone(),
+            By::Model => slot.model.name.clone(),
         };
         let label = &bill.repository.label;
         let new = |key: &String| Row {

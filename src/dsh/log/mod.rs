@@ -1,25 +1,30 @@
 //! Reads a session log, or only what is new in it.
 
+mod calls;
 mod lines;
+mod prefix;
 mod records;
 mod wire;
 
 pub use wire::Usage;
 
 use crate::call::{Digest, digest, safe};
-use crate::session::{Event, Header};
-use anyhow::{Context, Result, ensure};
+use crate::dsh::Gap;
+use crate::session::{Header, Logged};
+use crate::usage::ModelId;
+use prefix::Prefix;
 use records::Translator;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
-const FORMATS: [u32; 2] = [3, 4];
+/// Those that real logs were read in.
+const KNOWN_FORMATS: [u32; 3] = [0, 3, 4];
 const FINGERPRINT_BYTES: u64 = 256;
 
 /// How far a log has been read, and what is needed to go on from there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Bookmark {
     offset: u64,
     /// Of the bytes at the start and before `offset`, to notice a log that was replaced.
@@ -27,10 +32,12 @@ pub struct Bookmark {
     seq: Option<u64>,
     seed: Seed,
     directory: Option<String>,
-    sent_tools: BTreeMap<String, u32>,
-    declared_tools: BTreeMap<String, u32>,
+    shell_directory: Option<String>,
+    prefix: Prefix,
+    /// The model that the next request goes to.
+    route: Option<ModelId>,
     /// What had to be skipped.
-    pub damage: Option<String>,
+    skipped: Option<Gap>,
 }
 
 /// Where a fork's log is in the history that it copied.
@@ -44,35 +51,35 @@ enum Seed {
 }
 
 /// `None` while DSH is still writing the first line.
-pub fn header(log: &mut (impl Read + Seek)) -> Result<Option<Header>> {
+pub fn header(log: &mut (impl Read + Seek)) -> Result<Option<Header>, Gap> {
     let mut first = None;
     let reach = lines::read(log, 0, |line, _| {
         first = Some(serde_json::from_slice::<wire::Header>(line));
         ControlFlow::Break(())
-    })?;
-    ensure!(
-        reach.damaged_frames + reach.oversized_records == 0,
-        "its start is damaged"
-    );
+    });
+    let reach = reach.map_err(|_| Gap::Unopened)?;
+    if reach.damaged_frames + reach.oversized_records > 0 {
+        return Err(Gap::NoHeader);
+    }
     let Some(first) = first else { return Ok(None) };
-    let header = first
-        .ok()
-        .context("it does not start with a DSH session header")?;
-    ensure!(
-        FORMATS.contains(&header.version),
-        "it is in format {}, and this te reads 3 and 4",
-        header.version
-    );
+    let header = first.map_err(|_| Gap::NoHeader)?;
+    if header.kind.is_some_and(|kind| kind.0 != "session") {
+        return Err(Gap::NoHeader);
+    }
     let is_subagent = header.origin.is_some_and(|origin| origin.0 == "subagent");
     let parent = header
         .parent_session
         .map(|parent| safe::printable(&parent.0));
+    let seed_length = header.seed_length.filter(|length| *length > 0);
+    let is_seeded = header.is_seeded || seed_length.is_some();
     Ok(Some(Header {
         id: safe::printable(&header.id.0),
         cwd: header.cwd.0,
         created_ms: header.created_at,
         delegated_by: parent.clone().filter(|_| is_subagent),
-        forked_from: header.is_seeded.then(|| parent.unwrap_or_default()),
+        forked_from: is_seeded.then(|| parent.unwrap_or_default()),
+        format: header.version,
+        seed_length,
     }))
 }
 
@@ -82,31 +89,37 @@ impl Bookmark {
         fingerprint(log, self.offset).is_ok_and(|found| found == self.fingerprint)
     }
 
-    /// Gives each event that has not been given before.
+    /// Why what was read may not be all.
+    pub fn gaps(&self, header: &Header) -> Vec<Gap> {
+        let is_unknown = !KNOWN_FORMATS.contains(&header.format);
+        let format = is_unknown.then_some(Gap::Format(header.format));
+        format.into_iter().chain(self.skipped).collect()
+    }
+
+    /// Gives each record that has not been given before.
     pub fn advance(
         &mut self,
         log: &mut (impl Read + Seek),
         header: &Header,
-        emit: impl FnMut(Event),
-    ) -> Result<()> {
-        let (start, mut unreadable) = (self.offset, 0);
+        emit: impl FnMut(Logged),
+    ) -> Result<(), Gap> {
+        let start = self.offset;
+        let mut damaged_records = 0;
         let mut translator = Translator::new(header, self, emit);
         let reach = lines::read(&mut *log, start, |line, offset| {
-            unreadable += u32::from(translator.translate(line, offset).is_none());
+            damaged_records += u32::from(translator.translate(line, offset).is_none());
             ControlFlow::Continue(())
-        })?;
+        });
+        let reach = reach.map_err(|_| Gap::Unopened)?;
         self.offset = translator.earliest_open_call().unwrap_or(reach.offset);
-        self.fingerprint = fingerprint(log, self.offset)?;
-        let damage = [
-            (reach.damaged_frames, "a damaged frame was skipped"),
-            (reach.oversized_records, "a record over 64 MiB was skipped"),
-            (unreadable, "a damaged record was skipped"),
-        ];
-        self.damage = damage
-            .iter()
-            .find(|(count, _)| *count > 0)
-            .map(|(_, what)| (*what).to_owned())
-            .or(self.damage.take());
+        self.fingerprint = fingerprint(log, self.offset).map_err(|_| Gap::Unopened)?;
+        if reach.damaged_frames > 0 {
+            self.skipped = Some(Gap::DamagedFrame);
+        } else if reach.oversized_records > 0 {
+            self.skipped = Some(Gap::OversizedRecord);
+        } else if damaged_records > 0 {
+            self.skipped = Some(Gap::DamagedRecord);
+        }
         Ok(())
     }
 }
@@ -119,13 +132,4 @@ fn fingerprint(log: &mut (impl Read + Seek), offset: u64) -> std::io::Result<Dig
         log.take(length).read_to_end(&mut bytes)?;
     }
     Ok(digest([bytes]))
-}
-
-/// A model's name as it is stored and shown.
-pub fn model_name(name: &str) -> String {
-    if name.is_empty() {
-        "unknown".to_owned()
-    } else {
-        safe::printable(&name[..name.floor_char_boundary(100)])
-    }
 }

@@ -1,49 +1,41 @@
-//! Turns a log's records into neutral events.
+//! Turns a log's records into neutral ones.
 
+use super::calls::OpenCalls;
 use super::{Bookmark, Seed, wire};
-use crate::call::{digest, safe};
-use crate::dsh::call::ToolResult;
+use crate::dsh::prompts;
 use crate::dsh::text::Text;
-use crate::dsh::tools;
-use crate::session::{Event, Header, Record};
-use crate::usage::{Purpose, Request};
+use crate::session::{Ending, Header, Logged, Record};
+use crate::usage::{ModelId, Purpose, Request, Tokens};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
-use std::collections::HashMap;
 
-/// How the shim labels a nudge that it adds to a session.
-const NUDGE_SUMMARY: &str = "te: nudge";
 /// The year 9999. A time beyond it is damage, and would overflow a calendar.
 const LAST_MS: i64 = 253_402_300_799_000;
+/// Before it, DSH passed on a gateway's cache writes that only repeated its misses.
+const FIRST_FORMAT_WITH_TRUE_WRITES: u32 = 3;
 
 pub struct Translator<'a, F> {
-    header: &'a Header,
-    bookmark: &'a mut Bookmark,
+    pub(super) header: &'a Header,
+    pub(super) bookmark: &'a mut Bookmark,
+    pub(super) open_calls: OpenCalls,
+    /// No earlier read has given the record at hand.
+    pub(super) is_new: bool,
     emit: F,
-    /// Calls with no result yet, and where they are in the file. A command is never stored, so they are read again.
-    calls: HashMap<String, (wire::ToolCall, u64)>,
-    exit_codes: HashMap<String, i64>,
-    is_new: bool,
+    seq: u64,
     time_ms: i64,
 }
 
-impl<'a, F: FnMut(Event)> Translator<'a, F> {
+impl<'a, F: FnMut(Logged)> Translator<'a, F> {
     pub fn new(header: &'a Header, bookmark: &'a mut Bookmark, emit: F) -> Self {
         Self {
             header,
             bookmark,
-            emit,
-            calls: HashMap::new(),
-            exit_codes: HashMap::new(),
+            open_calls: OpenCalls::default(),
             is_new: false,
+            emit,
+            seq: 0,
             time_ms: 0,
         }
-    }
-
-    /// Where the next read must start, to see every call that still awaits its result.
-    pub fn earliest_open_call(&self) -> Option<u64> {
-        self.calls.values().map(|(_, offset)| *offset).min()
     }
 
     /// `None` for a line that is not the record it claims to be.
@@ -58,280 +50,188 @@ impl<'a, F: FnMut(Event)> Translator<'a, F> {
             }
         };
         match kind {
-            b"user/message" => self.user_message(line)?,
-            b"system/message" => self.system_message(line)?,
-            b"request/header" => self.request_header(line)?,
-            b"assistant/message" => self.billed(line, Purpose::Agent)?,
-            b"compaction/summary" => {
-                self.billed(line, Purpose::Compaction)?;
-                self.send(Record::Compacted);
-            }
-            b"compaction/prune" => {
-                self.open::<IgnoredAny>(line)?;
-                self.send(Record::Pruned);
-            }
-            b"tool/call" => {
-                let call = self.open::<wire::ToolCall>(line)?.data;
-                self.calls.insert(call.call_id.0.clone(), (call, offset));
-            }
-            b"job/settled" => {
-                let job = self.open::<wire::JobSettled>(line)?.data;
-                let code = job
-                    .detail
-                    .and_then(|Text(detail)| detail.strip_prefix("exit code: ")?.parse().ok());
-                self.exit_codes
-                    .extend(job.tool_call.map(|call| call.call_id.0).zip(code));
-            }
-            b"tool/result" => self.tool_result(line)?,
-            b"tool/ptc-dispatch" => self.nested_result(line)?,
-            b"working-directory/change" => {
-                let change = self.open::<wire::Details>(line)?.data;
-                if self.is_new {
-                    self.bookmark.directory = change.cwd.map(|Text(cwd)| cwd);
-                }
-            }
-            b"turn/end" => {
-                let completed = self.open::<wire::TurnEnd>(line)?.data.reason.kind.0 == "completed";
-                (self.calls, self.exit_codes) = Default::default();
-                self.send(Record::TurnEnded { completed });
-            }
-            b"session/end-seed" => {
-                let ends_copy = self.open::<wire::SeedEnd>(line)?.data.inherited;
-                if ends_copy && self.header.forked_from.is_some() && self.is_new {
-                    self.bookmark.seed = Seed::Marked;
-                    self.send(Record::SeedEnded);
-                }
-            }
-            _ => {}
+            b"user/message" | b"steering/message" => self.user_message(line),
+            b"system/message" => self.system_message(line),
+            b"request/header" => self.request_header(line),
+            b"assistant/message" | b"assistant/attempt" => self.billed(line, Purpose::Agent),
+            b"compaction/summary" | b"compact/summary" => self.summary(line),
+            b"compaction/end" => self.compaction_end(line),
+            b"compaction/prune" | b"compact/prune" => self.plain(line, Record::Pruned),
+            b"tool/call" => self.tool_call(line, offset),
+            b"job/settled" => self.job_settled(line),
+            b"tool/result" => self.tool_result(line),
+            b"tool/ptc-dispatch" | b"tool/code-dispatch" => self.nested_result(line),
+            b"working-directory/change" | b"workspace-root/change" => self.directory_change(line),
+            b"turn/end" => self.turn_end(line),
+            b"session/end-seed" => self.seed_end(line),
+            _ => Some(()),
         }
-        Some(())
     }
 
-    fn open<'l, T: Deserialize<'l>>(&mut self, line: &'l [u8]) -> Option<wire::Record<'l, T>> {
+    pub(super) fn open<'l, T: Deserialize<'l>>(
+        &mut self,
+        line: &'l [u8],
+    ) -> Option<wire::Record<'l, T>> {
         let record: wire::Record<T> = serde_json::from_slice(line).ok()?;
         self.is_new = self.bookmark.seq.is_none_or(|seen| record.seq > seen);
         self.bookmark.seq = self.bookmark.seq.max(Some(record.seq));
+        self.seq = record.seq;
         self.time_ms = record.time.clamp(0, LAST_MS);
         Some(record)
     }
 
-    fn send(&mut self, record: Record) {
-        if self.is_new {
-            if self.bookmark.seed == Seed::Marked && self.time_ms >= self.header.created_ms {
-                self.bookmark.seed = Seed::Past;
-            }
-            let inherited = self.header.forked_from.is_some() && self.bookmark.seed != Seed::Past;
-            (self.emit)(Event {
-                time_ms: self.time_ms,
-                inherited,
-                record,
-            });
+    pub(super) fn send(&mut self, record: Record) {
+        if !self.is_new {
+            return;
         }
+        let has_left_seed = match self.header.seed_length {
+            Some(length) => self.seq >= length,
+            None => self.bookmark.seed == Seed::Marked && self.time_ms >= self.header.created_ms,
+        };
+        if has_left_seed {
+            self.bookmark.seed = Seed::Past;
+        }
+        (self.emit)(Logged {
+            time_ms: self.time_ms,
+            inherited: self.header.forked_from.is_some() && self.bookmark.seed != Seed::Past,
+            record,
+        });
+    }
+
+    fn plain(&mut self, line: &[u8], record: Record) -> Option<()> {
+        self.open::<IgnoredAny>(line)?;
+        self.send(record);
+        Some(())
     }
 
     fn user_message(&mut self, line: &[u8]) -> Option<()> {
-        let source = self.open::<wire::UserMessage>(line)?.data.source;
-        match source.kind.0.as_str() {
-            "user" => self.send(Record::Prompt {
-                by_person: self.header.delegated_by.is_none(),
-            }),
-            "goal" | "schedule" => self.send(Record::Prompt { by_person: false }),
-            "te" if source.summary.0 == NUDGE_SUMMARY => self.send(Record::Nudged),
-            _ => {}
+        let wire::UserMessage { source, content } = self.open(line)?.data;
+        let texts: Vec<String> = content
+            .into_iter()
+            .filter_map(|block| Some(block.text?.0))
+            .collect();
+        let text = texts.join("\n");
+        let sender = source.sender.as_ref().map(|sender| sender.0.as_str());
+        let parent = self.header.delegated_by.as_deref();
+        if let Some(origin) = prompts::origin(&source.kind.0, sender, parent) {
+            self.send(Record::Prompt { origin, text });
+        } else if let Some(topic) = prompts::topic(&source.kind.0, &source.summary.0) {
+            let bytes = text.len() as u64;
+            self.send(Record::Told { topic, bytes });
         }
         Some(())
     }
 
     fn system_message(&mut self, line: &[u8]) -> Option<()> {
-        let blocks = self.open::<wire::SystemMessage>(line)?.data.message.content;
-        let text: String = blocks
-            .into_iter()
-            .filter_map(|block| block.text)
-            .map(|Text(text)| text)
-            .collect();
-        // When the prompt is rewritten, DSH empties its earlier copies.
-        if text.is_empty() || !self.is_new {
-            return Some(());
-        }
-        self.send(Record::SystemPrompt {
-            digest: digest([&text]),
-            bytes: text.len() as u64,
-        });
-        let declared = tools::declared_in(&text);
-        if declared != self.bookmark.declared_tools {
-            self.bookmark.declared_tools = declared;
-            self.send_offer();
+        let prompt = self.open::<wire::SystemMessage>(line)?.data.message;
+        if self.is_new {
+            for record in self.bookmark.prefix.take_message(prompt) {
+                self.send(record);
+            }
         }
         Some(())
     }
 
     fn request_header(&mut self, line: &[u8]) -> Option<()> {
-        let schemas = self.open::<wire::RequestHeader>(line)?.data.header.tools;
+        let header = self.open::<wire::RequestHeader>(line)?.data.header;
         if !self.is_new {
             return Some(());
         }
-        let texts = || schemas.iter().map(|schema| schema.get());
-        self.send(Record::Catalog {
-            digest: digest(texts()),
-            bytes: texts().map(|text| text.len() as u64).sum(),
-        });
-        let sized = |text: &str| {
-            Some((
-                serde_json::from_str::<wire::Named>(text).ok()?.name.0,
-                text.len() as u32,
-            ))
-        };
-        let sent = texts().filter_map(sized).collect();
-        if sent != self.bookmark.sent_tools {
-            self.bookmark.sent_tools = sent;
-            self.send_offer();
+        self.bookmark.route = Some(ModelId::new(
+            &header.config.provider.0,
+            &header.config.model.0,
+        ));
+        let prefix = &mut self.bookmark.prefix;
+        let mut records = prefix.take_whole_prompt(&header.system.unwrap_or_default().0);
+        records.extend(prefix.take_tools(&header.tools));
+        for record in records {
+            self.send(record);
         }
         Some(())
-    }
-
-    fn send_offer(&mut self) {
-        let all = self
-            .bookmark
-            .sent_tools
-            .iter()
-            .chain(&self.bookmark.declared_tools);
-        let offer = all
-            .filter(|(name, _)| safe::is_tool_name(name))
-            .map(|(name, bytes)| (name.clone(), *bytes))
-            .collect();
-        self.send(Record::Offer(offer));
     }
 
     fn billed(&mut self, line: &[u8], purpose: Purpose) -> Option<()> {
-        let record = self.open::<wire::Billed>(line)?;
-        let wire::Billed {
-            usage,
-            message,
-            model,
-        } = record.data;
-        if let Some(usage) = usage {
-            let Text(model) = model
-                .or(message.map(|message| message.source.model))
-                .unwrap_or_default();
-            let (model, time_ms) = (super::model_name(&model), self.time_ms);
-            self.send(Record::Request(Request {
-                seq: record.seq,
-                time_ms,
-                model,
-                purpose,
-                tokens: usage.into(),
-            }));
-        }
-        Some(())
-    }
-
-    fn tool_result(&mut self, line: &[u8]) -> Option<()> {
-        let record = self.open::<wire::ToolResult>(line)?;
-        // A pruned result repeats an earlier one.
-        if record
-            .surface_op
-            .is_some_and(|op| op.get().starts_with('{'))
-        {
+        let billed = self.open::<wire::Billed>(line)?.data;
+        let Some(usage) = billed.usage() else {
+            return Some(());
+        };
+        let mut tokens = Tokens::from(usage);
+        let is_only_streamed = billed.usage.is_none();
+        if is_only_streamed && tokens == Tokens::default() {
             return Some(());
         }
-        let wire::ToolResult {
-            message,
-            meta,
-            error,
-        } = record.data;
-        let (id, content, is_error) = match (&message.tool_call_id, message.content.first()) {
-            (None, Some(nested)) => (
-                nested.tool_call_id.as_ref()?,
-                &nested.content,
-                nested.is_error,
-            ),
-            (id, _) => (id.as_ref()?, &message.content, message.is_error),
+        if self.header.format < FIRST_FORMAT_WITH_TRUE_WRITES && tokens.write == tokens.miss {
+            tokens.write = 0;
+        }
+        let source = billed
+            .message
+            .map(|message| message.source)
+            .unwrap_or_default();
+        let Text(provider) = billed.provider.unwrap_or(source.provider);
+        let Text(name) = billed.model.unwrap_or(source.model);
+        let model = match &self.bookmark.route {
+            Some(route) if name.is_empty() || provider.is_empty() && name == route.name => {
+                route.clone()
+            }
+            _ => ModelId::new(&provider, &name),
         };
-        if let Some((call, _)) = self.calls.remove(&id.0) {
-            let outcome = Outcome {
-                id: &id.0,
-                content,
-                is_error,
-                meta,
-                error,
-            };
-            self.send_call(
-                &call.name.0,
-                &call.arguments.0,
-                Some((call.turn, call.step)),
-                &outcome,
-            );
+        self.send(Record::Request(Request {
+            seq: self.seq,
+            time_ms: self.time_ms,
+            model,
+            purpose,
+            tokens,
+        }));
+        Some(())
+    }
+
+    fn summary(&mut self, line: &[u8]) -> Option<()> {
+        self.billed(line, Purpose::Compaction)?;
+        self.send(Record::Compacted);
+        Some(())
+    }
+
+    fn compaction_end(&mut self, line: &[u8]) -> Option<()> {
+        if self.open::<wire::CompactionEnd>(line)?.data.error.is_some() {
+            self.send(Record::CompactionFailed);
         }
         Some(())
     }
 
-    fn nested_result(&mut self, line: &[u8]) -> Option<()> {
-        let wire::Dispatch {
-            sub_call_id,
-            name,
-            arguments,
-            content,
-            is_error,
-            meta,
-            error,
-        } = self.open(line)?.data;
-        let outcome = Outcome {
-            id: &sub_call_id.0,
-            content: &content,
-            is_error,
-            meta,
-            error,
-        };
-        self.send_call(&name.0, arguments.get(), None, &outcome);
+    fn directory_change(&mut self, line: &[u8]) -> Option<()> {
+        let change = self.open::<wire::Details>(line)?.data;
+        if self.is_new {
+            self.bookmark.directory = change.cwd.map(|Text(cwd)| cwd);
+            self.bookmark.shell_directory = None;
+        }
         Some(())
     }
 
-    fn send_call(
-        &mut self,
-        tool: &str,
-        arguments: &str,
-        step: Option<(u64, u64)>,
-        outcome: &Outcome,
-    ) {
-        let exit_code = self.exit_codes.remove(outcome.id);
+    fn turn_end(&mut self, line: &[u8]) -> Option<()> {
+        let reason = self.open::<wire::TurnEnd>(line)?.data.reason;
+        let by_hook = reason.reason.is_some_and(|cause| cause["kind"] == "hook");
+        let ending = match reason.kind.0.as_str() {
+            "completed" => Ending::Completed,
+            "aborted" | "interrupted" if !by_hook => Ending::Interrupted,
+            _ => Ending::Failed,
+        };
+        self.open_calls = OpenCalls::default();
+        self.send(Record::TurnEnded(ending));
+        Some(())
+    }
+
+    fn seed_end(&mut self, line: &[u8]) -> Option<()> {
+        let ends_copy = self.open::<wire::SeedEnd>(line)?.data.inherited;
         if !self.is_new {
-            return;
+            return Some(());
         }
-        let details = |raw: Option<&RawValue>| {
-            raw.and_then(|raw| serde_json::from_str::<wire::Details>(raw.get()).ok())
-                .unwrap_or_default()
-        };
-        let (meta, error) = (details(outcome.meta), details(outcome.error));
-        let result = ToolResult {
-            tool,
-            arguments,
-            text: outcome
-                .content
-                .iter()
-                .find_map(|block| block.text.as_ref())
-                .map_or("", |text| &text.0),
-            exit_code,
-            is_error: outcome.is_error,
-            error_code: error.code.as_ref().map(|code| code.0.as_str()),
-            step,
-            session_directory: self
-                .bookmark
-                .directory
-                .as_deref()
-                .unwrap_or(&self.header.cwd),
-            tool_directory: meta.cwd.as_ref().map(|cwd| cwd.0.as_str()),
-        };
-        self.send(Record::Call(result.to_call()));
-        if tool == tools::WAY_BACK {
-            self.send(Record::AskedForTools);
+        self.bookmark.shell_directory = None;
+        if !ends_copy {
+            self.send(Record::Resumed);
+        } else if self.header.forked_from.is_some() {
+            self.bookmark.seed = Seed::Marked;
+            self.send(Record::SeedEnded);
         }
+        Some(())
     }
-}
-
-struct Outcome<'a> {
-    id: &'a str,
-    content: &'a [wire::Block],
-    is_error: bool,
-    meta: Option<&'a RawValue>,
-    error: Option<&'a RawValue>,
 }

@@ -1,4 +1,4 @@
-//! The fields that `te` reads from DSH's records, in formats 4 and 3. All others are skipped.
+//! The fields that `te` reads from DSH's records, in formats 0 to 4. All others are skipped.
 
 use crate::dsh::text::Text;
 use crate::usage::Tokens;
@@ -8,6 +8,8 @@ use serde_json::value::RawValue;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
+    #[serde(rename = "type")]
+    pub kind: Option<Text>,
     pub version: u32,
     pub id: Text,
     #[serde(default)]
@@ -18,6 +20,7 @@ pub struct Header {
     pub origin: Option<Text>,
     #[serde(default)]
     pub is_seeded: bool,
+    pub seed_length: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -36,16 +39,34 @@ pub struct Record<'a, T> {
     pub surface_op: Option<&'a RawValue>,
 }
 
+impl<T> Record<'_, T> {
+    /// It takes the place of earlier records in what the model sees.
+    pub fn is_replacement(&self) -> bool {
+        self.surface_op.is_some_and(|op| op.get().starts_with('{'))
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Source {
     pub kind: Text,
+    pub provider: Text,
     pub model: Text,
     pub summary: Text,
+    #[serde(rename = "senderSessionId")]
+    pub sender: Option<Text>,
 }
 
 #[derive(Deserialize)]
 pub struct UserMessage {
+    #[serde(default)]
+    pub source: Source,
+    #[serde(default)]
+    pub content: Vec<Block>,
+}
+
+#[derive(Deserialize)]
+pub struct Answer {
     #[serde(default)]
     pub source: Source,
 }
@@ -58,7 +79,7 @@ pub struct Message {
     pub is_error: bool,
 }
 
-/// In format 3 a tool's result is one block that has the fields of a message.
+/// Up to format 3 a tool's result is one block that has the fields of a message.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Block {
@@ -70,7 +91,30 @@ pub struct Block {
 
 #[derive(Deserialize)]
 pub struct SystemMessage {
-    pub message: Message,
+    pub message: Prompt,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Prompt {
+    pub content: Vec<Block>,
+    pub source: PromptSource,
+}
+
+/// With `sections`, the message holds changes to the system prompt. Without, it holds all of it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PromptSource {
+    pub sections: Option<Vec<Section>>,
+    pub reset: bool,
+}
+
+/// One with no `content_index` is retired.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Section {
+    pub name: Text,
+    pub content_index: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -95,10 +139,36 @@ impl From<Usage> for Tokens {
 
 /// An assistant's message has its model in `message`; a compaction's summary has it at the top.
 #[derive(Deserialize)]
-pub struct Billed {
+pub struct Billed<'a> {
     pub usage: Option<Usage>,
-    pub message: Option<UserMessage>,
+    pub message: Option<Answer>,
+    pub provider: Option<Text>,
     pub model: Option<Text>,
+    #[serde(borrow)]
+    pub stream: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Streamed {
+    chunk: Option<Chunk>,
+}
+
+#[derive(Deserialize)]
+struct Chunk {
+    usage: Option<Usage>,
+}
+
+impl Billed<'_> {
+    /// Some providers report usage before an attempt fails, and it is then only in the stream.
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage.or_else(|| {
+            let stream: Vec<Streamed> = serde_json::from_str(self.stream?.get()).ok()?;
+            stream
+                .into_iter()
+                .rev()
+                .find_map(|entry| entry.chunk?.usage)
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -111,6 +181,15 @@ pub struct RequestHeader<'a> {
 pub struct Catalog<'a> {
     #[serde(borrow, default)]
     pub tools: Vec<&'a RawValue>,
+    #[serde(default)]
+    pub config: Source,
+    /// Up to format 2.
+    pub system: Option<Text>,
+}
+
+#[derive(Deserialize)]
+pub struct CompactionEnd {
+    pub error: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -121,8 +200,8 @@ pub struct Named {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
-    pub turn: u64,
-    pub step: u64,
+    pub turn: Option<u64>,
+    pub step: Option<u64>,
     pub call_id: Text,
     pub name: Text,
     pub arguments: Text,
@@ -179,7 +258,14 @@ pub struct CallId {
 #[derive(Deserialize)]
 pub struct TurnEnd {
     #[serde(default)]
-    pub reason: Source,
+    pub reason: Reason,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Reason {
+    pub kind: Text,
+    pub reason: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,7 @@
 //! End to end: each test reads the requests that the real DSH sent to the scripted model.
 
 mod backbone;
+mod budgets;
 mod guard;
 mod model_calls;
 mod money;

@@ -279,6 +279,14 @@ impl World {
         }
     }
 
+    pub fn wait_until(&self, is_done: impl Fn() -> bool) {
+        let deadline = std::time::Instant::now() + Duration::from_secs(60);
+        while !is_done() {
+            assert!(std::time::Instant::now() < deadline, "it never happened");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
     /// All that `te` has stored, as one text.
     pub fn stored(&self) -> String {
         self.settle();

@@ -6,7 +6,7 @@ use crate::cli::output::when;
 use crate::environment::Environment;
 use crate::fold::{self, Index};
 use crate::store::file::{self, Durability};
-use crate::store::{SET_ASIDE, age, is_newer};
+use crate::store::{SET_ASIDE, age, format_of};
 use crate::usage::counted;
 use anyhow::Result;
 use chrono::DateTime;
@@ -136,7 +136,7 @@ fn folder(context: &Context) -> (Check, Index) {
                     "A long first read may be running. If this lasts, end that te process."
                 }
                 Some(crate::store::Fault::Newer(_)) => "Upgrade te.",
-                None => "Free some space or make the folder writable, or set TE_HOME to another.",
+                _ => "Free some space or make the folder writable, or set TE_HOME to another.",
             };
             Check::problem("state", context.explain(&failure), remedy)
         },
@@ -163,7 +163,7 @@ fn files(env: &Environment) -> Vec<Check> {
         let is_document =
             name.ends_with(".json") && !["config.json", "prices.json"].contains(&name);
         let bytes = is_document.then(|| std::fs::read(path).ok())??;
-        if is_newer(&bytes) {
+        if format_of(&bytes).is_some_and(|format| format > 2) {
             return Some(Check::problem(
                 "files",
                 format!("{} was written by a newer te", path.display()),
@@ -181,10 +181,9 @@ fn files(env: &Environment) -> Vec<Check> {
 }
 
 fn logs(index: &Index) -> Vec<Check> {
-    let problems = index
-        .logs
-        .iter()
-        .filter_map(|(path, entry)| Some((path, entry.problem.as_ref()?)));
+    let problems = index.logs.iter().filter_map(|(path, entry)| {
+        Some((path, crate::wording::gaps::gap(*entry.gaps.first()?, 1)))
+    });
     let remedy = "The rest is counted. If DSH is newer than te, upgrade te.";
     problems
         .map(|(path, problem)| Check::warning("logs", format!("{path}: {problem}"), remedy))

@@ -1,0 +1,14 @@
+gap-format = 有 { $count } 个日志的格式为 { $format }，当前 te 不认识该格式，只读取了能解析的记录。
+gap-damaged-frame = { count-logs }中有损坏的帧，已跳过。
+gap-damaged-record = { count-logs }中有损坏的记录，已跳过。
+gap-oversized-record = { count-logs }中有超过 64 MiB 的记录，已跳过。
+gap-no-header = { count-logs }无法读取：开头已损坏，或不是 DSH 会话。
+gap-unopened = { count-logs }无法打开。
+gap-folder = 有 { $count } 个日志目录无法列出。
+gap-sqlite = DSH 把会话存在 SQLite 中，te 不读取这种存储。
+gap-beside-total = 以上数字可能不完整。{ $gap }
+count-logs = { $count } 个日志
+fault-locked = { $path } 的锁被另一个进程占用
+fault-newer = { $path } 由更新版本的 te 写入
+fault-damaged = { $path } 已损坏且没有可用副本，未做任何更改；请修复或删除它
+cannot-read = 无法读取 { $path }
