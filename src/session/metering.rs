@@ -14,6 +14,7 @@ pub fn observe(meter: &mut Meter, logged: &Logged, _reading: Option<&Reading>, i
         Record::SeedEnded => meter.disown(),
         Record::Request(request) if logged.inherited => meter.inherit(request),
         _ if logged.inherited => {}
+        Record::Prompt { .. } => meter.note_prompt(),
         Record::Request(request) => meter.charge(request, in_loop),
         Record::Told {
             topic: Topic::Nudge,

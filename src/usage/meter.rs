@@ -1,6 +1,6 @@
 //! Follows one session's requests, to say what each prompt was made of and why the cache was missed.
 
-use super::{ModelId, Parts, Purpose, Request, Spending};
+use super::{ModelId, Parts, Purpose, Request, Slot, Spending};
 use crate::call::Digest;
 use crate::config::BYTES_PER_TOKEN;
 use serde::{Deserialize, Serialize};
@@ -74,6 +74,9 @@ pub struct Meter {
     tools: (Digest, u64),
     previous: Option<Previous>,
     change: Option<Cause>,
+    /// A prompt has come, and no request for it yet.
+    #[serde(default)]
+    awaits_answer: bool,
 }
 
 impl Meter {
@@ -91,6 +94,10 @@ impl Meter {
 
     pub fn note_change(&mut self, cause: Cause) {
         self.change = self.change.max(Some(cause));
+    }
+
+    pub fn note_prompt(&mut self) {
+        self.awaits_answer = true;
     }
 
     pub fn note_nudge(&mut self) {
@@ -130,7 +137,9 @@ impl Meter {
 
     pub fn charge(&mut self, request: &Request, in_loop: bool) {
         let parts = self.parts(request);
-        self.spending.add(request, parts);
+        let mut slot = Slot::of(request, parts);
+        slot.prompts = std::mem::take(&mut self.awaits_answer).into();
+        self.spending.add_counted(request, slot);
         if in_loop {
             self.after_loops.add(request, parts);
         }

@@ -5,8 +5,7 @@ pub mod budget;
 pub mod compaction;
 mod meter;
 mod model;
-mod price_file;
-mod prices;
+pub mod prices;
 mod spending;
 mod totals;
 

@@ -1,9 +1,10 @@
 //! Follows TokenEconomizer's ledger, but keeps tokens by model and time, so that they can be priced when shown.
 
+use super::prices::TIER_STARTS;
 use super::{ModelId, Tokens};
 use serde::{Deserialize, Serialize};
 
-/// Every time zone's midnight, and every change of price, falls on a quarter of an hour.
+/// Every time zone's midnight, and every published change of price, falls on a quarter of an hour.
 pub const SLOT_MS: i64 = 15 * 60_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,7 +30,7 @@ impl Purpose {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     /// Its place in the session's log.
     pub seq: u64,
@@ -37,6 +38,10 @@ pub struct Request {
     pub model: ModelId,
     pub purpose: Purpose,
     pub tokens: Tokens,
+    /// The reasoning effort that was asked for.
+    pub effort: Option<String>,
+    /// The part of the output that was reasoning.
+    pub reasoning: u64,
 }
 
 /// Estimated shares of the prompt tokens. The other hits are history, and the other misses are new input.
@@ -48,11 +53,24 @@ pub struct Parts {
     pub lost: u64,
 }
 
+/// Requests that share one price: of one prompt, quarter hour, model and band of prompt sizes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Slot {
+    /// The start of the quarter hour.
     pub time_ms: i64,
+    /// How long after that its first request came.
+    #[serde(default)]
+    pub offset_ms: i64,
     pub model: ModelId,
     pub purpose: Purpose,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<String>,
+    /// The largest size at which some provider changes its rates and that these prompts pass.
+    #[serde(default)]
+    pub band: u64,
+    /// 1 if it begins with the answer to a prompt.
+    #[serde(default)]
+    pub prompts: u64,
     pub requests: u64,
     pub tokens: Tokens,
     #[serde(default)]
@@ -71,7 +89,34 @@ pub struct Spending {
 }
 
 impl Slot {
+    pub fn of(request: &Request, parts: Parts) -> Self {
+        let prompt = request.tokens.prompt();
+        let band = TIER_STARTS.iter().rfind(|start| prompt > **start);
+        let time_ms = quarter_of(request.time_ms);
+        Self {
+            time_ms,
+            offset_ms: request.time_ms - time_ms,
+            model: request.model.clone(),
+            purpose: request.purpose,
+            effort: request.effort.clone(),
+            band: band.copied().unwrap_or(0),
+            prompts: 0,
+            requests: 1,
+            tokens: request.tokens,
+            parts,
+        }
+    }
+
+    pub fn first_ms(&self) -> i64 {
+        self.time_ms + self.offset_ms
+    }
+
+    pub fn mean_prompt(&self) -> u64 {
+        self.tokens.prompt() / self.requests.max(1)
+    }
+
     fn add(&mut self, more: &Self) {
+        self.prompts += more.prompts;
         self.requests += more.requests;
         self.tokens += more.tokens;
         self.parts.prefix_hit += more.parts.prefix_hit;
@@ -79,20 +124,30 @@ impl Slot {
         self.parts.lost += more.parts.lost;
     }
 
-    fn take_away(&mut self, part: &Self) {
-        let lower = |count: &mut u64, by: u64| *count = count.saturating_sub(by);
-        lower(&mut self.requests, part.requests);
-        lower(&mut self.tokens.miss, part.tokens.miss);
-        lower(&mut self.tokens.hit, part.tokens.hit);
-        lower(&mut self.tokens.write, part.tokens.write);
-        lower(&mut self.tokens.output, part.tokens.output);
-        lower(&mut self.parts.prefix_hit, part.parts.prefix_hit);
-        lower(&mut self.parts.prefix_miss, part.parts.prefix_miss);
-        lower(&mut self.parts.lost, part.parts.lost);
+    /// Takes what both hold out of each.
+    fn cancel_with(&mut self, other: &mut Self) {
+        for (mine, theirs) in self.counts().into_iter().zip(other.counts()) {
+            let shared = (*mine).min(*theirs);
+            *mine -= shared;
+            *theirs -= shared;
+        }
     }
 
-    fn key(&self) -> (i64, &ModelId, Purpose) {
-        (self.time_ms, &self.model, self.purpose)
+    fn counts(&mut self) -> [&mut u64; 5] {
+        [
+            &mut self.requests,
+            &mut self.tokens.miss,
+            &mut self.tokens.hit,
+            &mut self.tokens.write,
+            &mut self.tokens.output,
+        ]
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.model == other.model
+            && self.purpose == other.purpose
+            && self.effort == other.effort
+            && self.band == other.band
     }
 
     /// Whether both could hold the same request. A bill may have been stored without its provider.
@@ -110,38 +165,41 @@ pub fn quarter_of(time_ms: i64) -> i64 {
 
 impl Spending {
     pub fn add(&mut self, request: &Request, parts: Parts) {
+        self.add_counted(request, Slot::of(request, parts));
+    }
+
+    /// `slot` is the request's own.
+    pub(super) fn add_counted(&mut self, request: &Request, slot: Slot) {
         self.through = self.through.max(request.seq);
         self.through_ms = self.through_ms.max(request.time_ms);
-        self.add_slot(&Slot {
-            time_ms: quarter_of(request.time_ms),
-            model: request.model.clone(),
-            purpose: request.purpose,
-            requests: 1,
-            tokens: request.tokens,
-            parts,
-        });
+        self.add_slot(slot);
     }
 
     pub fn add_all(&mut self, more: &Self) {
         self.through = self.through.max(more.through);
         self.through_ms = self.through_ms.max(more.through_ms);
-        more.slots.iter().for_each(|slot| self.add_slot(slot));
+        self.slots.extend_from_slice(&more.slots);
+        self.slots.sort_by_key(Slot::first_ms);
     }
 
     /// What was counted here and is not in `reading`, a later reading of the same stretch of a log.
     /// It was paid for all the same, though the log was cut or put back from a backup.
     pub fn missing_from(mut self, reading: &Self) -> Self {
+        let mut unmatched = reading.slots.clone();
         for slot in &mut self.slots {
-            let first = reading
-                .slots
-                .partition_point(|read| read.time_ms < slot.time_ms);
-            for read in &reading.slots[first..] {
-                if read.time_ms != slot.time_ms {
-                    break;
-                }
+            let before = slot.requests;
+            let quarter = slot.time_ms;
+            let first = unmatched.partition_point(|read| read.time_ms < quarter);
+            let later = unmatched[first..].iter_mut();
+            for read in later.take_while(|read| read.time_ms == quarter) {
                 if slot.overlaps(read) {
-                    slot.take_away(read);
+                    slot.cancel_with(read);
                 }
+            }
+            // What the rest was made of is no longer known.
+            if slot.requests < before {
+                slot.prompts = 0;
+                slot.parts = Parts::default();
             }
         }
         self.slots.retain(|slot| slot.requests > 0);
@@ -150,13 +208,22 @@ impl Spending {
         self
     }
 
-    fn add_slot(&mut self, more: &Slot) {
-        match self
+    /// A prompt starts new slots, so that one which waited for a price to fall is billed at that price.
+    fn add_slot(&mut self, more: Slot) {
+        let end = self
             .slots
-            .binary_search_by(|slot| slot.key().cmp(&more.key()))
-        {
-            Ok(at) => self.slots[at].add(more),
-            Err(at) => self.slots.insert(at, more.clone()),
+            .partition_point(|slot| slot.first_ms() <= more.first_ms());
+        if more.prompts == 0 {
+            let earlier = self.slots[..end].iter_mut().rev();
+            for slot in earlier.take_while(|slot| slot.time_ms == more.time_ms) {
+                if slot.is_like(&more) {
+                    return slot.add(&more);
+                }
+                if slot.prompts > 0 {
+                    break;
+                }
+            }
         }
+        self.slots.insert(end, more);
     }
 }

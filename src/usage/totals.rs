@@ -38,7 +38,7 @@ impl Totals {
     }
 
     pub fn add(&mut self, slot: &Slot, prices: &Prices) {
-        let price = prices.at(&slot.model, slot.time_ms);
+        let price = prices.of_slot(slot);
         let effective = effective_tokens(price.as_ref(), &slot.tokens);
         let cost = price
             .map(|price| price.cost(&slot.tokens))

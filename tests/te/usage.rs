@@ -28,7 +28,7 @@ fn a_request_is_priced_by_its_model_and_time() {
         ("deepseek-flash", "2026-11-07T02:00", 0.63, 4.2),
         ("deepseek-v4-pro", "2026-11-03T12:00", 2.53, 17.25),
         ("DeepSeek-V4-Flash", "2026-08-16T15:59", 0.448, 0.448 * 6.8),
-        ("deepseek-v4-flash", "2026-08-22T02:00", 1.68, 1.68 * 6.8),
+        ("deepseek-v4-flash", "2026-08-22T02:00", 1.68, 11.5),
     ] {
         let mut world = World::new();
         world.set("TZ", "America/Denver");
@@ -99,7 +99,7 @@ fn an_unknown_model_is_counted_and_has_no_price_until_the_user_gives_one() {
     assert!(
         world
             .fails(&["doctor"])
-            .contains(r#"in the prices of "house-7b": "1,5" is not a number"#)
+            .contains(r#"under "house-7b": "1,5" is not a number"#)
     );
 }
 
@@ -198,6 +198,7 @@ fn the_split_always_adds_up() {
                         write,
                         output,
                     },
+                    ..Request::default()
                 },
                 false,
             );

@@ -181,6 +181,7 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
             model,
             purpose,
             tokens,
+            ..Request::default()
         }));
         Some(())
     }
