@@ -2,7 +2,6 @@
 
 use super::Ledger;
 use super::index::{Index, top_of};
-use crate::call::digest;
 use crate::environment::{Environment, local_day};
 use crate::store::Bill;
 use crate::usage::budget::Tab;
@@ -64,7 +63,7 @@ pub fn tab_of(env: &Environment, session: &str) -> Result<Tab> {
 /// prices or when the day's tab was lost, it goes through every session.
 pub fn settle(env: &Environment, index: &Index, changed: Vec<Bill>) -> Result<()> {
     let (today, prices) = (local_day(env.now_ms), env.prices().0);
-    let (document, basis) = (env.store.day(today), Some(digest([format!("{prices:?}")])));
+    let (document, basis) = (env.store.day(today), Some(prices.basis()));
     let bills = match document.load_or_default()?.settled_at {
         settled_at if settled_at != basis => Ledger::load(env, index).bills,
         _ if changed.is_empty() => return Ok(()),

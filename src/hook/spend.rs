@@ -57,7 +57,7 @@ pub fn charge<R>(
     let settle = |account: &mut Account| {
         for (session, request) in requests {
             account.charge(session, request.seq, cost(request));
-            if prices.at(&request.model, request.time_ms).is_none() {
+            if prices.at(&request.model, request.time_ms, 0).is_none() {
                 account.unpriced = Some(request.model.name.clone());
             }
         }

@@ -75,6 +75,7 @@ impl Billed {
             model: ModelId::new(&self.provider.0, &self.model.0),
             purpose,
             tokens: self.usage.into(),
+            ..Request::default()
         }
     }
 }

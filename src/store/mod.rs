@@ -4,6 +4,7 @@ mod document;
 mod edited;
 pub mod file;
 mod formats;
+mod price_table;
 mod records;
 mod repository;
 mod upkeep;
@@ -18,7 +19,6 @@ pub use upkeep::age;
 use crate::call::{digest, safe};
 use crate::say;
 use crate::session::{Decisions, Distillery};
-use crate::usage::Prices;
 use crate::usage::budget::Day;
 use chrono::NaiveDate;
 use std::fmt;
@@ -64,7 +64,7 @@ impl Store {
     pub fn prices(&self) -> EditedFile {
         EditedFile {
             path: self.root.join("prices.json"),
-            check: Prices::check,
+            check: price_table::check,
         }
     }
 

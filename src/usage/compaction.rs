@@ -58,7 +58,7 @@ impl Context {
             .tokens
             .checked_sub(RESENT_TOKENS)
             .filter(|_| !self.advised && settings.compact_at.is_none())?;
-        let price = prices.at(&self.model, now_ms)?;
+        let price = prices.at(&self.model, now_ms, self.tokens)?;
         let reading = |hit| {
             price
                 .cost(&Tokens {

@@ -11,6 +11,7 @@ mod install;
 mod layout;
 mod manual;
 mod model_answers;
+mod prices;
 mod reading;
 mod real_dsh;
 mod robustness;
