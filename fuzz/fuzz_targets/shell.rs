@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     assert!(
         notes
-            .trail
+            .outcomes
             .iter()
             .all(|line| line.is_ascii() && !line.contains(['{', '`', '\n', '$']))
     );

@@ -67,16 +67,10 @@ impl Pattern {
                 .build()
                 .expect("a built-in pattern is valid")
         };
-        let groups = self
-            .compiled
-            .get_or_init(compile)
-            .captures(line.as_bytes())?;
-        let subject = groups
-            .iter()
-            .skip(1)
-            .flatten()
-            .next()
-            .and_then(|group| line.get(group.range()));
+        let regex = self.compiled.get_or_init(compile);
+        let groups = regex.captures(line.as_bytes())?;
+        let first_group = groups.iter().skip(1).flatten().next();
+        let subject = first_group.and_then(|group| line.get(group.range()));
         Some(Hit {
             line,
             subject: subject.unwrap_or(line),

@@ -2,12 +2,24 @@
 
 use super::path;
 use super::run::{Activation, Run};
-use super::shell::{self, Dialect, Join, Word};
+use super::shell::{self, Command, Dialect, Join, Word};
 use super::vocabulary::Intent;
 
 /// More than this is a generated script, which teaches nothing.
 const MAX_COMMANDS: usize = 400;
 const MAX_EXPORTS: usize = 32;
+const LONGEST_VALUE: usize = 4096;
+/// These print names and numbers, and never what a file holds.
+const LIST_ONLY: &[&str] = &["ls", "which", "test", "[", "wc", "command"];
+const CHANGE_FOLDER: &[&str] = &[
+    "cd",
+    "pushd",
+    "popd",
+    "set-location",
+    "sl",
+    "push-location",
+    "pop-location",
+];
 
 #[derive(Clone, Default)]
 struct Scope {
@@ -24,15 +36,7 @@ pub struct Script {
 
 impl Script {
     pub fn read(dialect: Dialect, line: &str, directory: &str, home: &str) -> Option<Self> {
-        let mut commands = shell::scan(dialect, line)?;
-        if let [only] = commands.as_slice()
-            && let [program, flag, inner] = only.words.as_slice()
-            && ["bash", "sh", "zsh"].contains(&path::file_name(&program.text))
-            && ["-c", "-lc"].contains(&flag.text.as_str())
-        {
-            commands = shell::scan(Dialect::Posix, &inner.text)?;
-        }
-        (commands.len() <= MAX_COMMANDS).then_some(())?;
+        let commands = commands_in(dialect, line)?;
         let mut script = Self::default();
         let mut scopes = vec![Scope {
             directory: Some(path::clean(directory)),
@@ -53,11 +57,9 @@ impl Script {
             }
             let mut run = Run::of(command)?;
             run.variables.extend(scope.exports.iter().cloned());
-            (run.directory, run.activation, run.piped) = (
-                scope.directory.clone(),
-                scope.activation.clone(),
-                reads_pipe,
-            );
+            run.directory.clone_from(&scope.directory);
+            run.activation.clone_from(&scope.activation);
+            run.piped = reads_pipe;
             script.pipefail |= run.tool() == "set" && run.has_argument(|text| text == "pipefail");
             if scope.follow(&run, home) {
                 run.intent = Intent::Builtin;
@@ -82,22 +84,25 @@ impl Script {
     /// Whether this run started, provided that nothing before it failed.
     pub fn surely_ran(&self, index: usize) -> bool {
         let run = &self.runs[index];
-        let is_fallback = self.runs[..index]
-            .last()
-            .is_some_and(|before| before.join == Join::Or);
+        let is_fallback = self.follows(index, Join::Or);
         !run.enclosed && !is_fallback && run.join != Join::Background
     }
 
     /// In `-pab&cd` and in `PASSWORD= cd`, the shell takes part of a password for a program.
     pub fn may_be_a_stray_value(&self, index: usize) -> bool {
-        let follows_ampersand = self.runs[..index]
+        let variables = &self.runs[index].variables;
+        let follows_empty_value = variables.iter().any(|(_, value)| value.text.is_empty());
+        follows_empty_value || self.follows(index, Join::Background)
+    }
+
+    fn follows(&self, index: usize, join: Join) -> bool {
+        self.runs[..index]
             .last()
-            .is_some_and(|before| before.join == Join::Background);
-        follows_ampersand
-            || self.runs[index]
-                .variables
-                .iter()
-                .any(|(_, value)| value.text.is_empty())
+            .is_some_and(|before| before.join == join)
+    }
+
+    pub fn has_active_run(&self) -> bool {
+        self.active().next().is_some()
     }
 
     /// The runs that do work of their own and report on it.
@@ -110,84 +115,99 @@ impl Script {
 
     /// Whether the output may hold a file that this command line did not itself write.
     pub fn shows_files(&self) -> bool {
-        let written = |word: &Word| {
-            self.runs
-                .iter()
-                .flat_map(|run| &run.writes)
-                .any(|file| file.text == word.text)
-        };
-        let prints = |run: &&Run| {
-            matches!(run.intent, Intent::View | Intent::Search) && run.writes.is_empty()
-        };
-        let lists = |run: &Run| ["ls", "which", "test", "[", "wc", "command"].contains(&run.tool());
-        self.runs
-            .iter()
-            .filter(prints)
-            .any(|run| !run.piped && !lists(run) && !run.operands().any(written))
+        self.runs.iter().any(|run| {
+            let prints =
+                matches!(run.intent, Intent::View | Intent::Search) && run.writes.is_empty();
+            let prints_content = prints && !LIST_ONLY.contains(&run.tool());
+            prints_content && !run.piped && !run.operands().any(|file| self.writes(file))
+        })
     }
+
+    fn writes(&self, file: &Word) -> bool {
+        let mut written = self.runs.iter().flat_map(|run| &run.writes);
+        written.any(|word| word.text == file.text)
+    }
+}
+
+/// Looks inside a line that is only `bash -c '…'`.
+fn commands_in(dialect: Dialect, line: &str) -> Option<Vec<Command>> {
+    let mut commands = shell::scan(dialect, line)?;
+    if let [only] = commands.as_slice()
+        && let Some(inner) = inner_line(only)
+    {
+        commands = shell::scan(Dialect::Posix, inner)?;
+    }
+    (commands.len() <= MAX_COMMANDS).then_some(commands)
+}
+
+fn inner_line(command: &Command) -> Option<&str> {
+    let [program, flag, inner] = command.words.as_slice() else {
+        return None;
+    };
+    let is_shell = ["bash", "sh", "zsh"].contains(&path::file_name(&program.text));
+    let takes_line = ["-c", "-lc"].contains(&flag.text.as_str());
+    (is_shell && takes_line).then_some(&inner.text)
 }
 
 impl Scope {
     fn export(&mut self, variables: impl Iterator<Item = (String, Word)>) {
         let room = MAX_EXPORTS.saturating_sub(self.exports.len());
-        self.exports.extend(
-            variables
-                .filter(|(_, value)| value.text.len() < 4096)
-                .take(room),
-        );
+        let short = variables.filter(|(_, value)| value.text.len() < LONGEST_VALUE);
+        self.exports.extend(short.take(room));
     }
 
     /// Applies what a run does to the shell itself, and says whether it was an activation.
     fn follow(&mut self, run: &Run, home: &str) -> bool {
+        if CHANGE_FOLDER.contains(&run.tool()) {
+            let target = run.operands().next();
+            self.directory = target.and_then(|word| self.locate(word, home));
+        } else if run.tool() == "export" {
+            self.export(run.operands().filter_map(Word::as_assignment));
+        }
+        let Some(activation) = self.activation_by(run, home) else {
+            return false;
+        };
+        // Of two activations, nobody knows which one a command relied on.
+        let is_second = self.activation.is_some() && !run.tool().starts_with("activate");
+        self.activation = Some(if is_second {
+            Activation::Unknown
+        } else {
+            activation
+        });
+        true
+    }
+
+    fn activation_by(&self, run: &Run, home: &str) -> Option<Activation> {
         let operand = run.operands().next();
-        let locate = |word: &Word| {
-            path::resolve(self.directory.as_deref(), &word.text, home).filter(|_| !word.expands)
-        };
-        let is_activate = |word: &&Word| {
-            path::file_name(&word.text)
-                .to_ascii_lowercase()
-                .starts_with("activate")
-        };
         let named = || {
-            Activation::Named(
-                run.spelling
-                    .iter()
-                    .chain(&run.arguments)
-                    .take(8)
-                    .cloned()
-                    .collect(),
-            )
+            let words = run.spelling.iter().chain(&run.arguments);
+            Activation::Named(words.take(8).cloned().collect())
         };
-        let script = |word: &Word| locate(word).map_or(Activation::Unknown, Activation::Script);
-        self.activation = Some(match run.tool() {
-            "cd" | "pushd" | "popd" | "set-location" | "sl" | "push-location" | "pop-location" => {
-                self.directory = operand.and_then(locate);
-                return false;
-            }
-            "export" => {
-                self.export(run.operands().filter_map(Word::as_assignment));
-                return false;
-            }
-            "source" | "." => match operand.filter(is_activate) {
-                _ if self.activation.is_some() => Activation::Unknown,
+        let script = |word: &Word| {
+            self.locate(word, home)
+                .map_or(Activation::Unknown, Activation::Script)
+        };
+        let chooses_environment =
+            operand.is_some_and(|word| ["activate", "use"].contains(&word.text.as_str()));
+        Some(match run.tool() {
+            "source" | "." => match operand.filter(|word| is_activation_script(word)) {
                 Some(_) if run.arguments.len() > 1 => named(),
                 Some(word) => script(word),
                 None => Activation::Unknown,
             },
-            "activate" | "activate.ps1" => run.spelling.first().map_or(Activation::Unknown, script),
-            "conda" | "mamba" | "micromamba" | "nvm"
-                if operand
-                    .is_some_and(|word| ["activate", "use"].contains(&word.text.as_str())) =>
-            {
-                if self.activation.is_some() {
-                    Activation::Unknown
-                } else {
-                    named()
-                }
-            }
+            "activate" | "activate.ps1" => script(run.spelling.first()?),
+            "conda" | "mamba" | "micromamba" | "nvm" if chooses_environment => named(),
             "eval" => Activation::Unknown,
-            _ => return false,
-        });
-        true
+            _ => return None,
+        })
     }
+
+    fn locate(&self, word: &Word, home: &str) -> Option<String> {
+        path::resolve(self.directory.as_deref(), &word.text, home).filter(|_| !word.expands)
+    }
+}
+
+fn is_activation_script(word: &Word) -> bool {
+    let name = path::file_name(&word.text).to_ascii_lowercase();
+    name.starts_with("activate")
 }

@@ -1,9 +1,10 @@
 //! Follows TokenEconomizer's judge, its back-off and its nudge writer, with prompts of our own.
 
-use super::signals::Figures;
-use crate::bounded::keep_last;
+use super::nudge::Rule;
+use super::signals::{Figures, Signals};
+use super::thresholds::{Options, Preset};
+use crate::bounded::push_bounded;
 use crate::call::{Digest, Reading, digest, safe};
-use crate::config::{Preset, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -33,11 +34,13 @@ enum Stage {
     #[default]
     Idle,
     /// The verdict is in and the wording is still to be asked for.
-    Convicted,
+    #[serde(rename = "Convicted")]
+    Stuck,
     Asked {
         question: Question,
         at_ms: i64,
     },
+    /// A nudge is due, in a model's words if it gave usable ones.
     Ready {
         written: Option<String>,
     },
@@ -52,129 +55,164 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn observe(&mut self, reading: &Reading) {
-        let tag = |key: Digest| format!("#{:03x}", key & 0xfff);
-        let edit = reading
-            .edited
-            .first()
-            .map(|file| format!(", edited file {}", tag(digest([file]))))
-            .unwrap_or_default();
-        let outcome = reading.failure.map_or("ok".to_owned(), |failure| {
-            format!("failure {}", tag(failure))
-        });
-        self.actions.push(format!(
-            "{} {}{edit}: {outcome}",
-            reading.label(),
-            tag(digest([&reading.call.arguments]))
-        ));
-        keep_last(&mut self.actions, ACTIONS);
+    pub(super) fn observe(&mut self, reading: &Reading) {
+        push_bounded(&mut self.actions, action_line(reading), ACTIONS);
         // Any verdict would be about a failure that has now gone.
         if reading.check().is_some() && reading.failure.is_none() {
             self.stage = Stage::Idle;
         }
     }
 
-    /// The question to put now, if any. `is_suspect` is the gate.
-    pub fn question(&mut self, calls: u32, is_suspect: bool, now_ms: i64) -> Option<Question> {
-        // A clock that was set back must not block the judge either.
-        if let Stage::Asked { question, at_ms } = self.stage
-            && (now_ms - at_ms).abs() > STALE_MS
-        {
-            self.stage = if question == Question::Verdict {
-                Stage::Idle
-            } else {
-                Stage::Ready { written: None }
-            };
-        }
-        let has_rested = self
-            .asked_at_call
-            .is_none_or(|last| calls >= last + GAP + self.extra_gap);
+    /// The question to put now, if any.
+    pub(super) fn question(
+        &mut self,
+        calls: u32,
+        may_be_stuck: bool,
+        now_ms: i64,
+    ) -> Option<Question> {
+        self.drop_unanswered(now_ms);
+        let gap = GAP + self.extra_gap;
+        let has_rested = self.asked_at_call.is_none_or(|last| calls >= last + gap);
         let question = match self.stage {
-            Stage::Convicted => Question::Wording,
-            Stage::Idle if is_suspect && has_rested => Question::Verdict,
+            Stage::Stuck => Question::Wording,
+            Stage::Idle if may_be_stuck && has_rested => Question::Verdict,
             _ => return None,
         };
-        (self.stage, self.asked_at_call) = (
-            Stage::Asked {
-                question,
-                at_ms: now_ms,
-            },
-            Some(calls),
-        );
+        self.stage = Stage::Asked {
+            question,
+            at_ms: now_ms,
+        };
+        self.asked_at_call = Some(calls);
         Some(question)
     }
 
-    pub fn digest(&self, turn: &Figures, usual: f64, is_red: bool) -> String {
+    fn drop_unanswered(&mut self, now_ms: i64) {
+        let Stage::Asked { question, at_ms } = self.stage else {
+            return;
+        };
+        // A clock that was set back must not block the judge either.
+        if (now_ms - at_ms).abs() > STALE_MS {
+            self.stage = match question {
+                Question::Verdict => Stage::Idle,
+                Question::Wording => Stage::Ready { written: None },
+            };
+        }
+    }
+
+    pub(super) fn prompt(&self, signals: &Signals, long_turn: f64) -> String {
         let Figures {
             calls,
             churn,
             files,
             failures,
             repeats,
-        } = turn;
-        let check = if is_red {
+        } = signals.figures;
+        let check = if signals.last_check_failed {
             "failed"
         } else {
             "passed, or none has run"
         };
         format!(
-            "calls: {calls} (a long turn here: {usual:.0})\nfiles edited: {files}\nmost edits to one file: {churn}\n\
+            "calls: {calls} (a long turn here: {long_turn:.0})\nfiles edited: {files}\nmost edits to one file: {churn}\n\
              failures: {failures}, of which repeats: {repeats}\nlast check: {check}\nrecent actions:\n{}",
             self.actions.join("\n")
         )
     }
 
-    pub fn hear_verdict(&mut self, verdict: &Value, settings: &Settings) {
-        if !matches!(
-            self.stage,
-            Stage::Asked {
-                question: Question::Verdict,
-                ..
-            }
-        ) {
+    fn awaits(&self, answer_to: Question) -> bool {
+        matches!(self.stage, Stage::Asked { question, .. } if question == answer_to)
+    }
+
+    /// An answer that is no verdict never counts.
+    pub fn take_verdict(&mut self, verdict: &Value, options: &Options) {
+        if !self.awaits(Question::Verdict) {
             return;
         }
-        let confidence = verdict["confidence"]
-            .as_f64()
-            .filter(|confidence| (0.0..=1.0).contains(confidence));
-        let is_sure = confidence
-            .is_some_and(|confidence| confidence >= settings.threshold("judge_confidence"));
-        let stuck = verdict["stuck"].as_bool();
-        // The aggressive preset acts on a hesitant "stuck". An answer that is no verdict never counts.
-        let convicts = stuck == Some(true)
-            && (is_sure || confidence.is_some() && settings.loopguard_aggr == Preset::Aggressive);
-        self.extra_gap = if stuck == Some(false) {
-            (self.extra_gap + GAP).min(LONGEST_GAP - GAP)
-        } else {
-            0
+        // The aggressive preset acts on a hesitant "stuck".
+        let least_confidence = match options.preset {
+            Preset::Aggressive => 0.0,
+            _ => options.thresholds().judge_confidence,
         };
-        self.stage = if convicts {
-            Stage::Convicted
-        } else {
-            Stage::Idle
+        let is_sure = verdict["confidence"]
+            .as_f64()
+            .is_some_and(|confidence| (least_confidence..=1.0).contains(&confidence));
+        let stuck = verdict["stuck"].as_bool();
+        self.extra_gap = match stuck {
+            Some(false) => (self.extra_gap + GAP).min(LONGEST_GAP - GAP),
+            _ => 0,
+        };
+        self.stage = match stuck {
+            Some(true) if is_sure => Stage::Stuck,
+            _ => Stage::Idle,
         };
     }
 
-    pub fn hear_wording(&mut self, text: &str) {
-        if matches!(
-            self.stage,
-            Stage::Asked {
-                question: Question::Wording,
-                ..
-            }
-        ) {
-            self.stage = Stage::Ready {
-                written: safe::prose(text, LONGEST_NUDGE),
-            };
+    pub fn take_wording(&mut self, text: &str) {
+        if self.awaits(Question::Wording) {
+            let written = safe::prose(text, LONGEST_NUDGE);
+            self.stage = Stage::Ready { written };
         }
     }
 
-    /// `Some` once a nudge is due, holding the written text if there is one.
-    pub fn ruling(&self) -> Option<Option<String>> {
-        if let Stage::Ready { written } = &self.stage {
-            Some(written.clone())
-        } else {
-            None
+    pub(super) fn due_nudge(&self, calls: u32) -> Option<Rule> {
+        let Stage::Ready { written } = &self.stage else {
+            return None;
+        };
+        let advice = written.clone();
+        Some(Rule::Judge { calls, advice })
+    }
+}
+
+/// A call as the judge sees it: a safe name, and tags that are equal for equal things.
+fn action_line(reading: &Reading) -> String {
+    let tag = |key: Digest| format!("#{:03x}", key & 0xfff);
+    let call = tag(digest([&reading.call.arguments]));
+    let edit = match reading.edited.first() {
+        Some(file) => format!(", edited file {}", tag(digest([file]))),
+        None => String::new(),
+    };
+    let outcome = match reading.failure {
+        Some(failure) => format!("failure {}", tag(failure)),
+        None => "ok".to_owned(),
+    };
+    format!("{} {call}{edit}: {outcome}", reading.label())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn only_a_sure_and_well_formed_verdict_leads_to_the_writer() {
+        for (preset, stuck, confidence, is_taken) in [
+            (Preset::Default, json!(true), json!(0.9), true),
+            (Preset::Default, json!(true), json!(0.6), false),
+            (Preset::Default, json!(true), json!(90), false),
+            (Preset::Default, json!(false), json!(0.9), false),
+            (Preset::Default, json!("true"), json!("high"), false),
+            (Preset::Aggressive, json!(true), json!(0.1), true),
+            (Preset::Aggressive, json!(true), json!(null), false),
+        ] {
+            let options = Options {
+                preset,
+                ..Options::default()
+            };
+            let verdict = json!({ "stuck": stuck, "confidence": confidence });
+            let mut judge = Judge::default();
+            judge.question(10, true, 0);
+            judge.take_verdict(&verdict, &options);
+            let asks_writer = judge.question(11, true, 0) == Some(Question::Wording);
+            assert_eq!(asks_writer, is_taken, "{verdict}");
+        }
+    }
+
+    #[test]
+    fn a_judge_that_never_answers_stops_blocking_the_next() {
+        let mut judge = Judge::default();
+        for (calls, now_ms, is_asked) in [(10, 0, true), (20, 299_000, false), (30, 301_000, true)]
+        {
+            assert_eq!(judge.question(calls, true, now_ms).is_some(), is_asked);
         }
     }
 }

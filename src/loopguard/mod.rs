@@ -3,19 +3,23 @@
 mod envelope;
 mod judge;
 mod nudge;
+mod repeats;
 mod signals;
 mod task;
+mod thresholds;
 mod window;
 
 pub use envelope::{Envelope, HISTORY};
 pub use judge::{JUDGE_INSTRUCTIONS, Judge, Question, WRITER_INSTRUCTIONS};
+pub use nudge::{Loop, Rule};
 pub use signals::Figures;
+pub use thresholds::{Options, Pinned, Preset, THRESHOLDS, Threshold, Thresholds};
 
 use crate::call::{Action, Digest, Reading, Status};
-use crate::config::Settings;
-use nudge::Loop;
+use repeats::{Failures, Position, Streak};
 use serde::{Deserialize, Serialize};
 use signals::Signals;
+use std::mem::{replace, take};
 use task::Task;
 use window::Window;
 
@@ -25,35 +29,39 @@ const BACKSTOP_FAILURES: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
-    Nudge {
-        reason: String,
-        text: String,
-    },
-    /// The nudges are used up: tell the person.
-    Notice {
-        reason: String,
-    },
+    /// Give the model `Loop::nudge`, and tell the person.
+    Nudge(Loop),
+    /// The nudges are used up: tell the person alone.
+    Notice(Loop),
+}
+
+/// The last check that failed with some tests passing, and the most that it has passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct BestRun {
+    work: Digest,
+    passes: u32,
 }
 
 /// One turn of one agent, from a person's prompt to the next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Guard {
     pub judge: Judge,
-    // These two start afresh after a nudge, so that the agent gets a fair chance, and with each step of a bisection.
     window: Window,
     signals: Signals,
+    failures: Failures,
     calls: u32,
     attempts: u32,
     step: Option<(u64, u64)>,
-    /// The last call, and how often it came in a row.
-    streak: (Digest, u32),
+    #[serde(rename = "streak")]
+    identical_calls: Streak,
     bisection_step: Option<Digest>,
     just_waited: bool,
     edited_since_check: bool,
-    /// The last check, and the most tests that it has passed while failing.
-    best: (Digest, u32),
+    best: BestRun,
     nudges: u32,
-    noticed: bool,
+    #[serde(rename = "noticed")]
+    told_person: bool,
 }
 
 impl Guard {
@@ -62,127 +70,158 @@ impl Guard {
         &mut self,
         reading: &Reading,
         envelope: Option<&Envelope>,
-        settings: &Settings,
+        options: &Options,
     ) -> Option<Decision> {
         let call = reading.call;
-        self.streak = (
-            call.exact,
-            if self.streak.0 == call.exact {
-                self.streak.1 + 1
-            } else {
-                1
-            },
-        );
+        self.identical_calls.add(call.exact);
+        let is_waiting = self.note_waiting(reading);
         // The calls that a program made have been seen already.
-        let is_spent_program = call.action == Action::Program && reading.failure.is_none();
-        if self.is_waiting(reading)
-            || self.noticed
-            || is_spent_program
-            || call.status == Status::Unfinished
-        {
+        let was_seen = call.action == Action::Program && reading.failure.is_none();
+        let is_ignored = is_waiting || was_seen || call.status == Status::Unfinished;
+        if is_ignored || self.told_person {
             return None;
         }
-        self.calls += 1;
-        self.attempts += u32::from(call.step.is_none() || call.step != self.step);
-        self.step = call.step;
-        if let Some(step) = reading.bisection_step()
-            && self.bisection_step.replace(step) != Some(step)
-        {
-            (self.window, self.signals) = Default::default();
-        }
-        if self.passes_more(reading) || reading.failure.is_none() {
-            self.window.clear_failures(Task::of(reading));
-            self.signals.clear_failures(Task::of(reading));
-        }
-        let times = self.signals.observe(reading, self.attempts);
-        if settings.loopguard_judge && envelope.is_some() {
+        let at = self.note_call(reading);
+        if options.has_judge && envelope.is_some() {
             self.judge.observe(reading);
         }
-        let found = self
+        let rule = self
             .window
-            .observe(reading, self.attempts, settings)
-            .or_else(|| {
-                let envelope = envelope.filter(|_| reading.failure.is_some())?;
-                let is_far_out =
-                    f64::from(self.calls) >= envelope.length * settings.threshold("backstop_mult");
-                if is_far_out
-                    && times >= BACKSTOP_FAILURES
-                    && envelope.is_stuck(&self.signals.figures, settings)
-                {
-                    return Some(Loop::Backstop {
-                        calls: self.calls,
-                        usual: envelope.length,
-                        times,
-                    });
-                }
-                self.judge.ruling().map(|written| Loop::Judged {
-                    calls: self.calls,
-                    written,
-                })
+            .find_loop(reading, at, &self.failures, &options.thresholds())
+            .or_else(|| self.find_slow_loop(reading.failure?, envelope?, options))?;
+        if HOST_REMINDS.contains(&self.identical_calls.times) {
+            return None;
+        }
+        let tool = reading.label();
+        Some(self.decide(Loop { rule, tool }, options))
+    }
+
+    fn note_call(&mut self, reading: &Reading) -> Position {
+        let step = reading.call.step;
+        let is_new_attempt = step.is_none() || step != self.step;
+        self.step = step;
+        self.calls += 1;
+        self.attempts += u32::from(is_new_attempt);
+        let at = Position {
+            call: self.calls,
+            attempt: self.attempts,
+        };
+        if self.note_bisection(reading) {
+            self.restart_counts();
+        }
+        let task = Task::of(reading);
+        let passes_more = self.note_passes(reading);
+        if passes_more || reading.failure.is_none() {
+            self.failures.clear(task);
+        }
+        if let Some(signature) = reading.failure {
+            self.note_failure(signature, task, at);
+        }
+        self.signals.note_call(reading);
+        self.window.note_call(reading, at.attempt);
+        at
+    }
+
+    fn note_failure(&mut self, signature: Digest, task: Task, at: Position) {
+        let times_before = self.failures.repeats(signature, 0).times;
+        self.failures.add(signature, task, at);
+        let times = self.failures.repeats(signature, 0).times;
+        if times > times_before {
+            self.signals.note_failure(times);
+        }
+    }
+
+    /// The rules that need an envelope. Their nudge rides on a failure.
+    fn find_slow_loop(
+        &self,
+        failure: Digest,
+        envelope: &Envelope,
+        options: &Options,
+    ) -> Option<Rule> {
+        let calls = self.calls;
+        let times = self.failures.repeats(failure, 0).times;
+        let is_far_out = f64::from(calls) >= envelope.length * options.thresholds().backstop_mult;
+        let is_stuck =
+            times >= BACKSTOP_FAILURES && envelope.is_stuck(&self.signals.figures, options);
+        if is_far_out && is_stuck {
+            return Some(Rule::Backstop {
+                calls,
+                envelope: envelope.length,
+                times,
             });
-        let found = found.filter(|_| !HOST_REMINDS.contains(&self.streak.1))?;
-        let what = reading.label();
-        let reason = found.reason(&what);
-        (self.window, self.signals, self.judge) = Default::default();
-        if self.nudges >= settings.loopguard_nudges {
-            self.noticed = true;
-            return Some(Decision::Notice { reason });
+        }
+        self.judge.due_nudge(calls)
+    }
+
+    fn decide(&mut self, found: Loop, options: &Options) -> Decision {
+        // The agent gets a fair chance to act on a nudge.
+        self.restart_counts();
+        self.judge = Judge::default();
+        if self.nudges >= options.nudges {
+            self.told_person = true;
+            return Decision::Notice(found);
         }
         self.nudges += 1;
-        Some(Decision::Nudge {
-            reason,
-            text: found.nudge(&what),
-        })
+        Decision::Nudge(found)
     }
 
-    /// The look that follows a wait is part of the waiting. A check of a fresh edit is not, whatever it waits for.
-    fn is_waiting(&mut self, reading: &Reading) -> bool {
-        let follows_wait = std::mem::replace(&mut self.just_waited, reading.is_waiting());
-        self.edited_since_check |= !reading.edited.is_empty();
-        let checks_edit = reading.check().is_some() && std::mem::take(&mut self.edited_since_check);
-        (self.just_waited || follows_wait && reading.edited.is_empty()) && !checks_edit
+    fn restart_counts(&mut self) {
+        self.window = Window::default();
+        self.signals = Signals::default();
+        self.failures = Failures::default();
     }
 
-    /// More passing tests are progress, even while an old failure stays.
-    fn passes_more(&mut self, reading: &Reading) -> bool {
-        let Some(work) = reading
-            .check()
-            .filter(|_| reading.passes > 0)
-            .map(|run| run.work())
-        else {
+    /// Returns whether this call is part of a wait, as the look that follows one is.
+    /// A check of a fresh edit is not, whatever it waits for.
+    fn note_waiting(&mut self, reading: &Reading) -> bool {
+        let waits = reading.is_waiting();
+        let follows_wait = replace(&mut self.just_waited, waits);
+        let edits = !reading.edited.is_empty();
+        self.edited_since_check |= edits;
+        let checks_edit = reading.check().is_some() && take(&mut self.edited_since_check);
+        let looks_after_wait = follows_wait && !edits;
+        (waits || looks_after_wait) && !checks_edit
+    }
+
+    /// Returns whether a bisection moved to another commit.
+    fn note_bisection(&mut self, reading: &Reading) -> bool {
+        let Some(step) = reading.bisection_step() else {
             return false;
         };
-        let (is_same, most) = (self.best.0 == work, self.best.1);
-        self.best = (
-            work,
-            if is_same {
-                most.max(reading.passes)
-            } else {
-                reading.passes
-            },
-        );
-        is_same && reading.passes > most
+        self.bisection_step.replace(step) != Some(step)
     }
 
-    /// What to ask a model now, with the digest that it may see.
+    /// Returns whether more tests passed than before, which is progress even while an old failure stays.
+    fn note_passes(&mut self, reading: &Reading) -> bool {
+        let passes = reading.passes;
+        let Some(run) = reading.check().filter(|_| passes > 0) else {
+            return false;
+        };
+        let work = run.work();
+        let is_same_check = self.best.work == work;
+        let passes_more = is_same_check && passes > self.best.passes;
+        if passes_more || !is_same_check {
+            self.best = BestRun { work, passes };
+        }
+        passes_more
+    }
+
+    /// What to ask a model now, with the prompt that it may see.
     pub fn question(
         &mut self,
         envelope: &Envelope,
-        settings: &Settings,
+        options: &Options,
         now_ms: i64,
     ) -> Option<(Question, String)> {
-        let figures = &self.signals.figures;
-        let is_suspect = !self.noticed && envelope.wakes_judge(figures, settings);
-        let question = self.judge.question(self.calls, is_suspect, now_ms)?;
-        Some((
-            question,
-            self.judge
-                .digest(figures, envelope.length, self.signals.is_red),
-        ))
+        let may_be_stuck =
+            !self.told_person && envelope.wakes_judge(&self.signals.figures, options);
+        let question = self.judge.question(self.calls, may_be_stuck, now_ms)?;
+        Some((question, self.judge.prompt(&self.signals, envelope.length)))
     }
 
     /// The turn's figures, if it may teach the envelope what a healthy turn is.
     pub fn healthy_figures(&self) -> Option<Figures> {
-        (self.calls > 0 && self.nudges == 0 && !self.signals.is_red).then_some(self.signals.figures)
+        let is_healthy = self.calls > 0 && self.nudges == 0 && !self.signals.last_check_failed;
+        is_healthy.then_some(self.signals.figures)
     }
 }

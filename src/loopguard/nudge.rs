@@ -1,84 +1,103 @@
-//! What the guard says. Every figure in it was counted, and `what` is a safe name, never an output.
+//! A loop that the guard found, and what the model is told of it.
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Loop {
+use serde::{Deserialize, Serialize};
+
+/// Every figure in it was counted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loop {
+    pub rule: Rule,
+    /// The program or tool of the last call. It is safe to store and to show.
+    pub tool: String,
+}
+
+/// The rule that fired.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Rule {
     SameFailure {
-        times: usize,
-        edited: bool,
+        times: u32,
+        despite_edits: bool,
     },
     SameResult {
-        times: usize,
+        times: u32,
     },
     NothingNew {
-        calls: usize,
-        of: usize,
+        calls: u32,
+        of: u32,
     },
     Counter {
-        calls: usize,
+        calls: u32,
     },
     Backstop {
         calls: u32,
-        usual: f64,
+        /// The calls from which a turn is long here.
+        envelope: f64,
         times: u32,
     },
-    /// With the nudge that a model wrote, if it wrote a usable one.
-    Judged {
+    Judge {
         calls: u32,
-        written: Option<String>,
+        /// The advice that a model wrote, if it was usable.
+        advice: Option<String>,
     },
 }
 
 impl Loop {
-    pub fn reason(&self, what: &str) -> String {
-        match self {
-            Self::SameFailure {
+    /// All that the model is told.
+    pub fn nudge(&self) -> String {
+        let reason = self.reason();
+        let advice = self.rule.advice();
+        format!(
+            "Automatic loop check (te): {reason}. {advice} If something outside your control blocks you, say so and why."
+        )
+    }
+
+    /// The clause of the nudge that says what repeated.
+    pub fn reason(&self) -> String {
+        let tool = &self.tool;
+        match self.rule {
+            Rule::SameFailure {
                 times,
-                edited: false,
+                despite_edits,
             } => {
-                format!("the same failure came {times} times, last from `{what}`")
+                let despite = if despite_edits { " despite edits" } else { "" };
+                format!("the same failure came {times} times{despite}, last from `{tool}`")
             }
-            Self::SameFailure {
-                times,
-                edited: true,
-            } => {
-                format!("the same failure came {times} times despite edits, last from `{what}`")
+            Rule::SameResult { times } => {
+                format!("one `{tool}` call gave the same result {times} times")
             }
-            Self::SameResult { times } => {
-                format!("one `{what}` call gave the same result {times} times")
-            }
-            Self::NothingNew { calls, of } => {
+            Rule::NothingNew { calls, of } => {
                 format!("{calls} of the last {of} calls only repeated earlier results")
             }
-            Self::Counter { calls } => {
-                format!(
-                    "{calls} `{what}` calls differed only by a number and returned almost nothing"
-                )
-            }
-            Self::Backstop {
+            Rule::Counter { calls } => format!(
+                "{calls} `{tool}` calls differed only by a number and returned almost nothing"
+            ),
+            Rule::Backstop {
                 calls,
-                usual,
+                envelope,
                 times,
-            } => {
-                format!(
-                    "the same failure came {times} times, and this turn has made {calls} calls where {usual:.0} is long"
-                )
-            }
-            Self::Judged { calls, .. } => {
+            } => format!(
+                "the same failure came {times} times, and this turn has made {calls} calls where {envelope:.0} is long"
+            ),
+            Rule::Judge { calls, .. } => {
                 format!("a review of this turn's {calls} calls saw no sign of progress")
             }
         }
     }
+}
 
-    pub fn nudge(&self, what: &str) -> String {
-        let advice = match self {
-            Self::Judged {
-                written: Some(text),
+impl Rule {
+    fn advice(&self) -> &str {
+        match self {
+            Self::Judge {
+                advice: Some(advice),
                 ..
-            } => text,
-            Self::SameFailure { edited: false, .. } => {
+            } => advice,
+            Self::SameFailure {
+                despite_edits: false,
+                ..
+            } => {
                 "Another variation is unlikely to help. Read the error closely, find its cause, and take a different approach."
             }
-            Self::SameFailure { .. } | Self::Backstop { .. } | Self::Judged { .. } => {
+            Self::SameFailure { .. } | Self::Backstop { .. } | Self::Judge { .. } => {
                 "The edits are not reaching its cause. Test the assumption behind them, then take a different approach."
             }
             Self::SameResult { .. } | Self::NothingNew { .. } => {
@@ -87,10 +106,6 @@ impl Loop {
             Self::Counter { .. } => {
                 "If they do not move the task forward, do the work in one command or take a different approach."
             }
-        };
-        let reason = self.reason(what);
-        format!(
-            "Automatic loop check (te): {reason}. {advice} If something outside your control blocks you, say so and why."
-        )
+        }
     }
 }

@@ -1,11 +1,10 @@
 //! Follows TokenEconomizer's per-turn signals, but a pass clears a failure and files are told apart by path.
 
-use super::task::Task;
 use crate::bounded::push_bounded;
 use crate::call::{Digest, Reading, digest};
 use serde::{Deserialize, Serialize};
 
-const REMEMBERED: usize = 48;
+const MAX_FILES: usize = 48;
 
 /// The figures that a turn is judged by, and that a healthy turn leaves behind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,68 +25,43 @@ impl Figures {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Failure {
-    signature: Digest,
-    task: Task,
-    times: u32,
-    attempt: u32,
+struct EditedFile {
+    path: Digest,
+    edits: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Signals {
     pub figures: Figures,
-    /// The last check failed, whatever was edited since.
-    pub is_red: bool,
-    edits: Vec<(Digest, u32)>,
-    failures: Vec<Failure>,
+    /// Whatever was edited since.
+    #[serde(rename = "is_red")]
+    pub last_check_failed: bool,
+    #[serde(rename = "edits")]
+    files: Vec<EditedFile>,
 }
 
 impl Signals {
-    pub fn clear_failures(&mut self, passed: Task) {
-        self.failures.retain(|failure| !passed.covers(failure.task));
-    }
-
-    /// Returns how often this call's failure has now come.
-    pub fn observe(&mut self, reading: &Reading, attempt: u32) -> u32 {
+    pub fn note_call(&mut self, reading: &Reading) {
         self.figures.calls += 1;
-        for file in reading.edited.iter().map(|file| digest([file])) {
-            let earlier = self
-                .edits
-                .iter()
-                .position(|(known, _)| *known == file)
-                .map(|at| self.edits.remove(at).1);
-            let times = earlier.unwrap_or(0) + 1;
-            self.figures.files += u32::from(earlier.is_none());
-            self.figures.churn = self.figures.churn.max(times);
-            push_bounded(&mut self.edits, (file, times), REMEMBERED);
+        for file in &reading.edited {
+            self.note_edit(digest([file]));
         }
         if reading.check().is_some() {
-            self.is_red = reading.failure.is_some();
+            self.last_check_failed = reading.failure.is_some();
         }
-        let Some(signature) = reading.failure else {
-            return 0;
-        };
-        let earlier = self
-            .failures
-            .iter()
-            .position(|failure| failure.signature == signature);
-        let earlier = earlier.map(|at| self.failures.remove(at));
-        let is_new_attempt = earlier
-            .as_ref()
-            .is_none_or(|earlier| earlier.attempt != attempt);
-        self.figures.failures += u32::from(is_new_attempt);
-        self.figures.repeats += u32::from(is_new_attempt && earlier.is_some());
-        let times = earlier.map_or(0, |earlier| earlier.times) + u32::from(is_new_attempt);
-        push_bounded(
-            &mut self.failures,
-            Failure {
-                signature,
-                task: Task::of(reading),
-                times,
-                attempt,
-            },
-            REMEMBERED,
-        );
-        times
+    }
+
+    /// An attempt failed, in a way that has now come so many `times`.
+    pub fn note_failure(&mut self, times: u32) {
+        self.figures.failures += 1;
+        self.figures.repeats += u32::from(times > 1);
+    }
+
+    fn note_edit(&mut self, path: Digest) {
+        let known = self.files.iter().position(|file| file.path == path);
+        let edits = known.map_or(0, |at| self.files.remove(at).edits) + 1;
+        self.figures.files += u32::from(known.is_none());
+        self.figures.churn = self.figures.churn.max(edits);
+        push_bounded(&mut self.files, EditedFile { path, edits }, MAX_FILES);
     }
 }

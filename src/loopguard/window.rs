@@ -1,27 +1,26 @@
 //! The no-progress rules, over the last few calls of a turn. They need no history and no edits.
 
-use super::nudge::Loop;
-use super::task::Task;
+use super::nudge::Rule;
+use super::repeats::{Failures, Position, Seen, Streak, count_attempts};
+use super::thresholds::Thresholds;
 use crate::bounded::push_bounded;
 use crate::call::{Action, Digest, Reading, digest};
-use crate::config::Settings;
 use serde::{Deserialize, Serialize};
 
 const LONG: usize = 20;
 const SHORT: usize = 10;
 const REMEMBERED: usize = 160;
 /// An agent that edits between failures is trying things, and gets this many more.
-const ALLOWANCE_FOR_EDITS: usize = 2;
+const ALLOWANCE_FOR_EDITS: u32 = 2;
 const LITTLE_CONTENT: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
     attempt: u32,
     call: Digest,
-    task: Task,
-    failure: Option<Digest>,
     /// The result, if it had been seen before.
-    stale: Option<Digest>,
+    #[serde(rename = "stale")]
+    repeated: Option<Digest>,
     new_edit: bool,
     /// A new edit, install or other change, after which looking again is no repeat.
     new_change: bool,
@@ -32,178 +31,148 @@ struct Entry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     entries: Vec<Entry>,
-    seen: Vec<Digest>,
-    /// The last call without its numbers, and how many in a row had that shape.
-    shape: (Digest, u32),
+    seen: Seen<REMEMBERED>,
+    /// Calls that are alike but for their numbers, and return next to nothing.
+    #[serde(rename = "shape")]
+    counter: Streak,
 }
 
 impl Window {
-    pub fn clear_failures(&mut self, passed: Task) {
-        self.entries
-            .iter_mut()
-            .filter(|entry| passed.covers(entry.task))
-            .for_each(|entry| entry.failure = None);
-    }
-
-    pub fn observe(
-        &mut self,
-        reading: &Reading,
-        attempt: u32,
-        settings: &Settings,
-    ) -> Option<Loop> {
-        let (arguments, output) = (reading.call.arguments.as_str(), reading.call.output.trim());
-        let (call, succeeded) = (
-            digest([&reading.call.tool, arguments]),
-            reading.failure.is_none(),
-        );
-        let edits = !reading.edited.is_empty();
-        let changes = edits
-            || succeeded
-                && reading
-                    .script
-                    .runs
-                    .iter()
-                    .any(|run| run.intent.changes_things());
-        let result = match reading.call.action {
-            // What an edit or a passing check says adds nothing to what it was.
-            Action::Edit { .. } => call,
-            _ if succeeded && reading.check().is_some() => call,
-            // "No matches" is news for each new pattern, and "done" for each new order.
-            Action::Other if succeeded => digest([arguments, output]),
-            _ if changes || reading.is_search() || succeeded && output.len() < LITTLE_CONTENT => {
-                digest([arguments, output])
-            }
-            _ => digest([output]),
-        };
-        let is_stale = self.remember(result);
-        let new_change = changes
+    pub fn note_call(&mut self, reading: &Reading, attempt: u32) {
+        let call = digest([&reading.call.tool, &reading.call.arguments]);
+        let result = result_of(reading).unwrap_or(call);
+        let is_new_result = self.seen.add(result);
+        let new_change = reading.changes_things()
             && if result == call {
-                !is_stale
+                is_new_result
             } else {
-                !self.remember(call)
+                self.seen.add(call)
             };
-        let (task, failure, stale) = (
-            Task::of(reading),
-            reading.failure,
-            is_stale.then_some(result),
-        );
-        let (new_edit, ran_program) = (
-            new_change && edits,
-            succeeded && reading.script.active().next().is_some(),
-        );
+        let is_parallel = self
+            .entries
+            .last()
+            .is_some_and(|last| last.attempt == attempt);
+        self.note_counter(reading, is_new_result && !is_parallel);
         let entry = Entry {
             attempt,
             call,
-            task,
-            failure,
-            stale,
-            new_edit,
+            repeated: (!is_new_result).then_some(result),
+            new_edit: new_change && !reading.edited.is_empty(),
             new_change,
-            ran_program,
+            ran_program: reading.failure.is_none() && reading.script.has_active_run(),
         };
         push_bounded(&mut self.entries, entry, LONG);
-
-        let limit = |name: &str| settings.threshold(name) as usize;
-        let counted = self.count_shape(reading, is_stale, output);
-        self.same_failure(limit("same_failure"))
-            .or_else(|| {
-                self.same_result(limit("same_result"))
-                    .filter(|_| reading.check().is_none())
-            })
-            .or_else(|| self.nothing_new(limit("nothing_new")))
-            .or((counted >= limit("counter_calls")).then_some(Loop::Counter { calls: counted }))
     }
 
-    /// Whether it was known already.
-    fn remember(&mut self, key: Digest) -> bool {
-        let known = self
-            .seen
-            .iter()
-            .position(|seen| *seen == key)
-            .map(|at| self.seen.remove(at));
-        push_bounded(&mut self.seen, key, REMEMBERED);
-        known.is_some()
-    }
-
-    fn count_shape(&mut self, reading: &Reading, is_stale: bool, output: &str) -> usize {
-        let is_little =
-            output.len() < LITTLE_CONTENT && reading.edited.is_empty() && !reading.is_search();
-        if !is_little {
-            self.shape = (0, 0);
-            return 0;
+    fn note_counter(&mut self, reading: &Reading, counts: bool) {
+        let is_empty_work =
+            says_little(reading) && reading.edited.is_empty() && !reading.is_search();
+        if !is_empty_work {
+            self.counter = Streak::default();
+            return;
         }
-        let shape = digest([reading
-            .call
-            .arguments
-            .replace(|c: char| c.is_ascii_digit(), "")]);
-        let is_parallel = self.entries.iter().rev().nth(1).map(|entry| entry.attempt)
-            == self.entries.last().map(|entry| entry.attempt);
-        self.shape = (
-            shape,
-            if shape == self.shape.0 {
-                self.shape.1 + u32::from(!is_stale && !is_parallel)
-            } else {
-                1
-            },
-        );
-        self.shape.1 as usize
+        let arguments = &reading.call.arguments;
+        let shape = digest([arguments.replace(|c: char| c.is_ascii_digit(), "")]);
+        if counts || !self.counter.is_of(shape) {
+            self.counter.add(shape);
+        }
     }
 
-    fn same_failure(&self, limit: usize) -> Option<Loop> {
-        let failure = self.entries.last()?.failure?;
-        let first = self
-            .entries
-            .iter()
-            .position(|entry| entry.failure == Some(failure))?;
-        let times = attempts(
-            self.entries
-                .iter()
-                .filter(|entry| entry.failure == Some(failure)),
-        );
-        let edited = self
-            .entries
-            .iter()
-            .skip(first + 1)
-            .any(|entry| entry.new_edit);
-        (times >= limit + if edited { ALLOWANCE_FOR_EDITS } else { 0 })
-            .then_some(Loop::SameFailure { times, edited })
+    /// The first rule that fires on the call that was noted last.
+    pub fn find_loop(
+        &self,
+        reading: &Reading,
+        at: Position,
+        failures: &Failures,
+        limits: &Thresholds,
+    ) -> Option<Rule> {
+        self.same_failure(reading, at, failures, limits.same_failure)
+            .or_else(|| self.same_result(reading, limits.same_result))
+            .or_else(|| self.nothing_new(limits.nothing_new))
+            .or_else(|| self.counter(limits.counter_calls))
     }
 
-    /// The last few calls, since the last change that was new.
-    fn recent(&self) -> impl Iterator<Item = &Entry> {
-        let ran_program = self.entries.last().is_some_and(|last| last.ran_program);
+    fn same_failure(
+        &self,
+        reading: &Reading,
+        at: Position,
+        failures: &Failures,
+        limit: u32,
+    ) -> Option<Rule> {
+        let before_window = at.call.saturating_sub(LONG as u32);
+        let repeats = failures.repeats(reading.failure?, before_window);
+        let calls_since = (at.call - repeats.first_call) as usize;
+        let mut since_first = self.entries.iter().rev().take(calls_since);
+        let despite_edits = since_first.any(|entry| entry.new_edit);
+        let allowance = if despite_edits {
+            ALLOWANCE_FOR_EDITS
+        } else {
+            0
+        };
+        (repeats.times >= limit + allowance).then_some(Rule::SameFailure {
+            times: repeats.times,
+            despite_edits,
+        })
+    }
+
+    fn same_result(&self, reading: &Reading, limit: u32) -> Option<Rule> {
+        let last = self.entries.last()?;
+        if last.repeated.is_none() || reading.check().is_some() {
+            return None;
+        }
+        let repeats =
+            self.count_recent(|entry| entry.call == last.call && entry.repeated == last.repeated);
+        (repeats >= limit).then_some(Rule::SameResult { times: repeats + 1 })
+    }
+
+    fn nothing_new(&self, limit: u32) -> Option<Rule> {
+        self.entries.last()?.repeated?;
+        let calls = self.count_recent(|entry| entry.repeated.is_some());
+        let of = SHORT.min(self.entries.len()) as u32;
+        (calls >= limit).then_some(Rule::NothingNew { calls, of })
+    }
+
+    fn counter(&self, limit: u32) -> Option<Rule> {
+        let calls = self.counter.times;
+        (calls >= limit).then_some(Rule::Counter { calls })
+    }
+
+    /// Counts among the last few calls, since the last change that was new.
+    fn count_recent(&self, counts: impl Fn(&Entry) -> bool) -> u32 {
+        let last_ran_program = self.entries.last().is_some_and(|last| last.ran_program);
         // A smoke test that passes after each run of a codemod says something new each time.
         let is_news =
-            move |entry: &Entry| ran_program && entry.ran_program && entry.stale.is_none();
-        self.entries
-            .iter()
-            .rev()
-            .take(SHORT)
-            .take_while(move |entry| !entry.new_change && !is_news(entry))
-    }
-
-    fn same_result(&self, limit: usize) -> Option<Loop> {
-        let last = self.entries.last().filter(|last| last.stale.is_some())?;
-        let times = attempts(
-            self.recent()
-                .filter(|entry| entry.call == last.call && entry.stale == last.stale),
-        );
-        (times >= limit).then_some(Loop::SameResult { times: times + 1 })
-    }
-
-    fn nothing_new(&self, limit: usize) -> Option<Loop> {
-        self.entries.last()?.stale?;
-        let calls = attempts(self.recent().filter(|entry| entry.stale.is_some()));
-        (calls >= limit).then_some(Loop::NothingNew {
-            calls,
-            of: SHORT.min(self.entries.len()),
-        })
+            |entry: &Entry| last_ran_program && entry.ran_program && entry.repeated.is_none();
+        let latest = self.entries.iter().rev().take(SHORT);
+        let recent = latest.take_while(|entry| !entry.new_change && !is_news(entry));
+        count_attempts(
+            recent
+                .filter(|entry| counts(entry))
+                .map(|entry| entry.attempt),
+        )
     }
 }
 
-/// Calls from one model answer are one attempt.
-fn attempts<'a>(entries: impl Iterator<Item = &'a Entry>) -> usize {
-    let mut attempts: Vec<u32> = entries.map(|entry| entry.attempt).collect();
-    attempts.dedup();
-    attempts.len()
+fn says_little(reading: &Reading) -> bool {
+    reading.call.output.trim().len() < LITTLE_CONTENT
+}
+
+/// Stands for what a call told the agent. `None` where that adds nothing to the call itself.
+fn result_of(reading: &Reading) -> Option<Digest> {
+    let call = reading.call;
+    let succeeded = reading.failure.is_none();
+    let is_passing_check = succeeded && reading.check().is_some();
+    if matches!(call.action, Action::Edit { .. }) || is_passing_check {
+        return None;
+    }
+    // "No matches" is news for each new pattern, and "done" for each new order.
+    let is_acknowledgement = succeeded && (call.action == Action::Other || says_little(reading));
+    let answers_its_arguments =
+        is_acknowledgement || reading.changes_things() || reading.is_search();
+    let output = call.output.trim();
+    Some(if answers_its_arguments {
+        digest([&call.arguments, output])
+    } else {
+        digest([output])
+    })
 }

@@ -1,6 +1,6 @@
 //! What a fact is about, and what repaired it. Every string here has passed `call::safe`.
 
-use crate::call::trouble::Class;
+use crate::call::error::Class;
 use crate::call::vocabulary::Ecosystem;
 use crate::call::{Digest, digest, short_id};
 use serde::{Deserialize, Serialize};
@@ -83,13 +83,12 @@ pub enum Remedy {
 }
 
 impl Subject {
+    /// Users forget a fact by its id, so a subject's key never changes.
     pub fn key(&self) -> Digest {
         match self {
             Self::Program(name) => digest(["program", name]),
             Self::Module { form, .. } => digest(["module", form]),
-            Self::Dependency { name, ecosystem } => {
-                digest(["dependency", name, &format!("{ecosystem:?}")])
-            }
+            Self::Dependency { name, ecosystem } => digest(["dependency", name, ecosystem.name()]),
             Self::Form { form, name, .. } => digest(["form", form, name]),
             Self::Host(name) => digest(["host", name]),
             Self::Probe(command) => digest(["probe", command]),
@@ -126,6 +125,11 @@ impl Subject {
                 | Self::Probe(_)
                 | Self::Distilled { .. }
         )
+    }
+
+    /// A program or module that is not there.
+    pub fn is_absence(&self) -> bool {
+        matches!(self, Self::Program(_) | Self::Module { .. })
     }
 
     pub fn family(&self, remedy: Option<&Remedy>) -> &'static str {
@@ -172,5 +176,76 @@ pub fn tool_key(tool: &str) -> Digest {
 }
 
 pub fn tests_key(ecosystem: Ecosystem) -> Digest {
-    digest(["tests", &format!("{ecosystem:?}")])
+    digest(["tests", ecosystem.name()])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids() -> Vec<(Subject, &'static str)> {
+        let text = str::to_owned;
+        let label = |prefix: Option<&str>| Subject::Label {
+            form: text("pytest"),
+            prefix: prefix.map(text),
+        };
+        let dependency = |ecosystem| Subject::Dependency {
+            name: text("yaml"),
+            ecosystem,
+        };
+        vec![
+            (Subject::Program(text("rg")), "32800295"),
+            (
+                Subject::Module {
+                    form: text("python -m pytest"),
+                    name: text("pytest"),
+                },
+                "6a7d9d79",
+            ),
+            (
+                Subject::Form {
+                    form: text("python"),
+                    class: Class::NoModule,
+                    name: text("yaml"),
+                },
+                "29114c44",
+            ),
+            (Subject::Host(text("dl.example.test")), "f2441f64"),
+            (Subject::Probe(text("git remote")), "7aefcfd2"),
+            (label(Some("tests")), "41930e8a"),
+            (label(None), "15a171b7"),
+            (
+                Subject::Usage {
+                    form: text("go test"),
+                    error: text("matched no packages"),
+                },
+                "488e2086",
+            ),
+            (Subject::Variable(text("APP_ENV")), "9eef9ee8"),
+            (
+                Subject::Distilled {
+                    id: text("runner"),
+                    line: text("Any line."),
+                },
+                "0ce124ba",
+            ),
+            (dependency(Ecosystem::Python), "909f6c10"),
+            (dependency(Ecosystem::Node), "bb1dde94"),
+            (dependency(Ecosystem::Rust), "52de2ecf"),
+            (dependency(Ecosystem::Go), "dbfef3a7"),
+            (dependency(Ecosystem::Jvm), "c59d22d5"),
+            (dependency(Ecosystem::Ruby), "9e6dd356"),
+            (dependency(Ecosystem::Dotnet), "d8afdb86"),
+            (dependency(Ecosystem::Native), "0930b1f1"),
+            (dependency(Ecosystem::Php), "65e6e2f1"),
+            (dependency(Ecosystem::Any), "932c973e"),
+        ]
+    }
+
+    #[test]
+    fn ids_are_those_of_the_first_release() {
+        for (subject, id) in ids() {
+            assert_eq!(subject.id(), id, "{subject:?}");
+        }
+    }
 }

@@ -1,9 +1,9 @@
 //! Rebuilds a run as text that can be typed again, from allow-listed words only.
 
 use super::fact::{Form, Need};
-use crate::call::run::{Activation, Run};
+use crate::call::run::{Activation, Layer, Run};
 use crate::call::shell::{Dialect, Word};
-use crate::call::vocabulary::{Intent, look_up, takes_value};
+use crate::call::vocabulary::{is_listed, takes_value};
 use crate::call::{Action, Place, Reading, path, safe};
 
 const LONGEST_FORM: usize = 120;
@@ -25,17 +25,13 @@ const LOCATING_OPTIONS: &[&str] = &[
 
 /// All of the spelling, with the folder that it ran in if that is where a tool looks for its project.
 pub fn whole(reading: &Reading, run: &Run) -> Option<Form> {
-    let is_elsewhere = run.subcommand().is_some()
-        && run.has_argument(|text| {
-            LOCATING_OPTIONS.contains(&text.split('=').next().unwrap_or(text))
-        });
-    build(
-        reading,
-        run,
-        run.spelling.len(),
-        run.intent.is_check() || run.subcommand().is_some(),
-    )
-    .filter(|_| !is_elsewhere)
+    let has_subcommand = run.subcommand().is_some();
+    let locates = |text: &str| LOCATING_OPTIONS.contains(&text.split('=').next().unwrap_or(text));
+    if has_subcommand && run.has_argument(locates) {
+        return None;
+    }
+    let in_its_folder = has_subcommand || run.intent.is_check();
+    build(reading, run, run.spelling.len(), in_its_folder)
 }
 
 /// The spelling as far as one of its tools.
@@ -43,93 +39,134 @@ pub fn through(reading: &Reading, run: &Run, layer: usize) -> Option<Form> {
     build(reading, run, run.layers[layer].reach, false)
 }
 
+/// The first `reach` words of the spelling.
 pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) -> Option<Form> {
-    let place = reading.place;
-    let powershell = matches!(
-        reading.call.action,
-        Action::Shell {
-            dialect: Dialect::PowerShell,
-            ..
-        }
-    );
-    let (mut steps, mut needs) = (Vec::new(), Vec::new());
-    match &run.activation {
-        None => {}
-        Some(Activation::Unknown) => return None,
-        Some(Activation::Named(words)) => {
-            steps.push(tokens(words)?.join(" "));
-            needs.extend(
-                words
-                    .first()
-                    .filter(|word| word.text.ends_with("conda") || word.text.ends_with("mamba"))
-                    .map(|word| Need::Program(word.text.clone())),
-            );
-        }
-        Some(Activation::Script(script)) => {
-            let script = portable(script, place)?;
-            steps.push(if powershell {
-                format!(". ./{script}")
-            } else {
-                format!("source {script}")
-            });
-            needs.push(Need::Path(script));
-        }
-    }
-    let layers = || run.layers.iter().filter(|layer| layer.reach <= reach);
-    let is_relative = |word: &str| {
-        word.contains(['/', '\\']) && !path::is_absolute(word) && !word.starts_with('~')
+    let Action::Shell { dialect, .. } = reading.call.action else {
+        return None;
     };
-    let interpreted =
-        look_up(&run.layers[0].tool).is_some_and(|(intent, _)| intent == Intent::Interpret);
-    let launched = layers()
-        .skip(1)
-        .any(|layer| !layer.is_module || !interpreted);
-    let mut folder = "";
-    if in_its_folder || launched || layers().any(|layer| is_relative(&layer.typed)) {
-        folder = path::below(&place.root, run.directory.as_deref()?)?;
-    }
-    if !folder.is_empty() {
-        safe::is_token(folder).then_some(())?;
-        steps.push(format!("cd {folder}"));
-        needs.push(Need::Path(folder.to_owned()));
-    }
+    let mut builder = Builder {
+        run,
+        place: reading.place,
+        dialect,
+        steps: Vec::new(),
+        needs: Vec::new(),
+    };
+    let layers = &run.layers[..run.layers.partition_point(|layer| layer.reach <= reach)];
+    let folder = if in_its_folder || depends_on_folder(layers) {
+        path::below(&reading.place.root, run.directory.as_deref()?)?
+    } else {
+        ""
+    };
+    builder.activate()?;
+    builder.enter(folder)?;
     let mut words = run.spelling[..reach].to_vec();
-    for (index, layer) in layers().enumerate().filter(|(_, layer)| !layer.is_module) {
-        let is_script = index > 0 && interpreted && layer.typed.contains('.');
-        if !is_script && !layer.typed.contains(['/', '\\']) {
-            needs.extend(
-                (index == 0 && run.activation.is_none())
-                    .then(|| Need::Program(layer.typed.clone())),
-            );
-            continue;
+    for (index, layer) in layers.iter().enumerate() {
+        words[layer.reach - 1].text =
+            builder.spell_layer(index, &words[layer.reach - 1].text, folder)?;
+    }
+    builder.check_options(&words)?;
+    builder.steps.push(tokens(&words)?.join(" "));
+    builder.finish()
+}
+
+/// A launcher looks for its project, and a relative path starts, in the folder that it runs in.
+fn depends_on_folder(layers: &[Layer]) -> bool {
+    let is_relative = |layer: &Layer| {
+        layer.is_path() && !path::is_absolute(&layer.typed) && !layer.typed.starts_with('~')
+    };
+    let only_runs_module = |layer: &Layer| layer.is_module && layers[0].is_interpreter();
+    layers.iter().any(is_relative) || !layers.iter().skip(1).all(only_runs_module)
+}
+
+/// Each step gives `None` for what cannot be typed again safely.
+struct Builder<'a> {
+    run: &'a Run,
+    place: &'a Place,
+    dialect: Dialect,
+    steps: Vec<String>,
+    needs: Vec<Need>,
+}
+
+impl Builder<'_> {
+    fn activate(&mut self) -> Option<()> {
+        match &self.run.activation {
+            None => {}
+            Some(Activation::Unknown) => return None,
+            Some(Activation::Named(words)) => {
+                self.steps.push(tokens(words)?.join(" "));
+                let program = &words.first()?.text;
+                if program.ends_with("conda") || program.ends_with("mamba") {
+                    self.needs.push(Need::Program(program.clone()));
+                }
+            }
+            Some(Activation::Script(script)) => {
+                let script = portable(script, self.place)?;
+                self.steps.push(match self.dialect {
+                    Dialect::Posix => format!("source {script}"),
+                    Dialect::PowerShell => format!(". ./{script}"),
+                });
+                self.needs.push(Need::Path(script));
+            }
         }
-        let file = located(run, &layer.typed, place)?;
-        if path::is_absolute(&layer.typed) {
-            // From another folder, a path that starts at the root would be wrong.
-            (folder.is_empty() || file.starts_with(['/', '~'])).then_some(())?;
-            let needs_dot = index == 0 && !file.contains('/');
-            words[layer.reach - 1].text = if needs_dot {
-                format!("./{file}")
-            } else {
-                file.clone()
+        Some(())
+    }
+
+    fn enter(&mut self, folder: &str) -> Option<()> {
+        if !folder.is_empty() {
+            safe::is_token(folder).then_some(())?;
+            self.steps.push(format!("cd {folder}"));
+            self.needs.push(Need::Path(folder.to_owned()));
+        }
+        Some(())
+    }
+
+    /// What stands for the last `word` of a layer in a form that runs in `folder`.
+    fn spell_layer(&mut self, index: usize, word: &str, folder: &str) -> Option<String> {
+        let layer = &self.run.layers[index];
+        let is_first = index == 0;
+        let is_script =
+            !is_first && self.run.layers[0].is_interpreter() && layer.typed.contains('.');
+        let is_file = !layer.is_module && (is_script || layer.is_path());
+        if !is_file {
+            if is_first && self.run.activation.is_none() {
+                self.needs.push(Need::Program(layer.typed.clone()));
+            }
+            return Some(word.to_owned());
+        }
+        let file = located(self.run, &layer.typed, self.place)?;
+        self.needs.push(Need::Path(file.clone()));
+        if !path::is_absolute(&layer.typed) {
+            return Some(word.to_owned());
+        }
+        // From another folder, a path that starts at the root would be wrong.
+        (folder.is_empty() || file.starts_with(['/', '~'])).then_some(())?;
+        let needs_dot = is_first && !file.contains('/');
+        Some(if needs_dot { format!("./{file}") } else { file })
+    }
+
+    fn check_options(&mut self, words: &[Word]) -> Option<()> {
+        for (option, value) in options(words) {
+            let is_allowed = match value {
+                None => option.starts_with("--") || option.len() <= 2 || option.starts_with("-3"),
+                Some(value) => is_listed(NAMING_OPTIONS, option) && !value.contains([':', '=']),
             };
+            is_allowed.then_some(())?;
+            if let Some(local) = value.filter(|value| value.starts_with("./")) {
+                self.needs
+                    .push(Need::Path(located(self.run, local, self.place)?));
+            }
         }
-        needs.push(Need::Path(file));
+        Some(())
     }
-    for (option, value) in options(&words) {
-        let is_flag = value.is_none()
-            && (option.starts_with("--") || option.len() <= 2 || option.starts_with("-3"));
-        (is_flag
-            || NAMING_OPTIONS.split(',').any(|known| known == option)
-                && !value?.contains([':', '=']))
-        .then_some(())?;
-        if let Some(local) = value.filter(|value| value.starts_with("./")) {
-            needs.push(Need::Path(located(run, local, place)?));
-        }
+
+    fn finish(self) -> Option<Form> {
+        let text = self.steps.join(match self.dialect {
+            Dialect::Posix => " && ",
+            Dialect::PowerShell => "; ",
+        });
+        let needs = self.needs;
+        (text.len() <= LONGEST_FORM).then_some(Form { text, needs })
     }
-    steps.push(tokens(&words)?.join(" "));
-    let text = steps.join(if powershell { "; " } else { " && " });
-    (text.len() <= LONGEST_FORM).then_some(Form { text, needs })
 }
 
 /// Each option with its value. `NAME=value` counts as one, which no list holds.
@@ -149,13 +186,11 @@ fn options(words: &[Word]) -> impl Iterator<Item = (&str, Option<&str>)> {
 
 /// Where a word of a run leads, as a path that a fact can keep.
 pub fn located(run: &Run, word: &str, place: &Place) -> Option<String> {
-    portable(
-        &path::resolve(run.directory.as_deref(), word, &place.home)?,
-        place,
-    )
+    let absolute = path::resolve(run.directory.as_deref(), word, &place.home)?;
+    portable(&absolute, place)
 }
 
-pub fn tokens(words: &[Word]) -> Option<Vec<&str>> {
+fn tokens(words: &[Word]) -> Option<Vec<&str>> {
     words
         .iter()
         .map(|word| (!word.expands && safe::is_token(&word.text)).then_some(word.text.as_str()))
@@ -164,10 +199,9 @@ pub fn tokens(words: &[Word]) -> Option<Vec<&str>> {
 
 /// From the root, from `~`, or absolute. A temporary file will not be there next time.
 fn portable(absolute: &str, place: &Place) -> Option<String> {
-    let text = match (
-        path::below(&place.root, absolute),
-        path::below(&place.home, absolute),
-    ) {
+    let inside = path::below(&place.root, absolute);
+    let at_home = path::below(&place.home, absolute);
+    let text = match (inside, at_home) {
         (Some(inside), _) => inside.to_owned(),
         (_, Some(at_home)) if place.home.len() > 1 => format!("~/{at_home}"),
         _ if path::is_scratch(absolute) => return None,

@@ -4,7 +4,7 @@ use super::fact::{Form, Need, Remedy, Subject};
 use super::form;
 use crate::call::run::Run;
 use crate::call::shell::Word;
-use crate::call::vocabulary::{Ecosystem, QUIET_FLAGS};
+use crate::call::vocabulary::{Ecosystem, QUIET_FLAGS, is_listed};
 use crate::call::{Reading, path, safe};
 
 const MAX_WORDS: usize = 24;
@@ -14,82 +14,44 @@ pub struct Install {
     ecosystem: Ecosystem,
     /// It goes into the checkout, and so puts nothing on PATH.
     is_into_checkout: bool,
-    /// Each package as typed, with the command that installs it alone.
-    pub packages: Vec<(String, Remedy)>,
+    /// Empty if it installs what the checkout asks for.
+    pub packages: Vec<Package>,
     pub whole: Remedy,
+}
+
+pub struct Package {
+    name: String,
+    /// The command that installs it alone.
+    remedy: Remedy,
 }
 
 impl Install {
     /// `None` if it cannot be repeated safely as written: `sudo`, another index, an override.
     pub fn of(reading: &Reading, run: &Run) -> Option<Self> {
-        let kept = run
-            .arguments
-            .iter()
-            .filter(|word| !QUIET_FLAGS.contains(&word.text.as_str()));
-        let words: Vec<String> = kept.map(typeable).collect::<Option<_>>()?;
+        let words = plain_words(run)?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let (flags, operands): (Vec<&str>, Vec<&str>) =
             words.iter().partition(|word| word.starts_with('-'));
-        let is_plain = words.len() <= MAX_WORDS
-            && flags
+        let names_packages = !operands.is_empty()
+            && operands
                 .iter()
-                .all(|flag| PLAIN_FLAGS.split(',').any(|plain| plain == *flag));
-        if !is_plain
-            || run.is_privileged()
-            || run
-                .variables
-                .iter()
-                .any(|(name, _)| name != "DEBIAN_FRONTEND")
-        {
-            return None;
-        }
-        let is_from_checkout = operands.is_empty()
-            || operands
-                .iter()
-                .any(|word| !safe::is_name(package_name(word)))
-            || flags.iter().any(|flag| ["-e", "-r"].contains(flag));
-        let is_into_checkout = matches!(run.ecosystem, Ecosystem::Node | Ecosystem::Php)
-            && !flags.contains(&"-g")
-            || run.subcommand() == Some("add") && run.ecosystem != Ecosystem::Any;
-        let installer = form::build(
-            reading,
-            run,
-            run.spelling.len(),
-            is_from_checkout || is_into_checkout,
-        )?;
-        let with = |words: &[&str]| Form {
-            text: [&[installer.text.as_str()], words].concat().join(" "),
-            needs: installer.needs.clone(),
-        };
-        let alone = |word: &&str| {
-            let (name, mut command) = (package_name(word), with(&flags));
-            // A registry's copy of the project itself would shadow the code that is being worked on.
-            command.needs.extend(
-                ["", "src/", "lib/"]
-                    .map(|folder| Need::NoPath(format!("{folder}{name}/__init__.py"))),
-            );
-            (
-                name.to_owned(),
-                Remedy::Install {
-                    command,
-                    package: Some((*word).to_owned()),
-                },
-            )
-        };
-        let packages = if is_from_checkout {
-            Vec::new()
-        } else {
-            operands.iter().map(alone).collect()
-        };
-        let mut command = with(&words);
-        for word in operands.iter().filter(|word| {
-            is_from_checkout && word.contains(['.', '/']) && !word.contains(['=', '['])
-        }) {
-            let file = path::resolve(run.directory.as_deref(), word, &reading.place.home)?;
-            let inside = path::below(&reading.place.root, &file)?;
-            command
-                .needs
-                .extend((!inside.is_empty()).then(|| Need::Path(inside.to_owned())));
+                .all(|word| safe::is_name(package_name(word)));
+        let is_from_checkout = !names_packages || flags.contains(&"-e") || flags.contains(&"-r");
+        let is_into_checkout = is_into_checkout(run);
+        let in_its_folder = is_from_checkout || is_into_checkout;
+        let installer = form::build(reading, run, run.spelling.len(), in_its_folder)?;
+        let mut command = with_arguments(&installer, &words);
+        let mut packages = Vec::new();
+        for operand in operands {
+            if !is_from_checkout {
+                packages.push(Package::of(operand, with_arguments(&installer, &flags)));
+            } else if operand.contains(['.', '/']) && !operand.contains(['=', '[']) {
+                let file = path::resolve(run.directory.as_deref(), operand, &reading.place.home)?;
+                let inside = path::below(&reading.place.root, &file)?;
+                command
+                    .needs
+                    .extend((!inside.is_empty()).then(|| Need::Path(inside.to_owned())));
+            }
         }
         Some(Self {
             ecosystem: run.ecosystem,
@@ -110,39 +72,77 @@ impl Install {
             Subject::Dependency { name, ecosystem } => (name, *ecosystem),
             _ => return None,
         };
-        let names_it = |package: &str| match package.strip_prefix("python3-") {
+        let is_its_ecosystem = wanted == Ecosystem::Any || wanted == self.ecosystem;
+        let names_it = |package: &&Package| match package.name.strip_prefix("python3-") {
             Some(module) => is_same_name(module, name),
-            None => {
-                (wanted == Ecosystem::Any || wanted == self.ecosystem)
-                    && is_same_name(package, name)
-            }
+            None => is_its_ecosystem && is_same_name(&package.name, name),
         };
-        self.packages
-            .iter()
-            .find(|(package, _)| names_it(package))
-            .map(|(_, remedy)| remedy)
+        Some(&self.packages.iter().find(names_it)?.remedy)
     }
 
     pub fn remedies(&self) -> impl Iterator<Item = &Remedy> {
-        self.packages
-            .iter()
-            .map(|(_, remedy)| remedy)
-            .chain([&self.whole])
+        let alone = self.packages.iter().map(|package| &package.remedy);
+        alone.chain([&self.whole])
     }
+}
+
+impl Package {
+    fn of(typed: &str, mut command: Form) -> Self {
+        let name = package_name(typed).to_owned();
+        // A registry's copy of the project itself would shadow the code that is being worked on.
+        for folder in ["", "src/", "lib/"] {
+            command
+                .needs
+                .push(Need::NoPath(format!("{folder}{name}/__init__.py")));
+        }
+        let package = Some(typed.to_owned());
+        let remedy = Remedy::Install { command, package };
+        Self { name, remedy }
+    }
+}
+
+/// The arguments that matter, if all of the run is plain.
+fn plain_words(run: &Run) -> Option<Vec<String>> {
+    let has_settings = run
+        .variables
+        .iter()
+        .any(|(name, _)| name != "DEBIAN_FRONTEND");
+    if run.is_privileged() || has_settings {
+        return None;
+    }
+    let is_quiet = |word: &&Word| QUIET_FLAGS.contains(&word.text.as_str());
+    let kept = run.arguments.iter().filter(|word| !is_quiet(word));
+    let words: Vec<String> = kept.map(typeable).collect::<Option<_>>()?;
+    let is_plain = |word: &String| !word.starts_with('-') || is_listed(PLAIN_FLAGS, word);
+    (words.len() <= MAX_WORDS && words.iter().all(is_plain)).then_some(words)
+}
+
+fn is_into_checkout(run: &Run) -> bool {
+    let is_local_by_default = matches!(run.ecosystem, Ecosystem::Node | Ecosystem::Php);
+    let adds_dependency = run.subcommand() == Some("add") && run.ecosystem != Ecosystem::Any;
+    adds_dependency || is_local_by_default && !run.has_argument(|text| text == "-g")
+}
+
+fn with_arguments(installer: &Form, arguments: &[&str]) -> Form {
+    let mut form = installer.clone();
+    for argument in arguments {
+        form.text.extend([" ", argument]);
+    }
+    form
 }
 
 /// A shell would expand the brackets of `.[dev]`, so they get their quotes back.
 fn typeable(word: &Word) -> Option<String> {
-    let is_setting = word.text.contains('=') && !word.text.contains("==");
-    let is_safe = !word.expands
-        && !is_setting
-        && safe::is_token(&word.text.replacen('[', "", 1).replacen(']', "", 1));
-    is_safe.then(|| {
-        if word.text.contains(['[', ']']) {
-            format!("'{}'", word.text)
-        } else {
-            word.text.clone()
-        }
+    let text = &word.text;
+    let is_setting = text.contains('=') && !text.contains("==");
+    let unbracketed = text.replacen('[', "", 1).replacen(']', "", 1);
+    if word.expands || is_setting || !safe::is_token(&unbracketed) {
+        return None;
+    }
+    Some(if unbracketed == *text {
+        unbracketed
+    } else {
+        format!("'{text}'")
     })
 }
 
@@ -151,7 +151,6 @@ pub fn package_name(word: &str) -> &str {
 }
 
 fn is_same_name(package: &str, name: &str) -> bool {
-    package
-        .replace('_', "-")
-        .eq_ignore_ascii_case(&name.replace('_', "-"))
+    let dashed = |text: &str| text.replace('_', "-");
+    dashed(package).eq_ignore_ascii_case(&dashed(name))
 }

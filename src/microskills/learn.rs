@@ -5,7 +5,8 @@ use super::lifecycle::{Evidence, Life};
 use super::notes::{Finding, Notes};
 use crate::call::Digest;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_FACTS: usize = 120;
 const MAX_REPAIRS: usize = 6;
@@ -16,9 +17,34 @@ pub struct Session<'a> {
     pub notes: Vec<&'a Notes>,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
     fn any(&self, holds: impl Fn(&Notes) -> bool) -> bool {
         self.notes.iter().any(|notes| holds(notes))
+    }
+
+    /// Its forms and how each ended, in order and once each.
+    pub(super) fn outcomes(&self) -> Vec<String> {
+        let lines: BTreeSet<&String> = self
+            .notes
+            .iter()
+            .flat_map(|notes| &notes.outcomes)
+            .collect();
+        lines.into_iter().cloned().collect()
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        self.notes.iter().flat_map(|notes| &notes.findings)
+    }
+
+    fn failed_calls(&self, subject: Digest) -> u32 {
+        self.notes
+            .iter()
+            .map(|notes| notes.failed_calls(subject))
+            .sum()
+    }
+
+    fn used_with_success(&self, remedy: Digest) -> bool {
+        self.any(|notes| notes.worked.has(remedy))
     }
 }
 
@@ -50,117 +76,135 @@ impl Fact {
             calls: 0,
         }
     }
+
+    fn has_agreed_repair(&self) -> bool {
+        self.repairs.iter().any(Repair::is_agreed)
+    }
+}
+
+impl Repair {
+    /// Two sessions repaired the failure with it.
+    pub fn is_agreed(&self) -> bool {
+        self.repaired > 1
+    }
 }
 
 pub fn learn(sessions: &[Session]) -> Vec<Fact> {
-    let findings = sessions
-        .iter()
-        .flat_map(|session| &session.notes)
-        .flat_map(|notes| &notes.findings);
-    let subjects: BTreeMap<Digest, _> =
-        findings.map(|found| (found.subject.key(), found)).collect();
-    let mut facts: Vec<Fact> = subjects
+    let findings = sessions.iter().flat_map(Session::findings);
+    let latest: BTreeMap<Digest, _> = findings.map(|found| (found.subject.key(), found)).collect();
+    let mut facts: Vec<Fact> = latest
         .values()
         .map(|found| follow(found, sessions))
         .collect();
     facts.retain(|fact| fact.life.confirmations > 0 || fact.life.was_retired);
-    facts.sort_by(|a, b| {
-        let rank = |fact: &Fact| {
-            (
-                fact.life.passes_gate(),
-                fact.repairs.iter().any(|repair| repair.repaired > 1),
-            )
-        };
-        rank(b)
-            .cmp(&rank(a))
-            .then(b.life.last_seen_ms.cmp(&a.life.last_seen_ms))
+    facts.sort_by_key(|fact| {
+        Reverse((
+            fact.life.passes_gate(),
+            fact.has_agreed_repair(),
+            fact.life.last_seen_ms,
+        ))
     });
     facts.truncate(MAX_FACTS);
     facts
 }
 
+/// A subject's life through the sessions.
 fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
-    let Finding {
-        ref subject,
-        scope,
-        disproof,
-        ..
-    } = *latest;
-    let mut fact = Fact::new(subject.clone());
+    let subject = &latest.subject;
     let key = subject.key();
-    let is_absence = matches!(subject, Subject::Program(_) | Subject::Module { .. });
     // One success can be luck, such as a shell that happened to have a venv active.
-    let lives = if is_absence || matches!(subject, Subject::Form { .. }) {
-        2
-    } else {
-        1
-    };
-    let mut keyed: Vec<(Digest, Repair)> = Vec::new();
+    let may_be_luck = subject.is_absence() || matches!(subject, Subject::Form { .. });
+    let contradictions_to_retire = if may_be_luck { 2 } else { 1 };
+    let mut fact = Fact::new(subject.clone());
+    let mut repairs = Repairs::default();
     for session in sessions {
-        let calls: u32 = session
-            .notes
-            .iter()
-            .filter_map(|notes| notes.met.get(&key))
-            .map(|met| met.calls)
-            .sum();
-        let worked = |key: Digest| session.any(|notes| notes.worked.has(key));
-        let has_remedy = keyed.iter().any(|(_, repair)| repair.repaired > 1);
+        let calls = session.failed_calls(key);
         let evidence = if calls > 0 {
             Evidence::Confirmed
-        } else if session.any(|notes| notes.disproved.has(disproof)) {
-            Evidence::Contradicted
-        } else if keyed.iter().any(|(key, _)| worked(*key))
-            || is_absence && !has_remedy && session.any(|notes| !notes.used.is_empty())
-        {
-            Evidence::Obeyed
-        } else if session.any(|notes| notes.used.has(scope)) {
-            Evidence::Quiet
         } else {
-            Evidence::Untested
+            evidence_without_failure(latest, &repairs, session)
         };
         fact.calls += calls;
-        if fact.life.update(evidence, session.ended_ms, lives) {
-            keyed.clear();
+        let is_retired = fact
+            .life
+            .update(evidence, session.ended_ms, contradictions_to_retire);
+        if is_retired {
+            repairs = Repairs::default();
         }
-        keyed.retain(|(key, _)| worked(*key) || !session.any(|notes| notes.failed.has(*key)));
-        keyed
-            .iter_mut()
-            .for_each(|(key, repair)| repair.worked += u32::from(worked(*key)));
+        repairs.note_uses(session);
         if calls > 0 {
-            count_repairs(&mut keyed, subject, session);
+            repairs.note_votes(subject, session);
         }
     }
-    keyed.sort_by_key(|(_, repair)| std::cmp::Reverse((repair.repaired, repair.worked)));
-    fact.repairs = keyed
-        .into_iter()
-        .map(|(_, repair)| repair)
-        .take(MAX_REPAIRS)
-        .collect();
+    fact.repairs = repairs.best_first();
     fact
 }
 
-/// A session is one vote for a remedy, however often it used it.
-fn count_repairs(keyed: &mut Vec<(Digest, Repair)>, subject: &Subject, session: &Session) {
-    let findings = session
-        .notes
-        .iter()
-        .flat_map(|notes| &notes.findings)
-        .filter(|found| found.subject == *subject);
-    let remedies: BTreeMap<Digest, &Remedy> = findings
-        .filter_map(|found| found.remedy.as_ref())
-        .map(|remedy| (remedy.key(), remedy))
-        .collect();
-    for (key, remedy) in remedies {
-        match keyed.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, repair)) => repair.repaired += 1,
-            None => keyed.push((
-                key,
-                Repair {
-                    remedy: remedy.clone(),
-                    repaired: 1,
-                    worked: 1,
-                },
-            )),
+fn evidence_without_failure(finding: &Finding, repairs: &Repairs, session: &Session) -> Evidence {
+    // With no remedy to follow, an agent obeys "it is not there" by running other things.
+    let went_without = || {
+        let has_no_remedy = finding.subject.is_absence() && !repairs.has_agreed();
+        has_no_remedy && session.any(|notes| !notes.used.is_empty())
+    };
+    if session.any(|notes| notes.disproved.has(finding.disproof)) {
+        Evidence::Contradicted
+    } else if repairs.worked_in(session) || went_without() {
+        Evidence::Obeyed
+    } else if session.any(|notes| notes.used.has(finding.scope)) {
+        Evidence::Quiet
+    } else {
+        Evidence::Untested
+    }
+}
+
+/// One subject's repairs, each with its remedy's key, oldest first.
+#[derive(Default)]
+struct Repairs(Vec<(Digest, Repair)>);
+
+impl Repairs {
+    fn has_agreed(&self) -> bool {
+        self.0.iter().any(|(_, repair)| repair.is_agreed())
+    }
+
+    fn worked_in(&self, session: &Session) -> bool {
+        self.0
+            .iter()
+            .any(|(key, _)| session.used_with_success(*key))
+    }
+
+    /// A remedy that only failed in a session is dropped.
+    fn note_uses(&mut self, session: &Session) {
+        self.0.retain_mut(|(key, repair)| {
+            let worked = session.used_with_success(*key);
+            repair.worked += u32::from(worked);
+            worked || !session.any(|notes| notes.failed.has(*key))
+        });
+    }
+
+    /// A session is one vote for a remedy, however often it used it.
+    fn note_votes(&mut self, subject: &Subject, session: &Session) {
+        let findings = session.findings().filter(|found| found.subject == *subject);
+        let remedies = findings.filter_map(|found| found.remedy.as_ref());
+        let votes: BTreeMap<Digest, &Remedy> =
+            remedies.map(|remedy| (remedy.key(), remedy)).collect();
+        for (key, remedy) in votes {
+            if let Some((_, repair)) = self.0.iter_mut().find(|(known, _)| *known == key) {
+                repair.repaired += 1;
+                continue;
+            }
+            let repair = Repair {
+                remedy: remedy.clone(),
+                repaired: 1,
+                worked: 1,
+            };
+            self.0.push((key, repair));
         }
+    }
+
+    fn best_first(self) -> Vec<Repair> {
+        let mut repairs: Vec<Repair> = self.0.into_iter().map(|(_, repair)| repair).collect();
+        repairs.sort_by_key(|repair| Reverse((repair.repaired, repair.worked)));
+        repairs.truncate(MAX_REPAIRS);
+        repairs
     }
 }

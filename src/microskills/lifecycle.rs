@@ -4,10 +4,11 @@ use crate::bounded::push_bounded;
 use serde::{Deserialize, Serialize};
 
 pub const CONFIRMATIONS: u32 = 3;
-pub const EXERCISES: usize = 4;
-const FIRING_GATE: f64 = 0.4;
+/// Sessions that must put a fact to the test, and the share of them in which it must matter.
+pub const TESTS: usize = 4;
+const MUST_MATTER: f64 = 0.4;
 /// The gate looks at recent sessions only, or a quiet year would hide a problem that began last week.
-const RECENT_EXERCISES: usize = 10;
+const RECENT_TESTS: usize = 10;
 const DECAY: f64 = 0.8;
 const STALE_SESSIONS: u32 = 20;
 const STALE_MS: i64 = 30 * 24 * 3_600_000;
@@ -28,9 +29,11 @@ pub enum Evidence {
 pub struct Life {
     pub confirmations: u32,
     /// For each recent session that put it to the test, whether it mattered.
-    pub fired: Vec<bool>,
-    /// Contradictions since it was last confirmed.
-    pub doubts: u32,
+    #[serde(rename = "fired")]
+    mattered: Vec<bool>,
+    /// Since it was last confirmed.
+    #[serde(rename = "doubts")]
+    pub contradictions: u32,
     pub was_retired: bool,
     /// Confirmations, with older ones counting for less. It ranks facts for the block.
     pub weight: f64,
@@ -39,29 +42,36 @@ pub struct Life {
 }
 
 impl Life {
-    /// `lives` is how many contradictions in a row retire it. Returns whether this one did.
-    pub fn update(&mut self, evidence: Evidence, at_ms: i64, lives: u32) -> bool {
-        let fired = match evidence {
+    /// Returns whether this session retired it.
+    pub fn update(
+        &mut self,
+        evidence: Evidence,
+        at_ms: i64,
+        contradictions_to_retire: u32,
+    ) -> bool {
+        let mattered = match evidence {
             Evidence::Confirmed => true,
             Evidence::Obeyed => self.passes_gate(),
             _ => false,
         };
         self.sessions_since += 1;
-        if evidence == Evidence::Untested || self.confirmations == 0 && !fired {
+        let is_unseen = self.confirmations == 0 && !mattered;
+        if evidence == Evidence::Untested || is_unseen {
             return false;
         }
-        push_bounded(&mut self.fired, fired, RECENT_EXERCISES);
+        push_bounded(&mut self.mattered, mattered, RECENT_TESTS);
         match evidence {
-            Evidence::Confirmed => {
-                self.confirmations += 1;
-                self.weight = self.weight * DECAY + 1.0;
-                (self.doubts, self.sessions_since, self.last_seen_ms) = (0, 0, at_ms);
-            }
-            Evidence::Contradicted => self.doubts += 1,
-            _ if !fired => self.weight *= DECAY,
+            Evidence::Confirmed => self.confirm(at_ms),
+            Evidence::Contradicted => self.contradictions += 1,
+            _ if !mattered => self.weight *= DECAY,
             _ => {}
         }
-        let retires = self.doubts >= lives || self.doubts > 0 && !self.is_active();
+        let limit = if self.is_active() {
+            contradictions_to_retire
+        } else {
+            1
+        };
+        let retires = self.contradictions >= limit;
         if retires {
             *self = Self {
                 was_retired: true,
@@ -72,17 +82,34 @@ impl Life {
         retires
     }
 
+    fn confirm(&mut self, at_ms: i64) {
+        self.confirmations += 1;
+        self.weight = self.weight * DECAY + 1.0;
+        self.contradictions = 0;
+        self.sessions_since = 0;
+        self.last_seen_ms = at_ms;
+    }
+
     pub fn is_active(&self) -> bool {
         self.confirmations >= CONFIRMATIONS
     }
 
-    pub fn times_fired(&self) -> usize {
-        self.fired.iter().filter(|fired| **fired).count()
+    pub fn is_retired(&self) -> bool {
+        self.was_retired && self.confirmations == 0
+    }
+
+    pub fn times_tested(&self) -> usize {
+        self.mattered.len()
+    }
+
+    pub fn times_mattered(&self) -> usize {
+        self.mattered.iter().filter(|mattered| **mattered).count()
     }
 
     pub fn passes_gate(&self) -> bool {
-        let often_enough = self.times_fired() as f64 >= FIRING_GATE * self.fired.len() as f64;
-        self.is_active() && self.fired.len() >= EXERCISES && often_enough
+        let matters_often =
+            self.times_mattered() as f64 >= MUST_MATTER * self.times_tested() as f64;
+        self.is_active() && self.times_tested() >= TESTS && matters_often
     }
 
     pub fn is_stale(&self, now_ms: i64) -> bool {
@@ -90,10 +117,56 @@ impl Life {
     }
 
     pub fn state(&self) -> &'static str {
-        match self.confirmations {
-            0 if self.was_retired => "retired",
-            _ if self.is_active() => "active",
-            _ => "candidate",
+        if self.is_retired() {
+            "retired"
+        } else if self.is_active() {
+            "active"
+        } else {
+            "candidate"
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A letter a session: confirmed, obeyed, contradicted (x), quiet or untested.
+    fn life_after(sessions: &str) -> Life {
+        let mut life = Life::default();
+        for letter in sessions.chars() {
+            let evidence = match letter {
+                'c' => Evidence::Confirmed,
+                'o' => Evidence::Obeyed,
+                'x' => Evidence::Contradicted,
+                'q' => Evidence::Quiet,
+                _ => Evidence::Untested,
+            };
+            life.update(evidence, 0, 2);
+        }
+        life
+    }
+
+    #[test]
+    fn sessions_move_a_fact_through_its_life() {
+        for (sessions, state, passes_gate) in [
+            ("ccuuu", "candidate", false),
+            ("ccooo", "candidate", false),
+            ("ccc", "active", false),
+            ("qqqqqqqqcccq", "active", true),
+            ("cccqqqqq", "active", false),
+            ("ccccoooooooooooo", "active", true),
+            ("ccx", "retired", false),
+            ("ccccxcx", "active", true),
+            ("ccccxx", "retired", false),
+            ("ccccxxcccc", "active", true),
+        ] {
+            let life = life_after(sessions);
+            assert_eq!(
+                (life.state(), life.passes_gate()),
+                (state, passes_gate),
+                "{sessions}"
+            );
         }
     }
 }

@@ -1,9 +1,13 @@
 //! How one run of a call went, when the call's one status and output have to speak for all of them.
 
+use super::form;
+use crate::call::error::{Class, KnownError};
 use crate::call::shell::Join;
-use crate::call::trouble::Trouble;
 use crate::call::vocabulary::Intent;
-use crate::call::{Reading, Status};
+use crate::call::{Reading, Status, safe};
+
+/// Parts a form from its outcome in an outcome line.
+pub const ARROW: &str = " => ";
 
 const INSTALLED: &[&str] = &[
     "Successfully installed",
@@ -23,57 +27,110 @@ pub enum Outcome {
 }
 
 pub fn outcome(reading: &Reading, index: usize) -> Outcome {
-    let (script, run) = (&reading.script, &reading.script.runs[index]);
     let Status::Exited(status) = reading.call.status else {
         return Outcome::Unknown;
     };
-    if !script.surely_ran(index) || reading.troubles.iter().any(|trouble| trouble.run <= index) {
-        return Outcome::Unknown;
+    let may_have_been_stopped = reading.errors.iter().any(|error| error.run <= index);
+    if !reading.script.surely_ran(index) || may_have_been_stopped {
+        Outcome::Unknown
+    } else if status_shows_success(reading, index, status)
+        || output_shows_success(reading, index, status)
+    {
+        Outcome::Worked
+    } else if is_to_blame(reading, index) {
+        Outcome::Failed
+    } else {
+        Outcome::Unknown
     }
+}
+
+fn status_shows_success(reading: &Reading, index: usize, status: i64) -> bool {
+    let runs = &reading.script.runs;
+    let came_through_it = |error: &KnownError| {
+        runs[index..error.run]
+            .iter()
+            .all(|run| run.join == Join::And)
+    };
+    let let_the_next_start =
+        !runs[index].intent.is_check() && reading.errors.iter().any(came_through_it);
+    let_the_next_start || status == 0 && reading.script.status_covers(index)
+}
+
+fn output_shows_success(reading: &Reading, index: usize, status: i64) -> bool {
+    let script = &reading.script;
+    let run = &script.runs[index];
+    let later = &script.runs[index + 1..];
+    let output = &reading.call.output;
     let is_only_check = script
         .active()
         .all(|(other, run)| other == index || !run.intent.is_check());
     let seems_fine = status == 0 && reading.failure.is_none();
-    let is_reached_through_it = |trouble: &Trouble| {
-        script.runs[index..trouble.run]
-            .iter()
-            .all(|run| run.join == Join::And)
-    };
-    let has_worked = match run.intent {
-        _ if reading.troubles.iter().any(is_reached_through_it) && !run.intent.is_check() => true,
-        _ if status == 0 && script.status_covers(index) => true,
+    match run.intent {
         Intent::Test => is_only_check && reading.tests_ran,
-        Intent::Build if reading.diagnosed => is_only_check,
-        Intent::Install => reading
-            .call
-            .output
+        Intent::Build if reading.failed_in_code => is_only_check,
+        Intent::Install => output
             .lines()
             .any(|line| INSTALLED.iter().any(|mark| line.starts_with(mark))),
         Intent::Fetch => {
-            seems_fine
-                && script.runs[index + 1..].iter().all(|run| run.piped)
-                && !reading.call.output.trim().is_empty()
+            let has_answer = later.iter().all(|run| run.piped) && !output.trim().is_empty();
+            seems_fine && has_answer
         }
         // Silence proves nothing when a filter may have eaten the error.
         _ => {
-            let is_filtered = script.runs[index + 1..]
+            let is_filtered = later
                 .iter()
                 .any(|run| run.piped && run.intent == Intent::Search);
-            seems_fine && !run.hides_errors && run.writes.is_empty() && !is_filtered
+            let may_hide_errors = run.hides_errors || !run.writes.is_empty() || is_filtered;
+            seems_fine && !may_hide_errors
         }
-    };
+    }
+}
+
+fn is_to_blame(reading: &Reading, index: usize) -> bool {
+    let intent = reading.script.runs[index].intent;
+    let is_only_worker = reading.script.active().all(|(other, _)| other == index);
     // An interpreter's status is its script's.
-    let is_to_blame = script.active().all(|(other, _)| other == index)
-        && !run.intent.is_passive()
-        && run.intent != Intent::Interpret;
-    match () {
-        () if has_worked => Outcome::Worked,
-        () if is_to_blame
-            && reading.failure.is_some()
-            && (!reading.diagnosed || run.intent == Intent::Install) =>
-        {
-            Outcome::Failed
-        }
-        () => Outcome::Unknown,
+    let has_own_status = !intent.is_passive() && intent != Intent::Interpret;
+    let failed_before_code =
+        reading.failure.is_some() && (!reading.failed_in_code || intent == Intent::Install);
+    is_only_worker && has_own_status && failed_before_code
+}
+
+/// A run's form and how it ended, which is all that the distiller sees of it.
+pub fn line(reading: &Reading, index: usize, worked: bool) -> Option<String> {
+    let run = &reading.script.runs[index];
+    let is_known_work = match run.intent {
+        Intent::Test | Intent::Build | Intent::Install => true,
+        Intent::View | Intent::Search | Intent::Change => false,
+        _ => run.spelling.len() > 1,
+    };
+    let ending = match reading.errors.iter().find(|error| error.run == index) {
+        Some(error) => ending_on(error),
+        None if is_known_work => ending(reading, worked)?.to_owned(),
+        None => return None,
+    };
+    let form = form::whole(reading, run)?.text;
+    Some(format!("{form}{ARROW}{ending}"))
+}
+
+fn ending_on(error: &KnownError) -> String {
+    let name = &error.name;
+    let ending = match error.class {
+        Class::NoProgram if safe::is_name(name) => return format!("missing command {name}"),
+        Class::NoModule if safe::is_name(name) => return format!("missing dependency {name}"),
+        Class::NoProgram | Class::NoModule | Class::NoFile | Class::NoProject => "not found",
+        Class::Usage | Class::BadLabel => "bad usage",
+        Class::NoVariable => "needs a variable",
+        _ => "failed",
+    };
+    ending.to_owned()
+}
+
+fn ending(reading: &Reading, worked: bool) -> Option<&'static str> {
+    match (reading.tests_ran, reading.failure) {
+        (true, Some(_)) => Some("tests failed"),
+        (true, None) => Some("tests passed"),
+        (false, Some(_)) => Some("failed"),
+        (false, None) => worked.then_some("ok"),
     }
 }

@@ -3,9 +3,10 @@
 use super::fact::{Form, Remedy, Subject};
 use super::flags::flags;
 use super::form;
-use super::setback::{Setback, labels, reshaped};
-use crate::call::run::Run;
-use crate::call::trouble::Class;
+use super::labels::{labels, reshaped};
+use super::problem::Problem;
+use crate::call::error::Class;
+use crate::call::run::{Activation, Run};
 use crate::call::vocabulary::{Ecosystem, Intent};
 use crate::call::{Digest, Reading, digest, safe};
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ const MAX_ARGUMENTS: usize = 24;
 
 /// A failure that is waiting for its repair.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Open {
+pub struct Unrepaired {
     pub subject: Subject,
     pub scope: Digest,
     tool: Digest,
@@ -37,43 +38,32 @@ pub struct Open {
     pub install: Option<Remedy>,
 }
 
-impl Open {
-    pub fn of(reading: &Reading, setback: &Setback) -> Self {
-        let run = setback.run;
-        let (typed, is_whole) = match &setback.subject {
-            Subject::Form { form, class, .. } => (
-                Some(form.clone()),
-                run.intent.is_check() || *class == Class::NoProject,
-            ),
-            _ => (
-                form::through(reading, run, setback.layer).map(|form| form.text),
-                false,
-            ),
+impl Unrepaired {
+    pub fn of(reading: &Reading, problem: &Problem) -> Self {
+        let run = problem.run;
+        let typed = match &problem.subject {
+            Subject::Form { form, .. } => Some(form.clone()),
+            _ => form::through(reading, run, problem.layer).map(|form| form.text),
         };
+        let whole_form_failed = match problem.subject {
+            Subject::Form { class, .. } => run.intent.is_check() || class == Class::NoProject,
+            _ => false,
+        };
+        let is_replaceable_runner = problem.is_the_test_runner() && run.ecosystem != Ecosystem::Any;
+        let arguments = run.arguments.iter().take(MAX_ARGUMENTS);
+        let other_labels = labels(run).take(MAX_ARGUMENTS).filter_map(reshaped);
         Self {
-            subject: setback.subject.clone(),
-            scope: setback.scope(),
-            tool: digest([&run.layers[setback.layer].tool]),
+            subject: problem.subject.clone(),
+            scope: problem.scope(),
+            tool: digest([&run.layers[problem.layer].tool]),
             typed: digest(typed),
             launch: launch(run),
             variables: variables(run),
-            runner_of: setback
-                .is_the_test_runner()
-                .then_some(run.ecosystem)
-                .filter(|of| *of != Ecosystem::Any),
+            runner_of: is_replaceable_runner.then_some(run.ecosystem),
             work: run.work(),
-            task: is_whole.then(|| run.task()),
-            arguments: run
-                .arguments
-                .iter()
-                .take(MAX_ARGUMENTS)
-                .map(|word| digest([&word.text]))
-                .collect(),
-            labels: labels(run)
-                .take(MAX_ARGUMENTS)
-                .filter_map(reshaped)
-                .map(|(_, label)| digest([label]))
-                .collect(),
+            task: whole_form_failed.then(|| run.task()),
+            arguments: arguments.map(|word| digest([&word.text])).collect(),
+            labels: other_labels.map(|other| digest([other.label])).collect(),
             edited: false,
             installs: 0,
             install: None,
@@ -82,28 +72,23 @@ impl Open {
 
     /// What a run that worked shows about this failure.
     pub fn repaired_by(&self, reading: &Reading, run: &Run) -> Option<Remedy> {
-        let overrides = run.is_privileged()
-            || run.has_argument(|text| text.starts_with('-') && safe::overrides_safeguard(text));
-        if self.edited
-            || self.installs > 0
-            || overrides
-            || run.inert
-            || variables(run) != self.variables
-        {
+        let is_override = |text: &str| text.starts_with('-') && safe::overrides_safeguard(text);
+        let overrides = run.is_privileged() || run.has_argument(is_override);
+        let has_other_cause = self.edited || self.installs > 0 || variables(run) != self.variables;
+        if overrides || has_other_cause || run.inert {
             return None;
         }
         let has_form =
             |form: &str| form::whole(reading, run).is_some_and(|whole| whole.text == form);
         match &self.subject {
-            Subject::Program(_) | Subject::Module { .. } | Subject::Form { .. } => self
-                .spelling(reading, run)
-                .filter(|form| digest([&form.text]) != self.typed)
-                .map(Remedy::Spelling),
+            Subject::Program(_) | Subject::Module { .. } | Subject::Form { .. } => {
+                let form = self.spelling(reading, run)?;
+                (digest([&form.text]) != self.typed).then_some(Remedy::Spelling(form))
+            }
             Subject::Label { form, .. } if has_form(form) => {
-                let relabelled = run
-                    .operands()
-                    .any(|word| self.labels.contains(&digest([&word.text])));
-                relabelled.then(|| Remedy::Relabel { form: form.clone() })
+                let mut operands = run.operands().map(|word| digest([&word.text]));
+                let is_relabelled = operands.any(|operand| self.labels.contains(&operand));
+                is_relabelled.then(|| Remedy::Relabel { form: form.clone() })
             }
             Subject::Usage { form, .. } if has_form(form) => Some(Remedy::Flag {
                 form: form.clone(),
@@ -114,74 +99,74 @@ impl Open {
     }
 
     fn spelling(&self, reading: &Reading, run: &Run) -> Option<Form> {
-        let is_other_runner = run.intent == Intent::Test
-            && self.runner_of == Some(run.ecosystem)
-            && reading.tests_ran;
-        let Some(layer) = run
-            .layers
-            .iter()
-            .position(|layer| digest([&layer.tool]) == self.tool)
-        else {
+        let ran_tests = run.intent == Intent::Test && reading.tests_ran;
+        let is_other_runner = ran_tests && self.runner_of == Some(run.ecosystem);
+        let Some(layer) = self.layer_in(run) else {
             return form::whole(reading, run).filter(|_| is_other_runner);
         };
-        match (&self.subject, self.task) {
-            // Other code, or the same from another folder, may simply not need what was missing.
-            (
-                Subject::Form {
-                    class: Class::NoModule | Class::NoProgram,
-                    ..
-                },
-                _,
-            ) if run.work() != self.work => None,
-            (_, Some(task)) => {
-                form::whole(reading, run).filter(|_| is_other_runner || task == run.task())
+        // Other code, or the same from another folder, may simply not need what was missing.
+        let lacked_something = matches!(
+            self.subject,
+            Subject::Form {
+                class: Class::NoModule | Class::NoProgram,
+                ..
             }
-            // Only a program's absence has nothing to do with the variables that it was given.
-            (subject, None) => form::through(reading, run, layer)
-                .filter(|_| run.variables.is_empty() || matches!(subject, Subject::Program(_))),
+        );
+        if lacked_something && run.work() != self.work {
+            return None;
         }
+        if let Some(task) = self.task {
+            return form::whole(reading, run).filter(|_| is_other_runner || task == run.task());
+        }
+        // Only a program's absence has nothing to do with the variables that it was given.
+        let may_owe_to_variables =
+            !run.variables.is_empty() && !matches!(self.subject, Subject::Program(_));
+        form::through(reading, run, layer).filter(|_| !may_owe_to_variables)
+    }
+
+    /// Where a run goes through the tool that failed.
+    fn layer_in(&self, run: &Run) -> Option<usize> {
+        run.layers
+            .iter()
+            .position(|layer| digest([&layer.tool]) == self.tool)
     }
 
     /// The one flag that this run has and the failed one lacked, all else being kept.
     fn added_flag(&self, run: &Run) -> Option<String> {
-        let has = |wanted: &Digest| {
-            run.arguments
-                .iter()
-                .any(|word| digest([&word.text]) == *wanted)
-        };
-        let is_new = |text: &&str| !self.arguments.contains(&digest([text]));
-        let added = run
-            .arguments
-            .iter()
-            .map(|word| word.text.as_str())
-            .filter(is_new)
-            .collect::<Vec<_>>()
-            .join(" ");
-        flags(run).find(|flag| *flag == added && self.arguments.iter().all(has))
+        let words = run.arguments.iter().map(|word| word.text.as_str());
+        let (kept, added): (Vec<&str>, Vec<&str>) =
+            words.partition(|word| self.arguments.contains(&digest([word])));
+        let is_kept = |old: &Digest| kept.iter().any(|word| digest([word]) == *old);
+        if !self.arguments.iter().all(is_kept) {
+            return None;
+        }
+        let added = added.join(" ");
+        flags(run).find(|flag| *flag == added)
     }
 
     /// Whether this run does again what failed, so that getting past the error proves an install.
     pub fn is_retried_by(&self, run: &Run) -> bool {
         let is_same = match self.subject {
             Subject::Dependency { .. } => run.work() == self.work,
-            _ => run
-                .layers
-                .iter()
-                .any(|layer| digest([&layer.tool]) == self.tool),
+            _ => self.layer_in(run).is_some(),
         };
         is_same && launch(run) == self.launch
     }
 
     pub fn awaits_install(&self) -> bool {
-        matches!(
-            self.subject,
-            Subject::Program(_) | Subject::Module { .. } | Subject::Dependency { .. }
-        )
+        self.subject.is_absence() || matches!(self.subject, Subject::Dependency { .. })
     }
 }
 
 fn launch(run: &Run) -> Digest {
-    digest([&run.layers[0].typed, &format!("{:?}", run.activation)])
+    let mut parts = vec![run.layers[0].typed.as_str()];
+    match &run.activation {
+        None => {}
+        Some(Activation::Unknown) => parts.push(""),
+        Some(Activation::Script(script)) => parts.push(script),
+        Some(Activation::Named(words)) => parts.extend(words.iter().map(|word| word.text.as_str())),
+    }
+    digest(parts)
 }
 
 fn variables(run: &Run) -> Digest {

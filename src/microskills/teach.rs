@@ -2,10 +2,10 @@
 
 use super::fact::{Need, Remedy, Subject};
 use super::learn::{Fact, Repair};
-use super::lifecycle::{CONFIRMATIONS, EXERCISES};
-use super::setback::setbacks;
+use super::lifecycle::{CONFIRMATIONS, Life, TESTS};
+use super::problem::problems;
 use super::wording::{self, Claim};
-use crate::call::trouble::Class;
+use crate::call::error::Class;
 use crate::call::{Digest, Reading, digest, short_id};
 use crate::config::{BYTES_PER_TOKEN, Microskills, Settings};
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 
 const DISTILLED_LINES: usize = 3;
 const DISTILLED_BYTES: usize = 500;
+const CLAIMS_IN_A_HINT: usize = 3;
 
 /// Each answer is `None` when there is no machine to ask, as in a replay.
 pub trait Machine {
@@ -48,6 +49,30 @@ impl Block {
     }
 }
 
+/// Why a fact is not for the block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    Forgotten,
+    /// The `microskills` setting leaves out its kind.
+    SwitchedOff,
+    Retired,
+    SeenTooSeldom {
+        sessions: u32,
+        needed: u32,
+    },
+    /// One more session must put it to the test.
+    TestedTooSeldom,
+    MattersTooSeldom,
+    /// By the last session that put it to the test.
+    Contradicted,
+    /// None that works on this machine is agreed on.
+    NoRepair,
+    ProgramIsThere,
+    FileIsThere,
+    /// It cannot be checked, and has not been seen lately.
+    Stale,
+}
+
 pub struct Teacher<'a> {
     pub facts: &'a [Fact],
     pub choices: &'a Choices,
@@ -58,30 +83,21 @@ pub struct Teacher<'a> {
 
 impl Teacher<'_> {
     pub fn block(&self) -> Block {
-        let mut ready: Vec<&Fact> = self
-            .facts
-            .iter()
-            .filter(|fact| self.objection(fact).is_none())
-            .collect();
+        let is_ready = |fact: &&Fact| self.why_withheld(fact).is_none();
+        let mut ready: Vec<&Fact> = self.facts.iter().filter(is_ready).collect();
         ready.sort_by(|a, b| b.life.weight.total_cmp(&a.life.weight));
         let (distilled, free): (Vec<&Fact>, Vec<&Fact>) =
             ready.into_iter().partition(|fact| is_distilled(fact));
-        let mut block = Block::default();
+        let lines = self.settings.microskills_max_facts as usize;
         let bytes = self.settings.microskills_max_tokens as usize * BYTES_PER_TOKEN;
-        self.fill(
-            &mut block,
-            &free,
-            self.settings.microskills_max_facts as usize,
-            bytes,
-        );
+        let mut block = Block::default();
+        self.fill(&mut block, &free, lines, bytes);
         self.fill(&mut block, &distilled, DISTILLED_LINES, DISTILLED_BYTES);
         if self.settings.microskills != Microskills::Off {
-            let kept = self
-                .choices
-                .own_lines
-                .iter()
-                .filter(|line| !self.choices.forgotten.contains(&own_line_id(line)));
-            block.lines.extend(kept.cloned());
+            let is_kept = |line: &&String| !self.choices.forgotten.contains(&own_line_id(line));
+            block
+                .lines
+                .extend(self.choices.own_lines.iter().filter(is_kept).cloned());
         }
         block
     }
@@ -102,103 +118,88 @@ impl Teacher<'_> {
         block.lines.extend(wording::lines(&claims));
     }
 
-    /// Why a fact is not for the block, if it is not.
-    pub fn objection(&self, fact: &Fact) -> Option<String> {
-        let life = &fact.life;
+    pub fn why_withheld(&self, fact: &Fact) -> Option<Withheld> {
         let mode = self.settings.microskills;
-        let reason = if self.is_forgotten(fact) {
-            "you forgot it"
-        } else if !if is_distilled(fact) {
+        let is_switched_on = if is_distilled(fact) {
             mode.has_distiller()
         } else {
             mode.has_free_facts()
-        } {
-            "the microskills setting leaves it out"
-        } else if life.state() == "retired" {
-            "later sessions contradicted it"
-        } else if !life.is_active() {
-            return Some(format!(
-                "seen in {} of the {CONFIRMATIONS} sessions it needs",
-                life.confirmations
-            ));
-        } else if life.fired.len() < EXERCISES {
-            "one more session must put it to the test"
-        } else if !life.passes_gate() {
-            "it comes up too rarely"
-        } else if life.doubts > 0 {
-            "the last session to test it contradicted it"
-        } else if !fact.subject.stands_alone() && self.remedy(fact).is_none() {
-            "no repair that works on this machine is agreed on"
-        } else {
-            match &fact.subject {
-                Subject::Program(name) if self.machine.has_program(name) == Some(true) => {
-                    "the program is on PATH now"
-                }
-                Subject::Form {
-                    class: Class::NoFile,
-                    name,
-                    ..
-                } if self.machine.has_path(name) == Some(true) => "the file is there now",
-                Subject::Program(_)
-                | Subject::Form {
-                    class: Class::NoFile,
-                    ..
-                } => return None,
-                _ if life.is_stale(self.now_ms) => {
-                    "it cannot be checked and has not been seen lately"
-                }
-                _ => return None,
-            }
         };
-        Some(reason.to_owned())
+        if self.is_forgotten(fact) {
+            Some(Withheld::Forgotten)
+        } else if !is_switched_on {
+            Some(Withheld::SwitchedOff)
+        } else {
+            lack_of_evidence(&fact.life).or_else(|| self.check_against_machine(fact))
+        }
+    }
+
+    fn check_against_machine(&self, fact: &Fact) -> Option<Withheld> {
+        if !fact.subject.stands_alone() && self.remedy(fact).is_none() {
+            return Some(Withheld::NoRepair);
+        }
+        match &fact.subject {
+            Subject::Program(name) => self
+                .machine
+                .has_program(name)?
+                .then_some(Withheld::ProgramIsThere),
+            Subject::Form {
+                class: Class::NoFile,
+                name,
+                ..
+            } => self
+                .machine
+                .has_path(name)?
+                .then_some(Withheld::FileIsThere),
+            _ => fact.life.is_stale(self.now_ms).then_some(Withheld::Stale),
+        }
     }
 
     /// One repair and one more success are enough for a spelling, which changes nothing on the machine.
     pub fn remedy<'f>(&self, fact: &'f Fact) -> Option<&'f Remedy> {
-        let is_agreed = |repair: &Repair| {
-            repair.repaired > 1 || repair.worked > 1 && matches!(repair.remedy, Remedy::Spelling(_))
-        };
-        fact.repairs
-            .iter()
-            .find(|repair| is_agreed(repair) && self.works_here(repair))
-            .map(|repair| &repair.remedy)
+        self.best_remedy(fact, |repair| {
+            let is_spelling = matches!(repair.remedy, Remedy::Spelling(_));
+            repair.is_agreed() || is_spelling && repair.worked > 1
+        })
+    }
+
+    fn best_remedy<'f>(
+        &self,
+        fact: &'f Fact,
+        is_proven: fn(&Repair) -> bool,
+    ) -> Option<&'f Remedy> {
+        let mut repairs = fact.repairs.iter();
+        let best = repairs.find(|repair| is_proven(repair) && self.works_here(repair))?;
+        Some(&best.remedy)
     }
 
     pub fn line(&self, fact: &Fact) -> String {
-        let remedy = self
-            .remedy(fact)
-            .or(fact.repairs.first().map(|repair| &repair.remedy));
+        let likeliest = fact.repairs.first().map(|repair| &repair.remedy);
+        let remedy = self.remedy(fact).or(likeliest);
         wording::lines(&[Claim::of(&fact.subject, remedy)]).concat()
     }
 
     /// The repair that goes with this failure when it next comes, if two sessions agree on one.
     pub fn hint_for<'f>(&self, fact: &'f Fact) -> Option<&'f Remedy> {
-        let repair = fact
-            .repairs
-            .iter()
-            .find(|repair| repair.repaired > 1 && self.works_here(repair))?;
-        (self.settings.microskills.has_free_facts() && !self.is_forgotten(fact))
-            .then_some(&repair.remedy)
+        let remedy = self.best_remedy(fact, Repair::is_agreed)?;
+        let is_wanted = self.settings.microskills.has_free_facts() && !self.is_forgotten(fact);
+        is_wanted.then_some(remedy)
     }
 
     pub fn hint(&self, reading: &Reading, told: &mut Told) -> Option<String> {
         let mut claims = Vec::new();
-        for setback in setbacks(reading) {
-            let Some(fact) = self
+        for problem in problems(reading) {
+            let fact = self
                 .facts
                 .iter()
-                .find(|fact| fact.subject == setback.subject)
-            else {
-                continue;
-            };
-            if let Some(remedy) = self
-                .hint_for(fact)
-                .filter(|_| told.insert(fact.subject.key()))
-            {
-                claims.push(Claim::of(&fact.subject, Some(remedy)));
+                .find(|fact| fact.subject == problem.subject);
+            let remedy = fact.and_then(|fact| self.hint_for(fact));
+            if remedy.is_some() && told.insert(problem.subject.key()) {
+                claims.push(Claim::of(&problem.subject, remedy));
             }
         }
-        let lines = wording::lines(&claims[..claims.len().min(3)]);
+        claims.truncate(CLAIMS_IN_A_HINT);
+        let lines = wording::lines(&claims);
         (!lines.is_empty()).then(|| wording::hint(&lines.join(" ")))
     }
 
@@ -212,6 +213,23 @@ impl Teacher<'_> {
             Need::Path(path) => self.machine.has_path(path) != Some(false),
             Need::NoPath(path) => self.machine.has_path(path) != Some(true),
         })
+    }
+}
+
+fn lack_of_evidence(life: &Life) -> Option<Withheld> {
+    if life.is_retired() {
+        Some(Withheld::Retired)
+    } else if !life.is_active() {
+        Some(Withheld::SeenTooSeldom {
+            sessions: life.confirmations,
+            needed: CONFIRMATIONS,
+        })
+    } else if life.times_tested() < TESTS {
+        Some(Withheld::TestedTooSeldom)
+    } else if !life.passes_gate() {
+        Some(Withheld::MattersTooSeldom)
+    } else {
+        (life.contradictions > 0).then_some(Withheld::Contradicted)
     }
 }
 

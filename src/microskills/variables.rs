@@ -4,38 +4,44 @@ use super::fact::Remedy;
 use crate::call::run::Run;
 use crate::call::{Digest, digest, safe};
 
-/// The variables that a run sets, each as the remedy that it would be. A safety interlock is none.
-pub fn set_by(run: &Run) -> Vec<(String, Remedy)> {
-    let in_shell = run.variables.iter().map(|(name, value)| {
-        (
-            name.as_str(),
-            (!value.expands).then_some(value.text.as_str()),
-        )
+/// A variable that a run sets.
+pub struct Setting<'a> {
+    pub name: &'a str,
+    /// `None` if only the shell knows it.
+    value: Option<&'a str>,
+}
+
+impl Setting<'_> {
+    pub fn remedy(&self) -> Remedy {
+        let value = self
+            .value
+            .filter(|value| safe::is_harmless_variable(self.name, value));
+        Remedy::Set {
+            name: self.name.to_owned(),
+            value: value.map(str::to_owned),
+        }
+    }
+
+    fn may_be_taught(&self) -> bool {
+        let overrides = self.value.is_some_and(safe::overrides_safeguard);
+        let is_interlock = overrides || is_acknowledgement(self.name, self.value);
+        safe::is_ordinary_variable(self.name) && !is_interlock
+    }
+}
+
+/// The variables that a run sets, in the shell or in its code. A safety interlock is none.
+pub fn set_by(run: &Run) -> impl Iterator<Item = Setting<'_>> {
+    let in_shell = run.variables.iter().map(|(name, value)| Setting {
+        name,
+        value: (!value.expands).then_some(&value.text),
     });
     let code = run
         .arguments
         .iter()
-        .map(|word| word.text.as_str())
-        .chain([run.input.as_str()]);
-    let settings = in_shell.chain(code.flat_map(set_in_python));
-    let teachable = settings.filter(|(name, value)| {
-        safe::is_ordinary_variable(name)
-            && !value.is_some_and(safe::overrides_safeguard)
-            && !is_acknowledgement(name, *value)
-    });
-    let remedy = |(name, value): (&str, Option<&str>)| {
-        let value = value
-            .filter(|value| safe::is_harmless_variable(name, value))
-            .map(str::to_owned);
-        (
-            name.to_owned(),
-            Remedy::Set {
-                name: name.to_owned(),
-                value,
-            },
-        )
-    };
-    teachable.map(remedy).collect()
+        .map(|word| &word.text)
+        .chain([&run.input]);
+    let in_code = code.flat_map(|code| set_in_python(code));
+    in_shell.chain(in_code).filter(Setting::may_be_taught)
 }
 
 /// A switch that a program will not run without is there to make someone stop and think, whatever its name.
@@ -46,28 +52,30 @@ fn is_acknowledgement(name: &str, value: Option<&str>) -> bool {
 }
 
 /// `os.environ["NAME"] = "value"` and `os.environ.setdefault("NAME", "value")`.
-fn set_in_python(code: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
-    code.split("os.environ")
-        .skip(1)
-        .take(8)
-        .filter_map(|after| {
-            let mut parts = after.lines().next()?.split(['\'', '"']);
-            let (opening, name, joint, value) =
-                (parts.next()?, parts.next()?, parts.next()?, parts.next()?);
-            let is_assignment = matches!(
-                (opening, joint.replace(' ', "").as_str()),
-                ("[", "]=") | (".setdefault(", ",")
-            );
-            is_assignment.then_some((name, Some(value)))
-        })
+fn set_in_python(code: &str) -> impl Iterator<Item = Setting<'_>> {
+    let uses = code.split("os.environ").skip(1).take(8);
+    uses.filter_map(|after| {
+        let mut parts = after.lines().next()?.split(['\'', '"']);
+        let opening = parts.next()?;
+        let name = parts.next()?;
+        let joint = parts.next()?.replace(' ', "");
+        let value = Some(parts.next()?);
+        let is_assignment = matches!(
+            (opening, joint.as_str()),
+            ("[", "]=") | (".setdefault(", ",")
+        );
+        is_assignment.then_some(Setting { name, value })
+    })
 }
 
-/// What must be run again, with the variable set, to show that it was the cure. Code that sets it is new code.
-pub fn retry_keys(name: &str, run: &Run) -> [Digest; 2] {
-    [
-        digest([name, &run.work().to_string()]),
-        digest([name, &run.layers[0].tool]),
-    ]
+/// A variable that is set in the shell cures an error if the same work then succeeds.
+pub fn same_work_key(name: &str, run: &Run) -> Digest {
+    digest([name, &run.work().to_string()])
+}
+
+/// Code that sets a variable is new code, so only its tool can be the same.
+pub fn same_tool_key(name: &str, run: &Run) -> Digest {
+    digest([name, &run.layers[0].tool])
 }
 
 /// The success that shows a run to need no variable after all.

@@ -1,7 +1,8 @@
 //! How a fact reads. Each says only what was seen, and alike facts share a line.
 
 use super::fact::{Remedy, Subject};
-use crate::call::trouble::Class;
+use crate::call::error::Class;
+use std::collections::BTreeSet;
 
 /// A line is `before`, its items, then `after`. Claims with the same frame are one line.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,57 +24,65 @@ fn claim(before: &str, item: String, after: &str) -> Claim {
 
 impl Claim {
     pub fn of(subject: &Subject, remedy: Option<&Remedy>) -> Self {
-        match (subject, remedy) {
-            (_, Some(Remedy::Spelling(form))) => {
-                claim("", problem(subject), &format!("; `{}` works.", form.text))
+        let repaired = remedy.and_then(|remedy| with_remedy(subject, remedy));
+        repaired.unwrap_or_else(|| alone(subject))
+    }
+
+    fn shares_line_with(&self, other: &Self) -> bool {
+        self.before == other.before && self.after == other.after
+    }
+}
+
+fn with_remedy(subject: &Subject, remedy: &Remedy) -> Option<Claim> {
+    Some(match remedy {
+        Remedy::Spelling(form) => claim("", problem(subject), &format!("; `{}` works.", form.text)),
+        Remedy::Install {
+            command,
+            package: Some(package),
+        } => {
+            let before = format!("Missing until installed: `{} ", command.text);
+            Claim {
+                separator: " ",
+                ..claim(&before, package.clone(), "`.")
             }
-            (
-                _,
-                Some(Remedy::Install {
-                    command,
-                    package: Some(package),
-                }),
-            ) => {
-                let before = format!("Missing until installed: `{} ", command.text);
-                Self {
-                    separator: " ",
-                    ..claim(&before, package.clone(), "`.")
-                }
-            }
-            (
-                Subject::Program(name)
-                | Subject::Module { name, .. }
-                | Subject::Dependency { name, .. },
-                Some(Remedy::Install { command, .. }),
-            ) => claim(
-                &format!("Missing until `{}`: ", command.text),
-                format!("`{name}`"),
-                ".",
-            ),
-            (_, Some(Remedy::Flag { flag, .. })) => claim(
-                "",
-                problem(subject),
-                &format!("; adding `{flag}` fixed that."),
-            ),
-            (Subject::Variable(_), Some(Remedy::Set { name, value })) => {
-                let setting = value
-                    .as_ref()
-                    .map_or(format!("`{name}` set"), |value| format!("`{name}={value}`"));
-                claim("Some commands here need ", setting, ".")
-            }
-            (Subject::Program(name), _) => claim("Not on PATH: ", format!("`{name}`"), "."),
-            (Subject::Module { form, .. }, _) => {
-                claim("No such module: ", format!("`{form}`"), ".")
-            }
-            (Subject::Host(host), _) => {
-                claim("Could not be reached from here: ", format!("`{host}`"), ".")
-            }
-            (Subject::Probe(command), _) => {
-                claim("Lists nothing here: ", format!("`{command}`"), ".")
-            }
-            (Subject::Distilled { line, .. }, _) => claim(line, String::new(), ""),
-            _ => claim(&problem(subject), String::new(), "."),
         }
+        Remedy::Install { command, .. } => {
+            let before = format!("Missing until `{}`: ", command.text);
+            claim(&before, format!("`{}`", what_is_missing(subject)?), ".")
+        }
+        Remedy::Flag { flag, .. } => {
+            let after = format!("; adding `{flag}` fixed that.");
+            claim("", problem(subject), &after)
+        }
+        Remedy::Set { name, value } => {
+            let setting = match value {
+                Some(value) => format!("`{name}={value}`"),
+                None => format!("`{name}` set"),
+            };
+            claim("Some commands here need ", setting, ".")
+        }
+        Remedy::Relabel { .. } => return None,
+    })
+}
+
+fn what_is_missing(subject: &Subject) -> Option<&str> {
+    match subject {
+        Subject::Program(name)
+        | Subject::Module { name, .. }
+        | Subject::Dependency { name, .. } => Some(name),
+        _ => None,
+    }
+}
+
+fn alone(subject: &Subject) -> Claim {
+    let listed = |heading: &str, item: &str| claim(heading, format!("`{item}`"), ".");
+    match subject {
+        Subject::Program(name) => listed("Not on PATH: ", name),
+        Subject::Module { form, .. } => listed("No such module: ", form),
+        Subject::Host(host) => listed("Could not be reached from here: ", host),
+        Subject::Probe(command) => listed("Lists nothing here: ", command),
+        Subject::Distilled { line, .. } => claim(line, String::new(), ""),
+        _ => claim(&problem(subject), String::new(), "."),
     }
 }
 
@@ -82,24 +91,12 @@ fn problem(subject: &Subject) -> String {
         Subject::Program(name) => format!("`{name}` is not on PATH"),
         Subject::Module { form, .. } => format!("`{form}` finds no such module"),
         Subject::Dependency { name, .. } => format!("`{name}` is missing"),
-        Subject::Form {
-            form,
-            class: Class::NoModule | Class::NoProgram,
-            name,
-        } => {
-            format!("`{form}` cannot find `{name}`")
-        }
-        Subject::Form {
-            form,
-            class: Class::NoPermission,
-            ..
-        } => format!("`{form}` is not executable"),
-        Subject::Form {
-            form,
-            class: Class::NoFile,
-            ..
-        } => format!("`{form}` finds no such file"),
-        Subject::Form { form, .. } => format!("`{form}` finds nothing to run"),
+        Subject::Form { form, class, name } => match class {
+            Class::NoModule | Class::NoProgram => format!("`{form}` cannot find `{name}`"),
+            Class::NoPermission => format!("`{form}` is not executable"),
+            Class::NoFile => format!("`{form}` finds no such file"),
+            _ => format!("`{form}` finds nothing to run"),
+        },
         Subject::Label {
             form,
             prefix: Some(prefix),
@@ -118,25 +115,20 @@ fn problem(subject: &Subject) -> String {
 }
 
 pub fn lines(claims: &[Claim]) -> Vec<String> {
-    let mut groups: Vec<(&Claim, Vec<&str>)> = Vec::new();
+    let mut groups: Vec<(&Claim, BTreeSet<&str>)> = Vec::new();
     for claim in claims {
+        let item = claim.item.as_str();
         match groups
             .iter_mut()
-            .find(|(first, _)| first.before == claim.before && first.after == claim.after)
+            .find(|(first, _)| first.shares_line_with(claim))
         {
-            Some((_, items)) if items.contains(&claim.item.as_str()) => {}
-            Some((_, items)) => items.push(&claim.item),
-            None => groups.push((claim, vec![&claim.item])),
+            Some((_, items)) => items.extend([item]),
+            None => groups.push((claim, BTreeSet::from([item]))),
         }
     }
-    let line = |(first, mut items): (&Claim, Vec<&str>)| {
-        items.sort_unstable();
-        format!(
-            "{}{}{}",
-            first.before,
-            items.join(first.separator),
-            first.after
-        )
+    let line = |(first, items): (&Claim, BTreeSet<&str>)| {
+        let items = Vec::from_iter(items).join(first.separator);
+        format!("{}{items}{}", first.before, first.after)
     };
     groups.into_iter().map(line).collect()
 }
@@ -152,4 +144,22 @@ pub fn block(lines: &[String]) -> String {
 
 pub fn hint(line: &str) -> String {
     format!("A note from earlier sessions in this repository (te), which may be stale: {line}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alike_facts_share_a_line_in_the_order_of_their_names() {
+        let program = |name: &str| Subject::Program(name.to_owned());
+        let probe = Subject::Probe("git tag".to_owned());
+        let subjects = [program("xxd"), probe, program("rg"), program("xxd")];
+        let claims = subjects.map(|subject| Claim::of(&subject, None));
+        let expected = [
+            "Not on PATH: `rg`, `xxd`.",
+            "Lists nothing here: `git tag`.",
+        ];
+        assert_eq!(lines(&claims), expected);
+    }
 }

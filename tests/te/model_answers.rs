@@ -3,8 +3,6 @@
 use crate::support::world::{Session, context_in};
 use crate::support::{World, edit, sh};
 use serde_json::{Value, json};
-use te::config::Settings;
-use te::loopguard::{Judge, Question};
 
 fn distilling() -> World {
     let world = World::new();
@@ -157,31 +155,4 @@ fn a_writer_that_fails_or_advises_giving_up_falls_back_to_the_template() {
         );
         assert!(context_in(&session.call(&failure(9))).contains("take a different approach"));
     }
-}
-
-#[test]
-fn only_a_sure_and_well_formed_verdict_convicts() {
-    for (verdict, convicts) in [
-        (json!({ "stuck": true, "confidence": 0.9 }), true),
-        (json!({ "stuck": true, "confidence": 0.6 }), false),
-        (json!({ "stuck": true, "confidence": 90 }), false),
-        (json!({ "stuck": "true", "confidence": "high" }), false),
-    ] {
-        let mut judge = Judge::default();
-        judge.question(10, true, 0);
-        judge.hear_verdict(&verdict, &Settings::default());
-        assert_eq!(
-            judge.question(11, true, 0) == Some(Question::Wording),
-            convicts,
-            "{verdict}"
-        );
-    }
-}
-
-#[test]
-fn a_judge_that_never_answers_stops_blocking_the_next() {
-    let mut judge = Judge::default();
-    let asked = [(10, 0), (20, 299_000), (30, 301_000)]
-        .map(|(calls, now_ms)| judge.question(calls, true, now_ms).is_some());
-    assert_eq!(asked, [true, false, true]);
 }

@@ -22,19 +22,25 @@ pub struct Word {
 }
 
 impl Word {
+    pub fn plain(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_option(&self) -> bool {
+        self.text.starts_with('-')
+    }
+
     /// `NAME=value`, as an argument of `env` or `export`.
     pub fn as_assignment(&self) -> Option<(String, Self)> {
-        let (name, value) = self
-            .text
-            .split_once('=')
-            .filter(|(name, _)| is_variable_name(name))?;
-        Some((
-            name.to_owned(),
-            Self {
-                text: value.to_owned(),
-                ..*self
-            },
-        ))
+        let (name, value) = self.text.split_once('=')?;
+        let value = Self {
+            text: value.to_owned(),
+            ..*self
+        };
+        is_variable_name(name).then(|| (name.to_owned(), value))
     }
 }
 
@@ -104,10 +110,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.0
-            .strip_prefix(prefix)
-            .map(|rest| self.0 = rest)
-            .is_some()
+        let rest = self.0.strip_prefix(prefix);
+        self.0 = rest.unwrap_or(self.0);
+        rest.is_some()
     }
 
     /// The text before `end`, which is consumed too.
@@ -118,9 +123,8 @@ impl<'a> Cursor<'a> {
     }
 
     fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self
-            .0
-            .split_at(self.0.find(|c| !keep(c)).unwrap_or(self.0.len()));
+        let end = self.0.find(|c| !keep(c)).unwrap_or(self.0.len());
+        let (taken, rest) = self.0.split_at(end);
         self.0 = rest;
         taken
     }

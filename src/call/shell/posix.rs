@@ -151,8 +151,8 @@ impl Scanner<'_> {
             '<' | '>' if self.rest.eat("(") => self.open(Opener::Substitution)?,
             '<' | '>' => self.redirect(c)?,
             '=' if self.starts_assignment() => {
-                self.frame.assigns =
-                    Some(take(&mut self.word().text).trim_end_matches('+').to_owned());
+                let name = take(&mut self.word().text);
+                self.frame.assigns = Some(name.trim_end_matches('+').to_owned());
             }
             c => self.word().text.push(c),
         }
@@ -177,10 +177,8 @@ impl Scanner<'_> {
         let is_name = |word: &Word| {
             word.text.len() < 256 && is_variable_name(word.text.trim_end_matches('+'))
         };
-        command.words.is_empty()
-            && assigns.is_none()
-            && *role == Role::Argument
-            && word.as_ref().is_some_and(is_name)
+        let leads_command = command.words.is_empty() && *role == Role::Argument;
+        leads_command && assigns.is_none() && word.as_ref().is_some_and(is_name)
     }
 
     fn dollar(&mut self) -> Option<()> {
@@ -218,13 +216,8 @@ impl Scanner<'_> {
             return self.skip_expansion('(', ')');
         }
         self.end_word()?;
-        if !self
-            .frame
-            .command
-            .words
-            .iter()
-            .all(|word| word.text == "time")
-        {
+        let words_before = &self.frame.command.words;
+        if words_before.iter().any(|word| word.text != "time") {
             return None;
         }
         if self.rest.eat("(") {
@@ -268,13 +261,11 @@ impl Scanner<'_> {
         if opener != Opener::Subshell {
             self.word().expands = true;
         }
-        self.outer.push(std::mem::replace(
-            &mut self.frame,
-            Frame {
-                opener,
-                ..Frame::default()
-            },
-        ));
+        let inner = Frame {
+            opener,
+            ..Frame::default()
+        };
+        self.outer.push(std::mem::replace(&mut self.frame, inner));
         (self.outer.len() <= MAX_NESTING).then_some(())
     }
 
@@ -344,25 +335,15 @@ impl Scanner<'_> {
         (self.frame.role == Role::Argument).then_some(())?;
         let mut command = take(&mut self.frame.command);
         if command.is_empty() {
-            // After `)` or `done`, the operator belongs to the last command inside.
-            if let Some(last) = self
-                .commands
-                .last_mut()
-                .filter(|last| join != Join::Then && last.join == Join::Then)
-            {
-                last.join = if join == Join::And && last.depth == self.outer.len() {
-                    Join::Then
-                } else {
-                    join
-                };
-            }
+            self.join_last(join);
             return Some(());
         }
         let substituted =
             |frame: &Frame| matches!(frame.opener, Opener::Substitution | Opener::Backtick);
         command.enclosed |=
             self.blocks > 0 || substituted(&self.frame) || self.outer.iter().any(substituted);
-        (command.join, command.depth) = (join, self.outer.len());
+        command.join = join;
+        command.depth = self.outer.len();
         command.shared_depth = std::mem::replace(&mut self.lowest, command.depth);
         for index in take(&mut self.frame.documents) {
             if let Some(document) = self.documents.get_mut(index) {
@@ -371,6 +352,18 @@ impl Scanner<'_> {
         }
         self.commands.push(command);
         Some(())
+    }
+
+    /// After `)` or `done`, the operator belongs to the last command inside.
+    fn join_last(&mut self, join: Join) {
+        let Some(last) = self.commands.last_mut() else {
+            return;
+        };
+        let ends_block = last.depth == self.outer.len();
+        let hides_status = join == Join::And && ends_block;
+        if last.join == Join::Then && !hides_status {
+            last.join = join;
+        }
     }
 
     /// Here-documents start on the line after the one that names them.

@@ -1,7 +1,7 @@
 //! Follows TokenEconomizer's detector language, with bounded patterns that run in linear time.
 
-use super::ARROW;
 use crate::microskills::lifecycle::Evidence;
+use crate::microskills::outcome::ARROW;
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("bad_usage", "^bad usage"),
 ];
 
-/// The part of a digest's line that a pattern is matched against.
+/// The part of an outcome line that a pattern is matched against.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     Line,
@@ -32,19 +32,17 @@ pub struct Test {
 impl Test {
     /// `text` is an extractor's name, a built-in's, or a pattern.
     pub fn named(text: &str, extractors: &[(&str, Self)]) -> Self {
-        let built_in = BUILT_IN.iter().find(|(name, _)| *name == text);
-        let built_in = built_in.map(|(_, pattern)| Self {
-            part: Part::Outcome,
-            pattern: (*pattern).to_owned(),
-        });
-        let extractor = extractors
-            .iter()
-            .find(|(name, _)| *name == text)
-            .map(|(_, test)| test.clone());
-        built_in.or(extractor).unwrap_or(Self {
-            part: Part::Line,
-            pattern: text.to_owned(),
-        })
+        let of = |part, pattern: &str| Self {
+            part,
+            pattern: pattern.to_owned(),
+        };
+        if let Some((_, pattern)) = BUILT_IN.iter().find(|(name, _)| *name == text) {
+            return of(Part::Outcome, pattern);
+        }
+        match extractors.iter().find(|(name, _)| *name == text) {
+            Some((_, extractor)) => extractor.clone(),
+            None => of(Part::Line, text),
+        }
     }
 
     /// A pattern that matches nothing at all would match everywhere, and is no evidence.
@@ -55,18 +53,27 @@ impl Test {
             .size_limit(COMPILED_BYTES)
             .build()
             .ok()?;
-        (!regex.is_match(b"") && !regex.is_match(b"\x01")).then_some(Matcher(self.part, regex))
+        let matches_anything = regex.is_match(b"") || regex.is_match(b"\x01");
+        let part = self.part;
+        (!matches_anything).then_some(Matcher { part, regex })
     }
 }
 
-pub struct Matcher(Part, Regex);
+pub struct Matcher {
+    part: Part,
+    regex: Regex,
+}
 
 impl Matcher {
-    pub fn holds(&self, digest: &[String]) -> bool {
-        digest.iter().any(|line| {
+    pub fn holds(&self, outcomes: &[String]) -> bool {
+        outcomes.iter().any(|line| {
             let (command, outcome) = line.split_once(ARROW).unwrap_or((line, ""));
-            self.1
-                .is_match([line.as_str(), command, outcome][self.0 as usize].as_bytes())
+            let text = match self.part {
+                Part::Line => line,
+                Part::Command => command,
+                Part::Outcome => outcome,
+            };
+            self.regex.is_match(text.as_bytes())
         })
     }
 }
@@ -88,9 +95,9 @@ pub struct Compiled {
 
 impl Detector {
     pub fn compile(&self) -> Option<Compiled> {
-        let optional = |test: &Option<Test>| {
-            test.as_ref()
-                .map_or(Some(None), |test| test.compile().map(Some))
+        let optional = |test: &Option<Test>| match test {
+            Some(test) => test.compile().map(Some),
+            None => Some(None),
         };
         Some(Compiled {
             confirm: self.confirm.compile()?,
@@ -102,16 +109,16 @@ impl Detector {
 }
 
 impl Compiled {
-    pub fn evidence(&self, digest: &[String]) -> Evidence {
+    pub fn evidence(&self, outcomes: &[String]) -> Evidence {
         let holds =
-            |matcher: &Option<Matcher>| matcher.as_ref().map(|matcher| matcher.holds(digest));
+            |matcher: &Option<Matcher>| matcher.as_ref().map(|matcher| matcher.holds(outcomes));
         if holds(&self.contradict) == Some(true) {
             Evidence::Contradicted
-        } else if self.confirm.holds(digest) {
+        } else if self.confirm.holds(outcomes) {
             Evidence::Confirmed
         } else if holds(&self.fired) == Some(true) {
             Evidence::Obeyed
-        } else if holds(&self.scope).unwrap_or(!digest.is_empty()) {
+        } else if holds(&self.scope).unwrap_or(!outcomes.is_empty()) {
             Evidence::Quiet
         } else {
             Evidence::Untested

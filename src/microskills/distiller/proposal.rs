@@ -1,7 +1,7 @@
 //! Follows TokenEconomizer's admission of a proposed fact, and also holds its words to the safety rules.
 
-use super::Window;
 use super::detector::{Detector, Part, Test};
+use super::window::Window;
 use crate::call::safe;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -21,21 +21,15 @@ pub struct Proposal {
 }
 
 pub fn admit(answer: &Value, window: &Window, proposals: &mut Vec<Proposal>) {
-    let extractors: Vec<_> = items(&answer["extractors"])
-        .take(MAX_EXTRACTORS)
-        .filter_map(extractor)
-        .collect();
+    let specs = items(&answer["extractors"]).take(MAX_EXTRACTORS);
+    let extractors: Vec<_> = specs.filter_map(extractor).collect();
     for fact in items(&answer["facts"]).take(FACTS_PER_ANSWER) {
         let test = |field: &str| {
-            fact["detector"][field]
-                .as_str()
-                .filter(|text| !text.is_empty())
-                .map(|text| Test::named(text, &extractors))
+            let text = fact["detector"][field].as_str()?;
+            (!text.is_empty()).then(|| Test::named(text, &extractors))
         };
-        match proposals
-            .iter_mut()
-            .find(|known| fact["id"] == known.id.as_str())
-        {
+        let has_its_id = |known: &&mut Proposal| fact["id"] == known.id.as_str();
+        match proposals.iter_mut().find(has_its_id) {
             // A model may make its earlier fact easier to refute, and nothing else.
             Some(known) => {
                 let revised = test("contradict").filter(|test| test.compile().is_some());
@@ -60,13 +54,8 @@ fn extractor(spec: &Value) -> Option<(&str, Test)> {
         "out_regex" => Part::Outcome,
         _ => return None,
     };
-    Some((
-        spec["name"].as_str()?,
-        Test {
-            part,
-            pattern: spec["pattern"].as_str()?.to_owned(),
-        },
-    ))
+    let pattern = spec["pattern"].as_str()?.to_owned();
+    Some((spec["name"].as_str()?, Test { part, pattern }))
 }
 
 fn grounded(
@@ -86,26 +75,13 @@ fn grounded(
         fired: test("fired"),
     };
     let confirm = detector.compile()?.confirm;
-    let number = |cite: &Value| {
-        cite.as_str()?
-            .strip_prefix('s')?
-            .parse::<usize>()
-            .ok()?
-            .checked_sub(1)
-    };
-    let cited: BTreeSet<usize> = items(&fact["cite"]).filter_map(number).collect();
-    let evidence: Vec<_> = cited
-        .iter()
-        .filter_map(|at| window.digests.get(*at))
-        .filter(|lines| confirm.holds(lines))
-        .collect();
+    let cited: BTreeSet<usize> = items(&fact["cite"]).filter_map(session_index).collect();
+    let sessions = cited.iter().filter_map(|at| window.sessions.get(*at));
+    let evidence: Vec<_> = sessions.filter(|lines| confirm.holds(lines)).collect();
     // Any pattern can be confirmed by something, so the line itself must quote the evidence, and nothing else.
     let was_seen = |quoted: &str| {
-        evidence
-            .iter()
-            .copied()
-            .flatten()
-            .any(|seen| seen.contains(quoted))
+        let mut lines = evidence.iter().copied().flatten();
+        lines.any(|seen| seen.contains(quoted))
     };
     let quotes: Vec<&str> = line.split('`').skip(1).step_by(2).collect();
     let is_grounded =
@@ -116,4 +92,10 @@ fn grounded(
         detector,
         since_ms: window.since_ms,
     })
+}
+
+/// The first session is cited as `s1`.
+fn session_index(cite: &Value) -> Option<usize> {
+    let number: usize = cite.as_str()?.strip_prefix('s')?.parse().ok()?;
+    number.checked_sub(1)
 }

@@ -1,17 +1,10 @@
-//! Follows TokenEconomizer's runner verdicts, with one reader for facts and guard, and the failing set as well.
-//! To read a new runner's output, add a row.
+//! The lines that runners and compilers print about themselves. To read a new runner's output, add a row.
 
-use super::pattern::{Pattern, pattern};
+use crate::call::pattern::{Pattern, pattern};
 use Meaning::*;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Passed,
-    Failed,
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Meaning {
+pub enum Meaning {
     TestsPassed,
     /// The group, if any, is how many.
     TestsFailed,
@@ -23,7 +16,7 @@ enum Meaning {
     Crash,
 }
 
-static LINES: [(Meaning, Pattern); 59] = [
+pub static LINES: [(Meaning, Pattern); 59] = [
     // Python
     (
         TestsFailed,
@@ -196,7 +189,7 @@ static LINES: [(Meaning, Pattern); 59] = [
 ];
 
 /// Lines that many compilers and tools share.
-static COMMON_LINES: [(Meaning, Pattern); 12] = [
+pub static COMMON_LINES: [(Meaning, Pattern); 12] = [
     (FailingTest, pattern(" (Failed)", r"^\s+\d+ - (\S+)")),
     (
         Diagnostic,
@@ -222,112 +215,3 @@ static COMMON_LINES: [(Meaning, Pattern); 12] = [
     (BuildFailed, pattern("Build FAILED.", "")),
     (Crash, pattern("Segmentation fault", "")),
 ];
-
-/// What the output of a test run, a build or a crashed program says about itself.
-#[derive(Debug, Default)]
-pub struct Report<'a> {
-    pub verdict: Option<Verdict>,
-    pub tests_ran: bool,
-    /// Such as `3 failed`: they still move when the names were cut off.
-    pub counts: Vec<&'a str>,
-    /// How many tests passed in a run that failed.
-    pub passes: u32,
-    pub failing_tests: Vec<&'a str>,
-    pub diagnostics: Vec<&'a str>,
-    /// Each exception's type and line.
-    pub crashes: Vec<(&'a str, &'a str)>,
-}
-
-impl<'a> Report<'a> {
-    pub fn read(output: &'a str) -> Self {
-        let mut report = Self::default();
-        let mut passed = unittest_passed(output);
-        report.tests_ran = passed;
-        for (meaning, pattern) in LINES.iter().chain(&COMMON_LINES) {
-            for hit in pattern.hits(output) {
-                report.tests_ran |= matches!(meaning, TestsPassed | TestsFailed);
-                match meaning {
-                    TestsPassed | BuildPassed => passed = true,
-                    TestsFailed | BuildFailed => {
-                        report.counts.push(hit.subject);
-                        report.passes = report
-                            .passes
-                            .saturating_add(passes_in(hit.line).unwrap_or(0));
-                    }
-                    FailingTest => report.failing_tests.push(hit.subject),
-                    Diagnostic => report.diagnostics.push(hit.line),
-                    Crash => report.crashes.push((hit.subject, hit.line)),
-                }
-            }
-        }
-        report.crashes.extend(raised(output));
-        report.verdict = if report.counts.is_empty() {
-            passed.then_some(Verdict::Passed)
-        } else {
-            Some(Verdict::Failed)
-        };
-        report
-    }
-
-    /// Whether it shows a failure, for when the status does not tell. A passing summary wins over a logged error.
-    pub fn shows_failure(&self) -> bool {
-        // A source location alone also follows a warning.
-        let has_errors = self
-            .diagnostics
-            .iter()
-            .any(|line| !line.trim_start().starts_with("-->"));
-        self.verdict
-            .map_or(has_errors || !self.crashes.is_empty(), |verdict| {
-                verdict == Verdict::Failed
-            })
-    }
-}
-
-/// unittest's summary takes two lines, and `OK` alone could be anything.
-fn unittest_passed(output: &str) -> bool {
-    static RAN: Pattern = pattern("Ran ", r"^Ran [1-9]\d* tests? in ");
-    RAN.is_in(output)
-        && output
-            .lines()
-            .any(|line| line.trim_end() == "OK" || line.starts_with("OK ("))
-}
-
-fn passes_in(summary: &str) -> Option<u32> {
-    summary
-        .split_once(" passed")?
-        .0
-        .rsplit(' ')
-        .next()?
-        .parse()
-        .ok()
-}
-
-/// The line that ends each Python traceback, since an exception need not be called an error, and each panic's
-/// message. An exception with no message is told by the statement that raised it.
-fn raised(output: &str) -> impl Iterator<Item = (&str, &str)> {
-    let exceptions = output
-        .split("Traceback (most recent call last)")
-        .skip(1)
-        .map(|traceback| {
-            let lines = || traceback.lines().skip(1);
-            let line = lines()
-                .find(|line| !line.starts_with(' '))
-                .unwrap_or_default();
-            let statement = || {
-                lines()
-                    .take_while(|line| line.starts_with(' '))
-                    .filter(|line| line.contains(char::is_alphabetic))
-                    .last()
-            };
-            line.split_once(':').map_or_else(
-                || (line, statement().unwrap_or(line)),
-                |(kind, _)| (kind, line),
-            )
-        });
-    exceptions.chain(
-        output
-            .split(" panicked at ")
-            .skip(1)
-            .filter_map(|panic| Some(("panic", panic.lines().nth(1)?))),
-    )
-}

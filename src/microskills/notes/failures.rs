@@ -1,0 +1,86 @@
+//! What a run that failed shows.
+
+use super::{FailedCalls, Finding, MAX_KEYS, Notes};
+use crate::bounded::push_bounded;
+use crate::call::Reading;
+use crate::call::error::Class;
+use crate::call::run::Run;
+use crate::microskills::fact::{Remedy, Subject, form_key};
+use crate::microskills::problem::Problem;
+use crate::microskills::repair::Unrepaired;
+use crate::microskills::{flags, form, variables};
+
+const MAX_UNREPAIRED: usize = 16;
+
+impl Notes {
+    pub(super) fn note_problem(&mut self, reading: &Reading, problem: &Problem) {
+        let Problem { subject, run, .. } = problem;
+        self.used.add(problem.scope());
+        self.count_failed_call(subject);
+        // An install that the error outlived was not its remedy.
+        let is_install = |found: &Finding| matches!(found.remedy, Some(Remedy::Install { .. }));
+        self.findings
+            .retain(|found| found.subject != *subject || !is_install(found));
+        if subject.stands_alone() {
+            self.find(subject.clone(), problem.scope(), None);
+        }
+        match subject {
+            Subject::Host(_) | Subject::Probe(_) => return,
+            Subject::Variable(name) => return self.note_wanted_variable(name, run),
+            Subject::Usage { form, .. } => self.note_failed_flags(run, form),
+            Subject::Label { .. } | Subject::Dependency { .. } => {}
+            // A missing import says nothing against the spelling: other code may run well with it.
+            Subject::Form {
+                class: Class::NoModule,
+                ..
+            } => {}
+            _ => self.note_failed_spelling(reading, problem),
+        }
+        let failure = Unrepaired::of(reading, problem);
+        push_bounded(&mut self.unrepaired, failure, MAX_UNREPAIRED);
+    }
+
+    /// The run failed before it got to the code, with no error that is known.
+    pub(super) fn note_failed_remedies(&mut self, reading: &Reading, run: &Run) {
+        let Some(form) = form::whole(reading, run) else {
+            return;
+        };
+        self.note_failed_flags(run, &form.text);
+        // A tool with subcommands has shown that it starts, whatever became of this one.
+        if run.intent.is_check() && run.subcommand().is_none() {
+            self.failed.add(form_key(&form.text));
+        }
+    }
+
+    fn count_failed_call(&mut self, subject: &Subject) {
+        if self.ran_into.len() < MAX_KEYS {
+            let none_yet = FailedCalls {
+                disproof: subject.disproof(),
+                calls: 0,
+            };
+            self.ran_into.entry(subject.key()).or_insert(none_yet).calls += 1;
+        }
+    }
+
+    fn note_wanted_variable(&mut self, name: &str, run: &Run) {
+        self.wanted.add(variables::same_work_key(name, run));
+        self.wanted.add(variables::same_tool_key(name, run));
+        for tried in variables::set_by(run).filter(|setting| setting.name == name) {
+            self.failed.add(tried.remedy().key());
+        }
+    }
+
+    fn note_failed_flags(&mut self, run: &Run, form: &str) {
+        for remedy in flags::remedies(run, form) {
+            self.failed.add(remedy.key());
+        }
+    }
+
+    fn note_failed_spelling(&mut self, reading: &Reading, problem: &Problem) {
+        let part = form::through(reading, problem.run, problem.layer);
+        let whole = form::whole(reading, problem.run);
+        for form in part.iter().chain(&whole) {
+            self.failed.add(form_key(&form.text));
+        }
+    }
+}
