@@ -50,7 +50,7 @@ impl Asks {
 
     pub fn for_guard(&mut self, live: &mut Live, settings: &Settings, now_ms: i64) -> Option<Ask> {
         let envelope = live.envelope.filter(|_| settings.loopguard_judge)?;
-        let (question, digest) = live.guard.question(&envelope, settings, now_ms)?;
+        let (question, digest) = live.guard.question(&envelope, &settings.guard(), now_ms)?;
         let ask = self.open(
             if question == Question::Verdict {
                 Purpose::Judge
@@ -86,10 +86,11 @@ impl Asks {
                 .position(|(pending, _)| *pending == id)?,
         );
         match purpose {
-            Purpose::Judge if id == self.guard_awaits => {
-                live.guard.judge.hear_verdict(&object_in(text), settings)
-            }
-            Purpose::Writer if id == self.guard_awaits => live.guard.judge.hear_wording(text),
+            Purpose::Judge if id == self.guard_awaits => live
+                .guard
+                .judge
+                .take_verdict(&object_in(text), &settings.guard()),
+            Purpose::Writer if id == self.guard_awaits => live.guard.judge.take_wording(text),
             _ => {}
         }
         Some(purpose)

@@ -5,7 +5,7 @@ use crate::cli::context::Context;
 use crate::cli::output::when;
 use crate::config::BYTES_PER_TOKEN;
 use crate::fold::{self, History};
-use crate::microskills::{Block, Fact, Teacher, distiller, own_line_id};
+use crate::microskills::{Block, Fact, Teacher, Withheld, distiller, own_line_id};
 use crate::session::Episode;
 use crate::store::Repository;
 use crate::usage::counted;
@@ -157,9 +157,7 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
 fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
     let is_shown = block.shown.contains(&fact.subject.key());
     let is_hint = !is_shown && teacher.hint_for(fact).is_some();
-    let objection = teacher
-        .objection(fact)
-        .unwrap_or_else(|| "it does not fit the size limit".to_owned());
+    let objection = why_not_shown(teacher.why_withheld(fact));
     let why = match (is_shown, is_hint) {
         (true, _) => "shown".to_owned(),
         (_, true) => format!("only a hint when it fails: {objection}"),
@@ -172,13 +170,35 @@ fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
         "state": fact.life.state(),
         "sessions": fact.life.confirmations,
         "failed_calls": fact.calls,
-        "fired": fact.life.times_fired(),
-        "exercised": fact.life.fired.len(),
+        "fired": fact.life.times_mattered(),
+        "exercised": fact.life.times_tested(),
         "last_seen_ms": fact.life.last_seen_ms,
         "shown": is_shown,
         "hint": is_hint,
         "why": why,
     })
+}
+
+fn why_not_shown(withheld: Option<Withheld>) -> String {
+    let Some(withheld) = withheld else {
+        return "it does not fit the size limit".to_owned();
+    };
+    let reason = match withheld {
+        Withheld::Forgotten => "you forgot it",
+        Withheld::SwitchedOff => "the microskills setting leaves it out",
+        Withheld::Retired => "later sessions contradicted it",
+        Withheld::SeenTooSeldom { sessions, needed } => {
+            return format!("seen in {sessions} of the {needed} sessions it needs");
+        }
+        Withheld::TestedTooSeldom => "one more session must put it to the test",
+        Withheld::MattersTooSeldom => "it comes up too rarely",
+        Withheld::Contradicted => "the last session to test it contradicted it",
+        Withheld::NoRepair => "no repair that works on this machine is agreed on",
+        Withheld::ProgramIsThere => "the program is on PATH now",
+        Withheld::FileIsThere => "the file is there now",
+        Withheld::Stale => "it cannot be checked and has not been seen lately",
+    };
+    reason.to_owned()
 }
 
 fn set_forgotten(

@@ -79,12 +79,9 @@ fn recurring_failures(scope: &Scope, memory: &Memory, logs: &[&Folded]) -> u64 {
         .iter()
         .flat_map(|log| &log.summary.stretches)
         .filter(|stretch| scope.covers(stretch.last_ms));
-    let met = stretches.flat_map(|stretch| {
-        recurring
-            .iter()
-            .filter_map(|key| stretch.notes.met.get(key))
-    });
-    met.map(|met| u64::from(met.calls)).sum()
+    let calls =
+        stretches.flat_map(|stretch| recurring.iter().map(|key| stretch.notes.failed_calls(*key)));
+    calls.map(u64::from).sum()
 }
 
 /// The command that must come before any tool can be hidden.

@@ -212,7 +212,7 @@ fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
     let thresholds = THRESHOLDS.iter().map(|known| {
         (
             format!("{THRESHOLD_PREFIX}{}", known.name),
-            resolved.settings.threshold(known.name).to_string(),
+            (known.read)(&resolved.settings.guard().thresholds()).to_string(),
         )
     });
     let defaults = KEYS
