@@ -65,6 +65,16 @@ pub struct Guard {
 }
 
 impl Guard {
+    /// A round is a goal's, or a scheduled run.
+    pub fn start_turn(&mut self, _is_round: bool) {
+        *self = Self::default();
+    }
+
+    /// After a compaction the agent no longer has its results, so reading something again is no loop.
+    pub fn forget_results(&mut self) {
+        self.window.forget_results();
+    }
+
     /// Without an `envelope`, only the no-progress rules act.
     pub fn observe(
         &mut self,

@@ -64,6 +64,13 @@ impl Window {
         push_bounded(&mut self.entries, entry, LONG);
     }
 
+    pub fn forget_results(&mut self) {
+        self.seen = Seen::default();
+        for entry in &mut self.entries {
+            entry.repeated = None;
+        }
+    }
+
     fn note_counter(&mut self, reading: &Reading, counts: bool) {
         let is_empty_work =
             says_little(reading) && reading.edited.is_empty() && !reading.is_search();
