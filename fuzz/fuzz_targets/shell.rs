@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 step: None,
                 directory: place.root.clone(),
             };
-            notes.observe(&Reading::of(&call, &place));
+            notes.observe(&Reading::of(&call, &place), &te::microskills::NoMachine);
         }
     }
     assert!(

@@ -1,8 +1,12 @@
 //! The one reading of a tool call: what it ran, whether it failed, and which failure it was.
 
+pub mod credential;
 mod edits;
 pub mod error;
+#[cfg(test)]
+pub mod example;
 mod failure;
+pub mod harmless;
 mod noise;
 pub mod path;
 mod pattern;

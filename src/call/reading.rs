@@ -1,6 +1,7 @@
 //! What a call comes to, for facts and guard alike.
 
 use super::error::{self, Class, KnownError};
+use super::harmless::is_harmless;
 use super::noise::without_noise;
 use super::report::{Report, Verdict};
 use super::run::Run;
@@ -129,9 +130,13 @@ impl<'a> Reading<'a> {
     /// What was called, in words that are safe to store and to show.
     pub fn label(&self) -> String {
         let runner = self.check().filter(|_| self.tests_ran);
-        let program = runner.or_else(|| self.sole_program()).map(Run::tool);
-        let name = match program {
-            Some(program) if safe::is_name(program) => program,
+        let run = runner.or_else(|| self.sole_program());
+        let mut tools = run
+            .iter()
+            .flat_map(|run| &run.layers)
+            .map(|layer| &layer.tool);
+        let name = match tools.rfind(|tool| safe::is_name(tool) && is_harmless(tool)) {
+            Some(program) => program,
             _ if safe::is_token(&self.call.tool) => &self.call.tool,
             _ => "a tool",
         };

@@ -1,4 +1,6 @@
-//! What may be stored or shown to a model. Allow-lists come first, and the secret patterns second.
+//! The shapes of text that may be stored or shown to a model. Which words may be is `harmless`'s to say.
+
+use super::vocabulary::is_listed;
 
 pub const LONGEST_TOKEN: usize = 60;
 
@@ -56,87 +58,78 @@ const SECRET_NAMES: &[&str] = &[
 /// A word that is short, plain, no secret and no way around a safeguard.
 pub fn is_token(text: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-+/\\:=,~@".contains(c);
-    (1..=LONGEST_TOKEN).contains(&text.len())
-        && text.chars().all(is_plain)
-        && !text.contains("://")
-        && text.rfind('@').is_none_or(|at| at == 0)
-        && !looks_secret(text)
-        && !overrides_safeguard(text)
+    let is_short_and_plain =
+        (1..=LONGEST_TOKEN).contains(&text.len()) && text.chars().all(is_plain);
+    let is_address = text.contains("://") || text.rfind('@').is_some_and(|at| at > 0);
+    is_short_and_plain && !is_address && !looks_secret(text) && !overrides_safeguard(text)
 }
 
 /// The name of a program, module or package.
 pub fn is_name(text: &str) -> bool {
-    text.len() <= 40
-        && text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '@')
-        && text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '+')
-        && !text.contains([':', '=', ',', '~', '\\'])
-        && is_token(text)
+    let starts_well = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '@');
+    let ends_well = text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '+');
+    let is_one_word = text.len() <= 40 && !text.contains([':', '=', ',', '~', '\\']);
+    starts_well && ends_well && is_one_word && is_token(text)
 }
 
 pub fn overrides_safeguard(text: &str) -> bool {
-    let humps = text.chars().zip(" ".chars().chain(text.chars()));
-    let parted: String = humps
-        .flat_map(|(c, before)| {
-            (c.is_uppercase() && before.is_lowercase())
-                .then_some('-')
-                .into_iter()
-                .chain([c])
-        })
-        .collect();
-    let text = parted.to_ascii_lowercase().replace(['_', ' '], "-");
-    let is_listed = |word: &str| SAFEGUARD_WORDS.split(',').any(|listed| listed == word);
-    SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase))
-        || text
-            .split(|c: char| !c.is_ascii_alphabetic())
-            .any(is_listed)
+    let text = dashed(text);
+    let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
+    let has_phrase = SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase));
+    has_phrase || words.any(|word| is_listed(SAFEGUARD_WORDS, word))
 }
 
+/// `skipTests` and `SKIP_TESTS` are both `skip-tests`.
+fn dashed(text: &str) -> String {
+    let mut dashed = String::new();
+    let mut before = ' ';
+    for c in text.chars() {
+        if c.is_uppercase() && before.is_lowercase() {
+            dashed.push('-');
+        }
+        dashed.push(c.to_ascii_lowercase());
+        before = c;
+    }
+    dashed.replace(['_', ' '], "-")
+}
+
+/// Whether it holds something shaped like a key. Most passwords are not.
 pub fn looks_secret(text: &str) -> bool {
     let is_key =
         |word: &str| word.len() >= 12 && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
-    let is_random = |run: &str| {
-        let switches = |is_kind: fn(&u8) -> bool| {
-            run.as_bytes()
-                .windows(2)
-                .filter(|two| is_kind(&two[0]) != is_kind(&two[1]))
-                .count()
-        };
-        run.len() >= 32
-            || run.len() >= 10
-                && (switches(u8::is_ascii_digit) >= 4
-                    || switches(u8::is_ascii_lowercase) * 2 > run.len())
-    };
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')
-        .any(is_key)
-        || text
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .any(is_random)
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words.any(is_key) || runs.any(is_random)
 }
 
-/// A setting such as `shop.settings` or `utf-8`: words and small numbers, never a mix of the two.
-pub fn is_plain_value(value: &str) -> bool {
-    let is_plain = |part: &str| {
-        part.len() <= 4 || part.len() <= 16 && part.bytes().all(|b| b.is_ascii_lowercase())
+fn is_random(run: &str) -> bool {
+    let switches = |is_kind: fn(&u8) -> bool| {
+        let pairs = run.as_bytes().windows(2);
+        pairs
+            .filter(|two| is_kind(&two[0]) != is_kind(&two[1]))
+            .count()
     };
-    let digits = value.bytes().filter(u8::is_ascii_digit).count();
-    is_token(value)
-        && digits <= 4
-        && !value.contains([':', '='])
-        && value
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .all(is_plain)
+    let is_jumbled =
+        || switches(u8::is_ascii_digit) >= 4 || switches(u8::is_ascii_lowercase) * 2 > run.len();
+    run.len() >= 32 || run.len() >= 10 && is_jumbled()
+}
+
+/// One word that names something, and is no address and no setting of its own.
+pub fn is_plain_value(value: &str) -> bool {
+    is_token(value) && !value.contains([':', '='])
 }
 
 fn is_of_kind(variable: &str, kinds: &str) -> bool {
-    kinds
-        .split(',')
-        .any(|kind| variable.rsplit('_').next() == Some(kind))
+    variable
+        .rsplit('_')
+        .next()
+        .is_some_and(|kind| is_listed(kinds, kind))
 }
 
-pub fn is_harmless_variable(name: &str, value: &str) -> bool {
-    is_of_kind(name, HARMLESS_VARIABLES)
-        && !SECRET_NAMES.iter().any(|secret| name.contains(secret))
-        && is_plain_value(value)
+/// Whether a variable is named like a setting and not like a credential, and its value is plain.
+pub fn may_show_value(name: &str, value: &str) -> bool {
+    let is_credential = SECRET_NAMES.iter().any(|secret| name.contains(secret));
+    is_of_kind(name, HARMLESS_VARIABLES) && !is_credential && is_plain_value(value)
 }
 
 /// A setting or a credential. Any other variable that a program insists on may be there to make someone stop and think.
@@ -168,12 +161,9 @@ pub fn prose(text: &str, longest: usize) -> Option<String> {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let is_plain = |c: char| c.is_ascii_alphanumeric() || " .,:;!?'\"`()-_/=+@~&".contains(c);
     let lower = line.to_ascii_lowercase();
-    let is_acceptable = (1..=longest).contains(&line.len())
-        && line.chars().all(is_plain)
-        && !looks_secret(&line)
-        && !overrides_safeguard(&line)
-        && !ADVICE.iter().any(|advice| lower.contains(advice));
-    is_acceptable.then_some(line)
+    let is_short_and_plain = (1..=longest).contains(&line.len()) && line.chars().all(is_plain);
+    let misleads = overrides_safeguard(&line) || ADVICE.iter().any(|advice| lower.contains(advice));
+    (is_short_and_plain && !misleads && !looks_secret(&line)).then_some(line)
 }
 
 /// Text for a person, in which nothing can move the cursor, recolour the terminal or reorder the line.

@@ -4,6 +4,7 @@ use super::path;
 use super::run::{Activation, Run};
 use super::shell::{self, Command, Dialect, Join, Word};
 use super::vocabulary::Intent;
+use std::collections::BTreeSet;
 
 /// More than this is a generated script, which teaches nothing.
 const MAX_COMMANDS: usize = 400;
@@ -115,22 +116,19 @@ impl Script {
 
     /// Whether the output may hold a file that this command line did not itself write.
     pub fn shows_files(&self) -> bool {
+        let written = self.runs.iter().flat_map(|run| &run.writes);
+        let written: BTreeSet<&String> = written.map(|file| &file.text).collect();
         self.runs.iter().any(|run| {
             let prints =
                 matches!(run.intent, Intent::View | Intent::Search) && run.writes.is_empty();
             let prints_content = prints && !LIST_ONLY.contains(&run.tool());
-            prints_content && !run.piped && !run.operands().any(|file| self.writes(file))
+            prints_content && !run.piped && !run.operands().any(|file| written.contains(&file.text))
         })
-    }
-
-    fn writes(&self, file: &Word) -> bool {
-        let mut written = self.runs.iter().flat_map(|run| &run.writes);
-        written.any(|word| word.text == file.text)
     }
 }
 
 /// Looks inside a line that is only `bash -c '…'`.
-fn commands_in(dialect: Dialect, line: &str) -> Option<Vec<Command>> {
+pub(super) fn commands_in(dialect: Dialect, line: &str) -> Option<Vec<Command>> {
     let mut commands = shell::scan(dialect, line)?;
     if let [only] = commands.as_slice()
         && let Some(inner) = inner_line(only)

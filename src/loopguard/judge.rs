@@ -4,6 +4,7 @@ use super::nudge::Rule;
 use super::signals::{Figures, Signals};
 use super::thresholds::{Options, Preset};
 use crate::bounded::push_bounded;
+use crate::call::harmless::is_harmless;
 use crate::call::{Digest, Reading, digest, safe};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -154,6 +155,19 @@ impl Judge {
         }
     }
 
+    /// Drops the names that are not known to be harmless, and what a model wrote from them.
+    pub(super) fn clean(&mut self) {
+        for action in &mut self.actions {
+            let (name, rest) = action.split_once(" #").unwrap_or_default();
+            if !is_harmless(name) {
+                *action = format!("a tool #{rest}");
+            }
+        }
+        if let Stage::Ready { written } = &mut self.stage {
+            *written = None;
+        }
+    }
+
     pub(super) fn due_nudge(&self, calls: u32) -> Option<Rule> {
         let Stage::Ready { written } = &self.stage else {
             return None;
@@ -182,6 +196,22 @@ fn action_line(reading: &Reading) -> String {
 mod tests {
     use super::*;
     use serde_json::json;
+
+    #[test]
+    fn cleaning_keeps_only_known_names() {
+        let mut judge = Judge {
+            actions: vec![
+                "pytest #0a1: ok".into(),
+                "swordfish #0b2: failure #0c3".into(),
+            ],
+            ..Judge::default()
+        };
+        judge.clean();
+        assert_eq!(
+            judge.actions,
+            ["pytest #0a1: ok", "a tool #0b2: failure #0c3"]
+        );
+    }
 
     #[test]
     fn only_a_sure_and_well_formed_verdict_leads_to_the_writer() {

@@ -75,6 +75,11 @@ impl Guard {
         self.window.forget_results();
     }
 
+    /// For a guard that the first release stored, which could take a piece of a password for a program.
+    pub fn clean(&mut self) {
+        self.judge.clean();
+    }
+
     /// Without an `envelope`, only the no-progress rules act.
     pub fn observe(
         &mut self,

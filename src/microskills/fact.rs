@@ -1,4 +1,4 @@
-//! What a fact is about, and what repaired it. Every string here has passed `call::safe`.
+//! What a fact is about, and what repaired it. Nothing here is stored unless `keep` allows it.
 
 use crate::call::error::Class;
 use crate::call::vocabulary::Ecosystem;
@@ -53,6 +53,16 @@ pub enum Need {
     NoPath(String),
 }
 
+impl Need {
+    /// The file or folder that must be there.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Program(_) | Self::NoPath(_) => None,
+        }
+    }
+}
+
 /// A command as it can be typed at the repository's root.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Form {
@@ -75,7 +85,7 @@ pub enum Remedy {
     Relabel {
         form: String,
     },
-    /// The value is kept only when it is plainly harmless.
+    /// The value is kept only when it is known to be harmless.
     Set {
         name: String,
         value: Option<String>,
@@ -130,6 +140,16 @@ impl Subject {
     /// A program or module that is not there.
     pub fn is_absence(&self) -> bool {
         matches!(self, Self::Program(_) | Self::Module { .. })
+    }
+
+    /// The program or module that was not found.
+    pub fn missing_name(&self) -> Option<&str> {
+        match self {
+            Self::Program(name) | Self::Module { name, .. } | Self::Dependency { name, .. } => {
+                Some(name)
+            }
+            _ => None,
+        }
     }
 
     pub fn family(&self, remedy: Option<&Remedy>) -> &'static str {

@@ -1,4 +1,4 @@
-//! Rebuilds a run as text that can be typed again, from allow-listed words only.
+//! Rebuilds a run as text that can be typed again, from plain words only.
 
 use super::fact::{Form, Need};
 use crate::call::run::{Activation, Layer, Run};
@@ -7,10 +7,14 @@ use crate::call::vocabulary::{is_listed, takes_value};
 use crate::call::{Action, Place, Reading, path, safe};
 
 const LONGEST_FORM: usize = 120;
+const MOST_WORDS: usize = 24;
 
 /// Options that may be part of a form with their value, which is then a name or a path and never a credential.
 const NAMING_OPTIONS: &str = "-C,-e,-f,-n,-p,-w,-x,-pl,--cwd,--dir,--directory,--env-file,--environment,--extra,--filter,--from,\
     --group,--name,--package,--prefix,--project,--python,--rcfile,--source,--with,--with-requirements,--workspace";
+const FOLDER_OPTIONS: &str = "-C,--cwd,--dir,--directory";
+/// Elsewhere `-p` is as often a password.
+const TAKE_A_NAME_AFTER_P: &str = "uv,uvx,conda,mamba,micromamba,npx";
 /// After the subcommand these choose another project, so the form without them was never run.
 const LOCATING_OPTIONS: &[&str] = &[
     "-C",
@@ -44,6 +48,9 @@ pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) ->
     let Action::Shell { dialect, .. } = reading.call.action else {
         return None;
     };
+    if reach > MOST_WORDS || run.may_be_misread {
+        return None;
+    }
     let mut builder = Builder {
         run,
         place: reading.place,
@@ -145,13 +152,17 @@ impl Builder<'_> {
     }
 
     fn check_options(&mut self, words: &[Word]) -> Option<()> {
+        let launches = |layer: &Layer| is_listed(TAKE_A_NAME_AFTER_P, &layer.tool);
         for (option, value) in options(words) {
+            let may_be_password = option == "-p" && !self.run.layers.iter().any(launches);
             let is_allowed = match value {
                 None => option.starts_with("--") || option.len() <= 2 || option.starts_with("-3"),
                 Some(value) => is_listed(NAMING_OPTIONS, option) && !value.contains([':', '=']),
             };
-            is_allowed.then_some(())?;
-            if let Some(local) = value.filter(|value| value.starts_with("./")) {
+            (is_allowed && !may_be_password).then_some(())?;
+            let is_path =
+                |value: &&str| value.starts_with("./") || is_listed(FOLDER_OPTIONS, option);
+            if let Some(local) = value.filter(is_path) {
                 self.needs
                     .push(Need::Path(located(self.run, local, self.place)?));
             }

@@ -5,10 +5,14 @@ use crate::call::run::Run;
 use crate::call::safe;
 use crate::call::vocabulary::Intent;
 
-/// The operands of a test run that name tests and not files.
+/// Each may become a subject, and each subject costs a pass over the command.
+const MAX_LABELS: usize = 24;
+
+/// The first operands of a test run that name tests and not files.
 pub fn labels(run: &Run) -> impl Iterator<Item = &str> {
     let operands = run.operands().map(|word| word.text.as_str());
-    operands.filter(|text| run.intent == Intent::Test && is_label(text))
+    let labels = operands.filter(|text| run.intent == Intent::Test && is_label(text));
+    labels.take(MAX_LABELS)
 }
 
 fn is_label(text: &str) -> bool {
@@ -43,12 +47,30 @@ pub fn subjects(run: &Run, form: &str) -> Vec<Subject> {
         form: form.to_owned(),
         prefix: reshaped.dropped_prefix,
     };
-    labels(run).filter_map(reshaped).map(subject).collect()
+    let mut subjects: Vec<Subject> = labels(run).filter_map(reshaped).map(subject).collect();
+    subjects.dedup();
+    subjects
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::call::Reading;
+    use crate::call::example::{PLACE, sh};
+
+    #[test]
+    fn a_long_list_of_labels_gives_few_subjects() {
+        for (label, expected) in [("a{}.b", MAX_LABELS), ("tests.b{}", 1)] {
+            let labels = (0..1000).map(|n| label.replace("{}", &n.to_string()));
+            let call = sh(
+                &format!("pytest {}", Vec::from_iter(labels).join(" ")),
+                "",
+                0,
+            );
+            let run = &Reading::of(&call, &PLACE).script.runs[0];
+            assert_eq!(subjects(run, "pytest").len(), expected);
+        }
+    }
 
     #[test]
     fn a_label_has_one_other_shape() {

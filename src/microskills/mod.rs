@@ -1,13 +1,17 @@
 //! Facts about a repository's environment, learned from commands that failed and were repaired.
 
+mod clean;
 pub mod distiller;
 mod fact;
 mod flags;
 mod form;
 mod install;
+mod keep;
+mod known;
 mod labels;
 mod learn;
 mod lifecycle;
+mod machine;
 mod notes;
 mod outcome;
 mod probe;
@@ -17,7 +21,9 @@ mod teach;
 mod variables;
 mod wording;
 
+pub use clean::{clean_facts, clean_text};
 pub use fact::Subject;
 pub use learn::{Fact, Session, learn};
+pub use machine::{Machine, NoMachine};
 pub use notes::Notes;
-pub use teach::{Block, Choices, Machine, Teacher, Told, Withheld, own_line_id};
+pub use teach::{Block, Choices, Teacher, Told, Withheld, own_line_id};

@@ -1,6 +1,7 @@
 //! How one run of a call went, when the call's one status and output have to speak for all of them.
 
 use super::form;
+use super::known::Known;
 use crate::call::error::{Class, KnownError};
 use crate::call::shell::Join;
 use crate::call::vocabulary::Intent;
@@ -68,9 +69,7 @@ fn output_shows_success(reading: &Reading, index: usize, status: i64) -> bool {
     match run.intent {
         Intent::Test => is_only_check && reading.tests_ran,
         Intent::Build if reading.failed_in_code => is_only_check,
-        Intent::Install => output
-            .lines()
-            .any(|line| INSTALLED.iter().any(|mark| line.starts_with(mark))),
+        Intent::Install => output.lines().any(is_install_report),
         Intent::Fetch => {
             let has_answer = later.iter().all(|run| run.piped) && !output.trim().is_empty();
             seems_fine && has_answer
@@ -84,6 +83,10 @@ fn output_shows_success(reading: &Reading, index: usize, status: i64) -> bool {
             seems_fine && !may_hide_errors
         }
     }
+}
+
+pub fn is_install_report(line: &str) -> bool {
+    INSTALLED.iter().any(|mark| line.starts_with(mark))
 }
 
 fn is_to_blame(reading: &Reading, index: usize) -> bool {
@@ -111,6 +114,16 @@ pub fn line(reading: &Reading, index: usize, worked: bool) -> Option<String> {
     };
     let form = form::whole(reading, run)?.text;
     Some(format!("{form}{ARROW}{ending}"))
+}
+
+/// Whether the form in an outcome line is known, and the name of what was missing.
+pub fn is_known(line: &str, known: &Known) -> bool {
+    let (form, ending) = line.split_once(ARROW).unwrap_or((line, ""));
+    let missing = ending
+        .splitn(3, ' ')
+        .nth(2)
+        .filter(|_| ending.starts_with("missing "));
+    known.command(form) && missing.is_none_or(|name| known.word(name))
 }
 
 fn ending_on(error: &KnownError) -> String {

@@ -44,11 +44,18 @@ pub fn problems<'a>(reading: &'a Reading) -> Vec<Problem<'a>> {
     }
     for error in &reading.errors {
         let failed = FailedRun::of(reading, error);
-        found.extend(failed.subjects().into_iter().map(|subject| Problem {
-            subject,
-            run: failed.run,
-            layer: failed.layer,
-        }));
+        let FailedRun { run, layer, .. } = failed;
+        for subject in failed.subjects() {
+            let is_same =
+                |known: &Problem| known.subject == subject && std::ptr::eq(known.run, run);
+            if !found.iter().any(is_same) {
+                found.push(Problem {
+                    subject,
+                    run,
+                    layer,
+                });
+            }
+        }
     }
     if let Some(probe) = probe(reading).filter(|probe| probe.is_empty) {
         found.push(Problem {

@@ -3,6 +3,7 @@
 use super::fact::{Form, Remedy, Subject};
 use super::flags::flags;
 use super::form;
+use super::keep::Keep;
 use super::labels::{labels, reshaped};
 use super::problem::Problem;
 use crate::call::error::Class;
@@ -29,7 +30,10 @@ pub struct Unrepaired {
     work: Digest,
     /// Set when its whole form failed: only the same task can repair that.
     task: Option<Digest>,
+    /// For a usage error: what it was given, and the other words that the error came with.
     arguments: Vec<Digest>,
+    #[serde(default)]
+    suggested: Vec<Digest>,
     /// What its labels would be in the other shape.
     labels: Vec<Digest>,
     pub edited: bool,
@@ -50,8 +54,12 @@ impl Unrepaired {
             _ => false,
         };
         let is_replaceable_runner = problem.is_the_test_runner() && run.ecosystem != Ecosystem::Any;
-        let arguments = run.arguments.iter().take(MAX_ARGUMENTS);
-        let other_labels = labels(run).take(MAX_ARGUMENTS).filter_map(reshaped);
+        let (arguments, suggested) = match &problem.subject {
+            Subject::Usage { error, .. } => (&run.arguments[..], suggested_words(reading, error)),
+            _ => Default::default(),
+        };
+        let arguments = arguments.iter().take(MAX_ARGUMENTS);
+        let other_labels = labels(run).filter_map(reshaped);
         Self {
             subject: problem.subject.clone(),
             scope: problem.scope(),
@@ -63,6 +71,7 @@ impl Unrepaired {
             work: run.work(),
             task: whole_form_failed.then(|| run.task()),
             arguments: arguments.map(|word| digest([&word.text])).collect(),
+            suggested,
             labels: other_labels.map(|other| digest([other.label])).collect(),
             edited: false,
             installs: 0,
@@ -70,8 +79,20 @@ impl Unrepaired {
         }
     }
 
-    /// What a run that worked shows about this failure.
-    pub fn repaired_by(&self, reading: &Reading, run: &Run) -> Option<Remedy> {
+    /// What a run that worked shows about this failure, if that may be kept.
+    pub fn repaired_by(&self, keep: &Keep, run: &Run) -> Option<Remedy> {
+        let remedy = self.remedy_in(keep.reading, run)?;
+        let values = run
+            .arguments
+            .iter()
+            .flat_map(|word| word.text.split(['=', ',']));
+        let is_suggested = |value: &&str| self.suggested.contains(&digest([value]));
+        let suggested: Vec<&str> = values.take(MAX_ARGUMENTS).filter(is_suggested).collect();
+        keep.remedy(&remedy, &self.subject, &suggested)
+            .then_some(remedy)
+    }
+
+    fn remedy_in(&self, reading: &Reading, run: &Run) -> Option<Remedy> {
         let is_override = |text: &str| text.starts_with('-') && safe::overrides_safeguard(text);
         let overrides = run.is_privileged() || run.has_argument(is_override);
         let has_other_cause = self.edited || self.installs > 0 || variables(run) != self.variables;
@@ -156,6 +177,21 @@ impl Unrepaired {
     pub fn awaits_install(&self) -> bool {
         self.subject.is_absence() || matches!(self.subject, Subject::Dependency { .. })
     }
+}
+
+/// The words after a usage error that the agent had not typed, such as the features that a target requires.
+fn suggested_words(reading: &Reading, error: &str) -> Vec<Digest> {
+    let (_, after) = reading.call.output.split_once(error).unwrap_or_default();
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    let words = after
+        .lines()
+        .take(2)
+        .flat_map(|line| line.split(|c| !is_in_word(c)));
+    let words = words
+        .filter(|word| !word.is_empty())
+        .take(2 * MAX_ARGUMENTS);
+    let untyped = words.filter(|word| !reading.call.arguments.contains(word));
+    untyped.map(|word| digest([word])).collect()
 }
 
 fn launch(run: &Run) -> Digest {

@@ -3,6 +3,7 @@
 use super::fact::{Need, Remedy, Subject};
 use super::learn::{Fact, Repair};
 use super::lifecycle::{CONFIRMATIONS, Life, TESTS};
+use super::machine::Machine;
 use super::problem::problems;
 use super::wording::{self, Claim};
 use crate::call::error::Class;
@@ -14,12 +15,6 @@ use std::collections::BTreeSet;
 const DISTILLED_LINES: usize = 3;
 const DISTILLED_BYTES: usize = 500;
 const CLAIMS_IN_A_HINT: usize = 3;
-
-/// Each answer is `None` when there is no machine to ask, as in a replay.
-pub trait Machine {
-    fn has_program(&self, name: &str) -> Option<bool>;
-    fn has_path(&self, path: &str) -> Option<bool>;
-}
 
 /// The user's decisions about facts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

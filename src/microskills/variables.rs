@@ -1,8 +1,11 @@
-//! Follows TokenEconomizer's environment values, but keeps a value only when it is plainly harmless.
+//! Follows TokenEconomizer's environment values, but keeps a value only when it is known to be harmless.
 
 use super::fact::Remedy;
+use super::known::Known;
 use crate::call::run::Run;
 use crate::call::{Digest, digest, safe};
+
+const MAX_SETTINGS: usize = 16;
 
 /// A variable that a run sets.
 pub struct Setting<'a> {
@@ -12,10 +15,8 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    pub fn remedy(&self) -> Remedy {
-        let value = self
-            .value
-            .filter(|value| safe::is_harmless_variable(self.name, value));
+    pub fn remedy(&self, known: &Known) -> Remedy {
+        let value = self.value.filter(|value| known.value(self.name, value));
         Remedy::Set {
             name: self.name.to_owned(),
             value: value.map(str::to_owned),
@@ -41,7 +42,8 @@ pub fn set_by(run: &Run) -> impl Iterator<Item = Setting<'_>> {
         .map(|word| &word.text)
         .chain([&run.input]);
     let in_code = code.flat_map(|code| set_in_python(code));
-    in_shell.chain(in_code).filter(Setting::may_be_taught)
+    let settings = in_shell.chain(in_code).filter(Setting::may_be_taught);
+    settings.take(MAX_SETTINGS)
 }
 
 /// A switch that a program will not run without is there to make someone stop and think, whatever its name.

@@ -48,7 +48,7 @@ fn with_remedy(subject: &Subject, remedy: &Remedy) -> Option<Claim> {
         }
         Remedy::Install { command, .. } => {
             let before = format!("Missing until `{}`: ", command.text);
-            claim(&before, format!("`{}`", what_is_missing(subject)?), ".")
+            claim(&before, format!("`{}`", subject.missing_name()?), ".")
         }
         Remedy::Flag { flag, .. } => {
             let after = format!("; adding `{flag}` fixed that.");
@@ -63,15 +63,6 @@ fn with_remedy(subject: &Subject, remedy: &Remedy) -> Option<Claim> {
         }
         Remedy::Relabel { .. } => return None,
     })
-}
-
-fn what_is_missing(subject: &Subject) -> Option<&str> {
-    match subject {
-        Subject::Program(name)
-        | Subject::Module { name, .. }
-        | Subject::Dependency { name, .. } => Some(name),
-        _ => None,
-    }
 }
 
 fn alone(subject: &Subject) -> Claim {

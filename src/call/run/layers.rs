@@ -3,7 +3,8 @@
 use super::{Layer, Run, first_operand};
 use crate::call::shell::Word;
 use crate::call::vocabulary::{
-    BARE_LAUNCHERS, Intent, LAUNCHERS, Launcher, NESTED_TOOLS, intent_of, look_up, tool_name,
+    BARE_LAUNCHERS, Intent, LAUNCHER_FLAGS, LAUNCHERS, Launcher, NESTED_TOOLS, intent_of,
+    is_listed, look_up, tool_name,
 };
 
 /// With one of these, an interpreter's operand is code or a test, and no script.
@@ -73,7 +74,10 @@ impl Run {
                 taken += 1;
             } else if let Some(variable) = word.as_assignment() {
                 variables.push(variable);
-            } else if !word.is_option() && !is_duration {
+            } else if word.is_option() {
+                let is_whole = word.text.contains('=') || is_listed(LAUNCHER_FLAGS, &word.text);
+                self.may_be_misread |= !is_whole;
+            } else if !is_duration {
                 break;
             }
             taken += 1;

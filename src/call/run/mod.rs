@@ -30,6 +30,8 @@ pub struct Run {
     pub arguments: Vec<Word>,
     /// Launchers such as `timeout` that are no part of the spelling.
     pub wrappers: Vec<String>,
+    /// A launcher had an option that is not known, so what was taken for the program may be that option's value.
+    pub may_be_misread: bool,
     /// It only prints help, a version or a plan.
     pub inert: bool,
     /// Variables set for it, inline or by an earlier `export`.
@@ -66,6 +68,7 @@ impl Run {
             spelling: Vec::new(),
             arguments: Vec::new(),
             wrappers: Vec::new(),
+            may_be_misread: false,
             inert: false,
             variables: command.assignments,
             writes: command.writes,

@@ -1,5 +1,9 @@
 //! Programs that run another. To teach `te` a new one, add a row.
 
+/// Options that a launcher is known to take no value after.
+pub const LAUNCHER_FLAGS: &str = "--,-0,-E,-H,-L,-a,-i,-m,-n,-o,-q,-r,-t,-v,-y,--active,--all-extras,--all-groups,--append,\
+    --auto-servernum,--branch,--bun,--dev,--foreground,--frozen,--isolated,--live-stream,--locked,--no-capture-output,\
+    --no-dev,--no-install,--no-project,--no-sync,--offline,--preserve-status,--quiet,--yes,-eL,-oL";
 /// Package managers that also run a project's own copy of a tool, with no verb between.
 pub const BARE_LAUNCHERS: &[&str] = &["yarn", "pnpm"];
 

@@ -1,9 +1,10 @@
 //! Follows TokenEconomizer's command vocabularies, as tables and for more ecosystems.
 
+mod harmless;
 mod launchers;
 mod programs;
 
-pub use launchers::{BARE_LAUNCHERS, LAUNCHERS, Launcher, NESTED_TOOLS};
+pub use launchers::{BARE_LAUNCHERS, LAUNCHER_FLAGS, LAUNCHERS, Launcher, NESTED_TOOLS};
 
 use programs::{ALIASES, PROGRAMS};
 use serde::{Deserialize, Serialize};
@@ -160,6 +161,24 @@ pub fn look_up(name: &str) -> Option<(Intent, Ecosystem)> {
 
 pub fn intent_of(name: &str) -> Option<Intent> {
     look_up(name).map(|(intent, _)| intent)
+}
+
+/// A program or package. `name` is in lower case.
+pub fn is_known_name(name: &str) -> bool {
+    let leads = |words: &str| words.split(' ').next() == Some(name);
+    let is_in_row = |names: &str| names.contains(name) && names.split(',').any(leads);
+    let is_program = PROGRAMS.iter().any(|(.., names)| is_in_row(names));
+    let is_launcher = || LAUNCHERS.iter().any(|launcher| leads(launcher.words));
+    is_program || is_launcher() || is_listed(harmless::NAMES, name)
+}
+
+/// A subcommand, or a word that paths, options and settings are made of. `part` is in lower case.
+pub fn is_known_part(part: &str) -> bool {
+    let ends = |words: &str| words.split(' ').nth(1) == Some(part);
+    let is_in_row = |names: &str| names.contains(part) && names.split(',').any(ends);
+    let is_subcommand = || PROGRAMS.iter().any(|(.., names)| is_in_row(names));
+    let is_verb = || LAUNCHERS.iter().any(|launcher| ends(launcher.words));
+    is_listed(harmless::PARTS, part) || is_subcommand() || is_verb()
 }
 
 /// `list` is comma-separated.

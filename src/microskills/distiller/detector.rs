@@ -94,6 +94,12 @@ pub struct Compiled {
 }
 
 impl Detector {
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        let optional = [&self.contradict, &self.scope, &self.fired];
+        let tests = optional.into_iter().flatten().chain([&self.confirm]);
+        tests.map(|test| test.pattern.as_str())
+    }
+
     pub fn compile(&self) -> Option<Compiled> {
         let optional = |test: &Option<Test>| match test {
             Some(test) => test.compile().map(Some),

@@ -2,7 +2,10 @@
 
 use super::detector::{Detector, Part, Test};
 use super::window::Window;
-use crate::call::safe;
+use crate::call::vocabulary::is_listed;
+use crate::call::{credential, safe};
+use crate::microskills::known::Known;
+use crate::microskills::machine::Machine;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -18,6 +21,26 @@ pub struct Proposal {
     pub line: String,
     pub detector: Detector,
     pub since_ms: i64,
+}
+
+impl Proposal {
+    /// For one that the first release stored, whose model may have been shown a secret.
+    pub fn is_harmless(&self, machine: &dyn Machine) -> bool {
+        let known = Known::on(machine);
+        let texts = self.detector.patterns().chain([self.id.as_str()]);
+        let mut words = texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()));
+        let is_accounted_for =
+            |word: &str| self.line.contains(word) || is_outcome_word(word) || known.word(word);
+        let line_is_harmless = known.quotes(&self.line) && !credential::is_mentioned(&self.line);
+        line_is_harmless && words.all(is_accounted_for)
+    }
+}
+
+fn is_outcome_word(word: &str) -> bool {
+    is_listed(
+        "ok,passed,failed,missing,dependency,not,found,bad,usage,needs,variable",
+        word,
+    )
 }
 
 pub fn admit(answer: &Value, window: &Window, proposals: &mut Vec<Proposal>) {

@@ -6,6 +6,7 @@ use crate::call::Reading;
 use crate::call::error::Class;
 use crate::call::run::Run;
 use crate::microskills::fact::{Remedy, Subject, form_key};
+use crate::microskills::keep::Keep;
 use crate::microskills::problem::Problem;
 use crate::microskills::repair::Unrepaired;
 use crate::microskills::{flags, form, variables};
@@ -13,7 +14,8 @@ use crate::microskills::{flags, form, variables};
 const MAX_UNREPAIRED: usize = 16;
 
 impl Notes {
-    pub(super) fn note_problem(&mut self, reading: &Reading, problem: &Problem) {
+    pub(super) fn note_problem(&mut self, keep: &Keep, problem: &Problem) {
+        let reading = keep.reading;
         let Problem { subject, run, .. } = problem;
         self.used.add(problem.scope());
         self.count_failed_call(subject);
@@ -21,12 +23,13 @@ impl Notes {
         let is_install = |found: &Finding| matches!(found.remedy, Some(Remedy::Install { .. }));
         self.findings
             .retain(|found| found.subject != *subject || !is_install(found));
-        if subject.stands_alone() {
+        let may_be_kept = keep.subject(subject);
+        if may_be_kept && subject.stands_alone() {
             self.find(subject.clone(), problem.scope(), None);
         }
         match subject {
             Subject::Host(_) | Subject::Probe(_) => return,
-            Subject::Variable(name) => return self.note_wanted_variable(name, run),
+            Subject::Variable(name) => return self.note_wanted_variable(name, run, keep),
             Subject::Usage { form, .. } => self.note_failed_flags(run, form),
             Subject::Label { .. } | Subject::Dependency { .. } => {}
             // A missing import says nothing against the spelling: other code may run well with it.
@@ -36,8 +39,10 @@ impl Notes {
             } => {}
             _ => self.note_failed_spelling(reading, problem),
         }
-        let failure = Unrepaired::of(reading, problem);
-        push_bounded(&mut self.unrepaired, failure, MAX_UNREPAIRED);
+        if may_be_kept {
+            let failure = Unrepaired::of(reading, problem);
+            push_bounded(&mut self.unrepaired, failure, MAX_UNREPAIRED);
+        }
     }
 
     /// The run failed before it got to the code, with no error that is known.
@@ -62,11 +67,11 @@ impl Notes {
         }
     }
 
-    fn note_wanted_variable(&mut self, name: &str, run: &Run) {
+    fn note_wanted_variable(&mut self, name: &str, run: &Run, keep: &Keep) {
         self.wanted.add(variables::same_work_key(name, run));
         self.wanted.add(variables::same_tool_key(name, run));
         for tried in variables::set_by(run).filter(|setting| setting.name == name) {
-            self.failed.add(tried.remedy().key());
+            self.failed.add(tried.remedy(&keep.known).key());
         }
     }
 

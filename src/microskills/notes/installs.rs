@@ -1,15 +1,16 @@
 //! What an install may have cured.
 
 use super::{Finding, Notes};
-use crate::call::Reading;
 use crate::call::run::Run;
 use crate::microskills::fact::Remedy;
 use crate::microskills::install::{Install, package_name};
+use crate::microskills::keep::Keep;
 use crate::microskills::outcome::{Outcome, outcome};
 use crate::microskills::repair::Unrepaired;
 
 impl Notes {
-    pub(super) fn note_install(&mut self, reading: &Reading, index: usize) {
+    pub(super) fn note_install(&mut self, keep: &Keep, index: usize) {
+        let reading = keep.reading;
         let install = Install::of(reading, &reading.script.runs[index]);
         let outcome = outcome(reading, index);
         if let Some(install) = &install {
@@ -21,7 +22,7 @@ impl Notes {
         self.installed = true;
         for failure in std::mem::take(&mut self.unrepaired) {
             let install = install.as_ref().filter(|_| failure.awaits_install());
-            self.credit_install(failure, install, outcome);
+            self.credit_install(keep, failure, install, outcome);
         }
     }
 
@@ -40,11 +41,14 @@ impl Notes {
     /// An install that names what was missing is its repair. The only one since the failure may yet prove to be.
     fn credit_install(
         &mut self,
+        keep: &Keep,
         mut failure: Unrepaired,
         install: Option<&Install>,
         outcome: Outcome,
     ) {
+        let may_be_kept = |remedy: &&Remedy| keep.remedy(remedy, &failure.subject, &[]);
         let named = install.and_then(|install| install.naming(&failure.subject));
+        let named = named.filter(may_be_kept);
         if named.is_some() && outcome == Outcome::Worked {
             return self.find(failure.subject, failure.scope, named.cloned());
         }
@@ -52,7 +56,7 @@ impl Notes {
         let whole = install
             .filter(|_| is_only_change)
             .map(|install| &install.whole);
-        failure.install = named.or(whole).cloned();
+        failure.install = named.or(whole.filter(may_be_kept)).cloned();
         failure.installs += 1;
         self.unrepaired.push(failure);
     }

@@ -1,10 +1,13 @@
 //! What one session showed about its environment, gathered a call at a time. Bounded, and mostly hashes.
 
+mod clean;
 mod failures;
 mod installs;
 mod successes;
 
 use super::fact::{Remedy, Subject, tests_key, tool_key};
+use super::keep::Keep;
+use super::machine::Machine;
 use super::outcome::{self, Outcome, outcome};
 use super::probe::probe;
 use super::problem::{Problem, problems};
@@ -78,7 +81,9 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub fn observe(&mut self, reading: &Reading) {
+    /// `machine` says which words name a real file or program, and so may be kept.
+    pub fn observe(&mut self, reading: &Reading, machine: &dyn Machine) {
+        let keep = &Keep::of(reading, machine);
         let is_shell = matches!(reading.call.action, Action::Shell { .. });
         // A command that was not understood may have changed anything.
         let is_unknown = is_shell && reading.script.runs.is_empty();
@@ -92,12 +97,10 @@ impl Notes {
             let is_its_own = |problem: &&Problem| std::ptr::eq(problem.run, run);
             let own: Vec<&Problem> = problems.iter().filter(is_its_own).collect();
             if teaches {
-                self.note_run(reading, index, &own);
+                self.note_run(keep, index, &own);
             }
             match run.intent {
-                Intent::Install if !run.inert && own.is_empty() => {
-                    self.note_install(reading, index)
-                }
+                Intent::Install if !run.inert && own.is_empty() => self.note_install(keep, index),
                 Intent::Uninstall => self.note_uninstall(run),
                 Intent::Change => self.note_edit(),
                 _ => {}
@@ -120,7 +123,8 @@ impl Notes {
         self.ran_into.get(&subject).map_or(0, |failed| failed.calls)
     }
 
-    fn note_run(&mut self, reading: &Reading, index: usize, problems: &[&Problem]) {
+    fn note_run(&mut self, keep: &Keep, index: usize, problems: &[&Problem]) {
+        let reading = keep.reading;
         let run = &reading.script.runs[index];
         for layer in &run.layers {
             self.used.add(tool_key(&layer.tool));
@@ -130,22 +134,25 @@ impl Notes {
         }
         let outcome = outcome(reading, index);
         let worked = problems.is_empty() && outcome == Outcome::Worked;
-        self.note_repairs(reading, run, problems, worked);
+        self.note_repairs(keep, run, problems, worked);
         for problem in problems {
-            self.note_problem(reading, problem);
+            self.note_problem(keep, problem);
         }
         if worked {
-            self.note_success(reading, run);
+            self.note_success(keep, run);
         } else if outcome == Outcome::Failed {
             self.note_failed_remedies(reading, run);
         }
         if self.outcomes.len() < MAX_OUTCOMES {
-            self.outcomes.extend(outcome::line(reading, index, worked));
+            let line = outcome::line(reading, index, worked);
+            let is_new = |line: &String| !self.outcomes.contains(line);
+            self.outcomes
+                .extend(line.filter(|line| is_new(line) && keep.outcome_line(line)));
         }
     }
 
     /// Holds a run against the failures that wait for a repair.
-    fn note_repairs(&mut self, reading: &Reading, run: &Run, problems: &[&Problem], worked: bool) {
+    fn note_repairs(&mut self, keep: &Keep, run: &Run, problems: &[&Problem], worked: bool) {
         let lacks_dependency =
             |problem: &&Problem| matches!(problem.subject, Subject::Dependency { .. });
         let got_further = worked || problems.iter().any(lacks_dependency);
@@ -157,7 +164,7 @@ impl Notes {
             let remedy = if is_past_error && failure.installs > 0 {
                 failure.install.clone()
             } else if worked {
-                failure.repaired_by(reading, run)
+                failure.repaired_by(keep, run)
             } else {
                 None
             };

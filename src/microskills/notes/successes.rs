@@ -5,11 +5,13 @@ use crate::call::run::Run;
 use crate::call::vocabulary::{Intent, look_up};
 use crate::call::{Digest, Reading};
 use crate::microskills::fact::{Subject, form_key, tests_key, tool_key};
+use crate::microskills::keep::Keep;
 use crate::microskills::{flags, form, labels, variables};
 
 impl Notes {
-    pub(super) fn note_success(&mut self, reading: &Reading, run: &Run) {
-        self.note_working_variables(run);
+    pub(super) fn note_success(&mut self, keep: &Keep, run: &Run) {
+        let reading = keep.reading;
+        self.note_working_variables(keep, run);
         if !run.variables.is_empty() || run.intent == Intent::Builtin {
             return;
         }
@@ -34,9 +36,9 @@ impl Notes {
         }
     }
 
-    fn note_working_variables(&mut self, run: &Run) {
+    fn note_working_variables(&mut self, keep: &Keep, run: &Run) {
         for setting in variables::set_by(run) {
-            let remedy = setting.remedy();
+            let remedy = setting.remedy(&keep.known);
             self.worked.add(remedy.key());
             let is_in_shell = run.sets(setting.name);
             let retried = if is_in_shell {

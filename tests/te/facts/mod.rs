@@ -3,6 +3,7 @@
 mod false_lessons;
 mod families;
 mod life;
+mod planted;
 mod secrets;
 
 use crate::support::world::{now_ms, write};

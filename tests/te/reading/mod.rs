@@ -11,7 +11,7 @@ use te::call::vocabulary::Intent;
 use te::call::{Call, MAX_OUTPUT_BYTES, Place, Reading, Status};
 use te::dsh::call::ToolResult;
 
-fn call_of(used: &Use) -> Call {
+pub fn call_of(used: &Use) -> Call {
     let result = ToolResult {
         tool: &used.tool,
         arguments: &used.input.to_string(),

@@ -1,0 +1,152 @@
+//! Whether a command line has anything like a credential on it. A shell cuts an unquoted one into pieces,
+//! and an error then names a piece as a missing program or host. A false alarm costs only one lesson.
+
+use super::harmless::is_harmless;
+use super::shell::{Command, Word};
+use super::vocabulary::is_listed;
+use super::{Action, Reading, safe, script};
+
+/// Found anywhere in a word, as in `PGPASSWORD`.
+const STEMS: &[&str] = &[
+    "passw",
+    "passphrase",
+    "passcode",
+    "secret",
+    "token",
+    "credential",
+    "apikey",
+    "bearer",
+    "authoriz",
+    "sshpass",
+    "securestring",
+    "密码",
+    "口令",
+    "密钥",
+];
+/// Found at the end of a word, as in `DB_PASS` and `--accesskey`.
+const ENDINGS: &[&str] = &[
+    "pass", "pwd", "pw", "key", "auth", "cred", "creds", "otp", "dsn",
+];
+const WORDS: &str = "login,logon,user,username,pin,cookie,session,signature,private,identified,jwt,pat,psk,netrc,eval,iex";
+/// Clients take a user or a password after these.
+const SHORT_OPTIONS: &[&str] = &["-p", "-P", "-u", "-U", "-a", "-w"];
+
+pub fn is_on_line(reading: &Reading) -> bool {
+    let Action::Shell { dialect, line } = &reading.call.action else {
+        return false;
+    };
+    let Some(commands) = script::commands_in(*dialect, line) else {
+        return true;
+    };
+    // A folder's name says nothing of what is typed in it.
+    let typed = without(&without(line, &reading.place.root), &reading.place.home);
+    let is_misread = reading.script.runs.iter().any(|run| run.may_be_misread);
+    let has_value = |command| assigns_unknown_value(command) || may_log_in(command);
+    is_misread || is_mentioned(&typed) || commands.iter().any(has_value)
+}
+
+fn without(text: &str, folder: &str) -> String {
+    if folder.len() > 1 {
+        text.replace(folder, "")
+    } else {
+        text.to_owned()
+    }
+}
+
+/// Whether text names a credential or holds one.
+pub fn is_mentioned(text: &str) -> bool {
+    let lower = text.to_lowercase();
+    let mut words = lower.split(|c: char| !c.is_ascii_alphabetic());
+    let names_one = STEMS.iter().any(|stem| lower.contains(stem)) || words.any(is_credential_word);
+    let reads_secrets = lower.contains(".env");
+    names_one || reads_secrets || text.lines().any(has_user_in_url) || safe::looks_secret(text)
+}
+
+fn is_credential_word(word: &str) -> bool {
+    !word.is_empty() && (is_listed(WORDS, word) || ENDINGS.iter().any(|end| word.ends_with(end)))
+}
+
+fn has_user_in_url(line: &str) -> bool {
+    line.split_once("://")
+        .is_some_and(|(_, rest)| rest.contains('@'))
+}
+
+fn assigns_unknown_value(command: &Command) -> bool {
+    let is_unknown = |value: &Word| value.text.is_empty() || !is_harmless(&value.text);
+    let mut in_front = command.assignments.iter().map(|(_, value)| value);
+    let mut as_arguments = command.words.iter().filter_map(Word::as_assignment);
+    in_front.any(is_unknown) || as_arguments.any(|(_, value)| is_unknown(&value))
+}
+
+fn may_log_in(command: &Command) -> bool {
+    let words: Vec<&str> = command
+        .words
+        .iter()
+        .map(|word| word.text.as_str())
+        .collect();
+    let value_at = |at: usize| {
+        let glued = SHORT_OPTIONS
+            .iter()
+            .find_map(|option| words[at].strip_prefix(option))?;
+        if glued.is_empty() {
+            words.get(at + 1).copied()
+        } else {
+            Some(glued)
+        }
+    };
+    let mut values = (0..words.len()).filter_map(value_at);
+    words.first() != Some(&"mkdir") && values.any(|value| !is_harmless(value))
+}
+
+/// Whether `name` may be the tail of something else on the line, as in `ab;name`, whatever that is called.
+pub fn may_be_a_tail(line: &str, name: &str) -> bool {
+    let is_operator = |c: char| ";&|(){}<>`$\"'\\".contains(c);
+    let is_glued = |(at, _): (usize, &str)| {
+        let before = &line[..at];
+        let head = before.trim_end_matches(is_operator);
+        let last_word = head.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let follows_operator = head.len() < before.len();
+        follows_operator && !last_word.is_empty() && !is_harmless(last_word)
+    };
+    line.match_indices(name).take(8).any(is_glued)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::example::{PLACE, sh};
+
+    #[test]
+    fn a_credential_is_known_by_its_name_its_option_or_its_shape() {
+        for (line, has_one) in [
+            ("export DB_PASSWORD=ab;cd", true),
+            ("X=correct horse psql", true),
+            ("mysql -uroot -pab; cd", true),
+            ("redis-cli -a ab | cd", true),
+            ("git clone https://me:a;b@code.example.test/a", true),
+            ("./deploy --accessKey ab", true),
+            ("source .env && sitegen", true),
+            ("sudo --askme ab sitegen", true),
+            ("sitegen --check docs | head -3", false),
+            ("mkdir -p out && CI=true sitegen", false),
+            ("cd /home/user/shop && sitegen", false),
+            ("curl https://files.example.test/a", false),
+        ] {
+            let call = sh(line, "", 0);
+            assert_eq!(is_on_line(&Reading::of(&call, &PLACE)), has_one, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_name_that_is_glued_to_an_unknown_word_may_be_its_tail() {
+        for (line, is_tail) in [
+            ("./connect Tr0ub;name", true),
+            ("./connect Tr0ub&&name", true),
+            ("./connect Tr0ub$(name)", true),
+            ("cd src;name", false),
+            ("./connect Tr0ub && name", false),
+        ] {
+            assert_eq!(may_be_a_tail(line, "name"), is_tail, "{line}");
+        }
+    }
+}
