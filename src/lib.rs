@@ -5,6 +5,8 @@
 pub mod cli;
 pub mod hook;
 
+pub mod wording;
+
 pub mod fold;
 
 pub mod environment;
@@ -13,16 +15,19 @@ pub mod dsh;
 
 pub mod store;
 
+pub mod messages;
 mod os;
 
 pub mod session;
 
-pub mod loopguard;
 pub mod microskills;
 pub mod toolprune;
 pub mod usage;
 
-pub mod call;
 pub mod config;
+
+pub mod loopguard;
+
+pub mod call;
 
 mod bounded;

@@ -57,7 +57,7 @@ impl Prospect {
             Some(envelope) => format!("a turn here is long from {:.0} calls", envelope.length),
             None => format!(
                 "still learning how long turns are ({healthy} of {})",
-                settings.threshold("envelope_min_samples")
+                settings.guard().thresholds().envelope_min_samples
             ),
         };
         let guard = match settings.loopguard {

@@ -4,11 +4,11 @@ mod layers;
 mod values;
 
 pub use layers::{Entries, Resolved, Source, entries_of};
-pub use values::{
-    Amount, ContextSize, Currency, Loopguard, Microskills, Money, Preset, Toolprune, Value,
-};
+pub use values::{Amount, ContextSize, Currency, Loopguard, Microskills, Money, Toolprune, Value};
 
-use std::collections::BTreeMap;
+pub use crate::loopguard::{Preset, THRESHOLDS, Threshold};
+
+use crate::loopguard::{self, Pinned};
 
 /// How sizes become tokens wherever the provider's own count is not at hand.
 pub const BYTES_PER_TOKEN: usize = 4;
@@ -25,8 +25,8 @@ macro_rules! settings {
         #[derive(Clone, Debug)]
         pub struct Settings {
             $(pub $name: $kind,)+
-            /// Loop guard thresholds that the user fixed, by their names in `THRESHOLDS`.
-            pub pinned: BTreeMap<&'static str, f64>,
+            /// Loop guard thresholds that the user fixed.
+            pub pinned: Pinned,
         }
 
         pub const KEYS: &[Key] =
@@ -34,7 +34,7 @@ macro_rules! settings {
 
         impl Default for Settings {
             fn default() -> Self {
-                Self { $($name: Value::parse($default).expect("a default is valid"),)+ pinned: BTreeMap::new() }
+                Self { $($name: Value::parse($default).expect("a default is valid"),)+ pinned: Pinned::default() }
             }
         }
 
@@ -82,144 +82,11 @@ settings! {
 pub const GLOBAL_KEYS: &[&str] = &["budget_day", "currency"];
 pub const THRESHOLD_PREFIX: &str = "loopguard.";
 
-pub struct Threshold {
-    pub name: &'static str,
-    pub least: f64,
-    pub most: f64,
-    pub whole: bool,
-    /// Conservative, default and aggressive.
-    pub presets: [f64; 3],
-    pub help: &'static str,
-}
-
-const fn count(name: &'static str, presets: [f64; 3], help: &'static str) -> Threshold {
-    Threshold {
-        name,
-        least: 1.0,
-        most: 100_000.0,
-        whole: true,
-        presets,
-        help,
-    }
-}
-
-const fn ratio(
-    name: &'static str,
-    least: f64,
-    most: f64,
-    presets: [f64; 3],
-    help: &'static str,
-) -> Threshold {
-    Threshold {
-        name,
-        least,
-        most,
-        whole: false,
-        presets,
-        help,
-    }
-}
-
-pub const THRESHOLDS: &[Threshold] = &[
-    count(
-        "same_failure",
-        [7.0, 5.0, 4.0],
-        "Times that one failure comes in 20 calls; 2 more with edits between.",
-    ),
-    count(
-        "nothing_new",
-        [9.0, 7.0, 6.0],
-        "Calls among the last 10 that bring nothing new.",
-    ),
-    count(
-        "same_result",
-        [5.0, 3.0, 2.0],
-        "Times in 10 calls that one call returns a result already seen.",
-    ),
-    count(
-        "counter_calls",
-        [30.0, 20.0, 15.0],
-        "Calls in a row that differ only by a number and return next to nothing.",
-    ),
-    count(
-        "min_turns",
-        [28.0, 20.0, 14.0],
-        "Calls before the backstop can call a turn stuck.",
-    ),
-    count(
-        "edit_churn",
-        [5.0, 4.0, 3.0],
-        "Edits to one file that count as churn.",
-    ),
-    count(
-        "distinct_edit_files",
-        [3.0, 3.0, 3.0],
-        "Edited files that count as churn.",
-    ),
-    count(
-        "error_outputs",
-        [8.0, 6.0, 4.0],
-        "Failures before a turn can be stuck.",
-    ),
-    ratio(
-        "stagnation",
-        0.0,
-        1.0,
-        [0.3, 0.2, 0.12],
-        "The share of failures that must be repeats.",
-    ),
-    ratio(
-        "envelope_pct",
-        1.0,
-        100.0,
-        [90.0, 90.0, 90.0],
-        "The percentile of healthy turn lengths.",
-    ),
-    ratio(
-        "envelope_margin",
-        0.1,
-        100.0,
-        [1.5, 1.25, 1.0],
-        "The envelope is that percentile times this.",
-    ),
-    count(
-        "envelope_min_samples",
-        [7.0, 5.0, 3.0],
-        "Healthy turns before the envelope is trusted.",
-    ),
-    ratio(
-        "backstop_mult",
-        0.1,
-        100.0,
-        [3.5, 2.5, 1.8],
-        "Envelopes after which the backstop acts.",
-    ),
-    ratio(
-        "judge_confidence",
-        0.0,
-        1.0,
-        [0.85, 0.7, 0.55],
-        "How sure the judge must be.",
-    ),
-    count(
-        "gate_min_turns",
-        [24.0, 18.0, 12.0],
-        "Calls before the judge is asked.",
-    ),
-    count(
-        "gate_error_outputs",
-        [8.0, 8.0, 8.0],
-        "Failures that wake the judge when none repeats.",
-    ),
-];
-
-impl Threshold {
-    pub fn expects(&self) -> String {
-        if self.whole {
-            u32::EXPECTS.to_owned()
-        } else {
-            format!("a number from {} to {}", self.least, self.most)
-        }
+fn expects(threshold: &Threshold) -> String {
+    if threshold.whole {
+        u32::EXPECTS.to_owned()
+    } else {
+        format!("a number from {} to {}", threshold.least, threshold.most)
     }
 }
 
@@ -233,16 +100,8 @@ impl Settings {
             .find(|known| key.strip_prefix(THRESHOLD_PREFIX) == Some(known.name))
         {
             Some(known) => {
-                let fits = |value: &f64| {
-                    (known.least..=known.most).contains(value)
-                        && (!known.whole || value.fract() == 0.0)
-                };
-                let value = text
-                    .parse()
-                    .ok()
-                    .filter(fits)
-                    .ok_or_else(|| bad(&known.expects()))?;
-                self.pinned.insert(known.name, value);
+                let value = known.parse(text).ok_or_else(|| bad(&expects(known)))?;
+                (known.pin)(&mut self.pinned, value);
                 value.to_string()
             }
             None => {
@@ -256,19 +115,13 @@ impl Settings {
         Ok((key, value))
     }
 
-    /// The pinned value, or else the preset's.
-    pub fn threshold(&self, name: &str) -> f64 {
-        let preset = || {
-            THRESHOLDS
-                .iter()
-                .find(|known| known.name == name)
-                .expect("a known threshold")
-                .presets
-        };
-        self.pinned
-            .get(name)
-            .copied()
-            .unwrap_or_else(|| preset()[self.loopguard_aggr as usize])
+    pub fn guard(&self) -> loopguard::Options {
+        loopguard::Options {
+            preset: self.loopguard_aggr,
+            pinned: self.pinned,
+            nudges: self.loopguard_nudges,
+            has_judge: self.loopguard_judge,
+        }
     }
 
     pub fn money(&self, amount: Amount) -> Money {

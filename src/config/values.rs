@@ -1,5 +1,6 @@
 //! The kinds of value that a setting can have, read from text in any letter case.
 
+use crate::loopguard::Preset;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -16,6 +17,9 @@ macro_rules! choices {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         pub enum $name { $($variant),+ }
 
+        choices!(impl $name, $expects, $($variant = $first $(| $other)*),+);
+    };
+    (impl $name:ident, $expects:literal, $($variant:ident = $first:literal $(| $other:literal)*),+) => {
         impl Value for $name {
             const EXPECTS: &'static str = $expects;
 
@@ -57,7 +61,7 @@ choices!(
     Shadow = "shadow"
 );
 choices!(
-    Preset,
+    impl Preset,
     "conservative, default or aggressive",
     Conservative = "conservative",
     Default = "default",

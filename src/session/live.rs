@@ -53,7 +53,7 @@ impl<'a> Outlook<'a> {
     }
 
     pub fn envelope(&self) -> Option<Envelope> {
-        Envelope::of(&self.knowledge.healthy_turns, self.settings)
+        Envelope::of(&self.knowledge.healthy_turns, &self.settings.guard())
     }
 }
 
@@ -98,7 +98,7 @@ impl Live {
         let is_on = settings.loopguard != Loopguard::Off;
         is_on.then(|| {
             self.guard
-                .observe(reading, self.envelope.as_ref(), settings)
+                .observe(reading, self.envelope.as_ref(), &settings.guard())
         })?
     }
 }

@@ -14,7 +14,7 @@ pub struct Context {
     /// As of the last request, with its answer.
     tokens: u64,
     seq: u64,
-    model: String,
+    model: super::ModelId,
     /// The size that the last compaction left, or failed to shrink.
     floor: u64,
     awaits_floor: bool,
@@ -58,7 +58,7 @@ impl Context {
             .tokens
             .checked_sub(RESENT_TOKENS)
             .filter(|_| !self.advised && settings.compact_at.is_none())?;
-        let price = prices.at(&self.model, now_ms)?;
+        let price = prices.at(&self.model, now_ms, self.tokens)?;
         let reading = |hit| {
             price
                 .cost(&Tokens {

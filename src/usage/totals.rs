@@ -38,7 +38,7 @@ impl Totals {
     }
 
     pub fn add(&mut self, slot: &Slot, prices: &Prices) {
-        let price = prices.at(&slot.model, slot.time_ms);
+        let price = prices.of_slot(slot);
         let effective = effective_tokens(price.as_ref(), &slot.tokens);
         let cost = price
             .map(|price| price.cost(&slot.tokens))
@@ -53,7 +53,7 @@ impl Totals {
         }
         let Some(price) = price else {
             self.unpriced_requests += slot.requests;
-            self.unpriced_models.insert(slot.model.clone());
+            self.unpriced_models.insert(slot.model.name.clone());
             return;
         };
         if price.surge > 1.0 {

@@ -4,19 +4,22 @@ use crate::support::dsh::checkout;
 use crate::support::world::files_in;
 
 /// A module may import only from later rows.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: &[&[&str]] = &[
     &["cli", "hook"],
+    &["wording"],
     &["fold"],
     &["environment"],
     &["dsh"],
     &["store"],
-    &["os"],
+    &["os", "messages", "say"],
     &["session"],
-    &["microskills", "toolprune", "loopguard", "usage"],
-    &["call", "config"],
+    &["microskills", "toolprune", "usage"],
+    &["config"],
+    &["loopguard"],
+    &["call"],
     &["bounded"],
 ];
-const FIRST_PURE: usize = 6;
+const FIRST_PURE: usize = 7;
 
 fn layer(module: &str) -> usize {
     LAYERS

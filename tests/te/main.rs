@@ -1,5 +1,6 @@
 //! Every test, in one binary.
 
+mod budgets;
 mod commands;
 mod config;
 mod facts;
@@ -10,6 +11,7 @@ mod install;
 mod layout;
 mod manual;
 mod model_answers;
+mod prices;
 mod reading;
 mod real_dsh;
 mod robustness;
