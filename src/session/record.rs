@@ -1,7 +1,7 @@
 //! What a session's log holds, in no host's terms.
 
 use crate::call::{Call, Digest};
-use crate::usage::Request;
+use crate::usage::{ModelId, Request};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -75,9 +75,23 @@ pub enum Record {
     /// The tools that the model can call from now on, with their sizes.
     Offer(BTreeMap<String, u32>),
     Call(Call),
+    /// The bytes that the model got for the call before. A call made inside a program has none.
+    ResultSize(u64),
     /// The model asked for hidden tools, so those that come next were wanted.
     AskedForTools,
     Request(Request),
+    /// A request whose answer began and that has no usage, as when it was cancelled.
+    CutOff {
+        model: ModelId,
+        answer_bytes: u64,
+    },
+    /// A web search, which a model answers with no usage.
+    Search(ModelId),
+    /// The context size at which the host compacts by itself, and how many tokens it then keeps.
+    HostLimit {
+        compacts_at: u64,
+        keeps: u64,
+    },
     /// One of `te`'s messages reached the model.
     Told {
         topic: Topic,

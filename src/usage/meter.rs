@@ -1,14 +1,27 @@
 //! Follows one session's requests, to say what each prompt was made of and why the cache was missed.
 
-use super::{ModelId, Parts, Purpose, Request, Slot, Spending};
+use super::inputs::Inputs;
+use super::{ModelId, Parts, Purpose, Request, Slot, Spending, Tokens};
 use crate::call::Digest;
 use crate::config::BYTES_PER_TOKEN;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 
 /// The cache works in blocks, so a short tail is always missed.
 const LARGE_MISS: u64 = 1024;
 /// DeepSeek keeps a prefix for "a few hours to a few days".
-const LONG_PAUSE_MS: i64 = 2 * 3_600_000;
+const DEEPSEEK_PAUSE_MS: i64 = 2 * 3_600_000;
+/// DSH asks other providers for their short cache.
+const OTHER_PAUSE_MS: i64 = 5 * 60_000;
+/// The `budget_steps` that advice on loops is worked out for.
+pub const STEP_LIMIT: u64 = 150;
+/// The mean of 1,660 searches on one user's bill from DeepSeek.
+const SEARCH: Tokens = Tokens {
+    miss: 4740,
+    hit: 1760,
+    write: 0,
+    output: 860,
+};
 const MAX_MISSES: usize = 20;
 const MAX_POINTS: usize = 200;
 
@@ -22,21 +35,8 @@ pub enum Cause {
     Compaction,
     PromptChanged,
     ToolsChanged,
+    EffortChanged,
     ModelChanged,
-}
-
-impl Cause {
-    pub fn name(self) -> &'static str {
-        [
-            "not in the log",
-            "a long pause",
-            "pruning",
-            "compaction",
-            "prompt changed",
-            "tools changed",
-            "model changed",
-        ][self as usize]
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,23 @@ pub struct Miss {
     pub time_ms: i64,
     pub model: ModelId,
     pub tokens: u64,
+    /// Those among them that were written to the cache again.
+    #[serde(default)]
+    pub rewritten: u64,
+    /// The size of the whole prompt.
+    #[serde(default)]
+    pub prompt: u64,
     pub cause: Cause,
+}
+
+impl Miss {
+    pub fn billed(&self) -> Tokens {
+        Tokens {
+            miss: self.tokens - self.rewritten,
+            write: self.rewritten,
+            ..Tokens::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,13 +70,25 @@ struct Previous {
     prompt: u64,
     model: ModelId,
     time_ms: i64,
+    #[serde(default)]
+    output: u64,
+    #[serde(default)]
+    effort: Option<String>,
+}
+
+impl Previous {
+    fn size(&self) -> u64 {
+        self.prompt + self.output
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Meter {
     pub spending: Spending,
-    /// What was spent in turns after they were found to loop. It is part of `spending`.
-    pub after_loops: Spending,
+    /// What turns that were found to loop spent past `STEP_LIMIT`. It is part of `spending`.
+    pub past_step_limit: Spending,
+    pub inputs: Inputs,
     pub requests: u64,
     /// The largest ones.
     pub misses: Vec<Miss>,
@@ -69,14 +97,17 @@ pub struct Meter {
     pub largest_context: u64,
     /// The requests that a nudge came before.
     pub nudges: Vec<u64>,
+    /// The requests that a compaction came before.
+    pub compactions: Vec<u64>,
     thinning: u32,
     system: (Digest, u64),
     tools: (Digest, u64),
     previous: Option<Previous>,
     change: Option<Cause>,
     /// A prompt has come, and no request for it yet.
-    #[serde(default)]
     awaits_answer: bool,
+    /// Requests since then.
+    steps: u64,
 }
 
 impl Meter {
@@ -98,6 +129,7 @@ impl Meter {
 
     pub fn note_prompt(&mut self) {
         self.awaits_answer = true;
+        self.steps = 0;
     }
 
     pub fn note_nudge(&mut self) {
@@ -106,19 +138,52 @@ impl Meter {
         }
     }
 
+    pub fn note_compaction(&mut self) {
+        self.note_change(Cause::Compaction);
+        if self.compactions.len() < MAX_POINTS {
+            self.compactions.push(self.requests);
+        }
+    }
+
+    pub fn note_search(&mut self, model: &ModelId, time_ms: i64) {
+        self.estimate(Purpose::Search, model, time_ms, SEARCH);
+    }
+
+    /// It is taken to extend the last request, and to hit the cache as far as that went.
+    pub fn note_cut_off(&mut self, model: &ModelId, time_ms: i64, answer_bytes: u64) {
+        let mut tokens = Tokens {
+            miss: self.inputs.waiting_tokens(),
+            output: answer_bytes / BYTES_PER_TOKEN as u64,
+            ..Tokens::default()
+        };
+        match &self.previous {
+            Some(previous) if previous.model == *model => tokens.hit = previous.size(),
+            Some(previous) => tokens.miss += previous.size(),
+            None => tokens.miss += self.prefix_tokens(),
+        }
+        self.estimate(Purpose::CutOff, model, time_ms, tokens);
+    }
+
+    fn estimate(&mut self, purpose: Purpose, model: &ModelId, time_ms: i64, tokens: Tokens) {
+        let request = Request {
+            time_ms,
+            model: model.clone(),
+            purpose,
+            tokens,
+            ..Request::default()
+        };
+        self.spending.add(&request, Parts::default());
+    }
+
     /// A request of the parent's that this session starts from: it warmed the cache and is not billed again.
     pub fn inherit(&mut self, request: &Request) {
-        let Request {
-            model,
-            time_ms,
-            tokens,
-            ..
-        } = request;
         if request.purpose == Purpose::Agent {
             self.previous = Some(Previous {
-                prompt: tokens.prompt(),
-                model: model.clone(),
-                time_ms: *time_ms,
+                prompt: request.tokens.prompt(),
+                model: request.model.clone(),
+                time_ms: request.time_ms,
+                output: request.tokens.output,
+                effort: request.effort.clone(),
             });
             self.change = None;
         }
@@ -136,61 +201,82 @@ impl Meter {
     }
 
     pub fn charge(&mut self, request: &Request, in_loop: bool) {
-        let parts = self.parts(request);
+        let mut parts = self.parts(request);
+        if parts.lost + parts.rewritten > 0 {
+            self.note_miss(request, &mut parts);
+        }
+        if request.purpose == Purpose::Agent {
+            let history = request.tokens.prompt().saturating_sub(self.prefix_tokens());
+            let old_reasoning = self.inputs.send(history, request.reasoning);
+            parts.old_reasoning = old_reasoning.min(request.tokens.hit - parts.prefix_hit);
+            self.steps += 1;
+            self.plot(request.tokens.prompt());
+        }
         let mut slot = Slot::of(request, parts);
         slot.prompts = std::mem::take(&mut self.awaits_answer).into();
         self.spending.add_counted(request, slot);
-        if in_loop {
-            self.after_loops.add(request, parts);
-        }
-        if parts.lost > 0 {
-            let Request { model, time_ms, .. } = request.clone();
-            self.misses.push(Miss {
-                request: self.requests,
-                time_ms,
-                model,
-                tokens: parts.lost,
-                cause: self.cause(request),
-            });
-            self.misses
-                .sort_by_key(|miss| std::cmp::Reverse(miss.tokens));
-            self.misses.truncate(MAX_MISSES);
-        }
-        if request.purpose == Purpose::Agent {
-            self.plot(request.tokens.prompt());
+        if in_loop && self.steps > STEP_LIMIT {
+            self.past_step_limit.add(request, parts);
         }
         self.inherit(request);
     }
 
+    fn prefix_tokens(&self) -> u64 {
+        (self.system.1 + self.tools.1) / BYTES_PER_TOKEN as u64
+    }
+
+    /// A prompt starts with its hits, goes on with what is written to the cache, and ends with its misses.
     fn parts(&self, request: &Request) -> Parts {
         let tokens = &request.tokens;
-        let prefix = (self.system.1 + self.tools.1) / BYTES_PER_TOKEN as u64;
-        let prefix_hit = tokens.hit.min(prefix);
-        let sent_before = self
-            .previous
-            .as_ref()
-            .map_or(0, |previous| previous.prompt.min(tokens.prompt()));
-        let lost = Some(sent_before.saturating_sub(tokens.hit).min(tokens.miss))
-            .filter(|lost| *lost >= LARGE_MISS);
-        let prefix_miss = if lost.is_some() {
-            0
-        } else {
-            tokens.miss.min(prefix - prefix_hit)
+        let mut parts = Parts {
+            prefix_hit: tokens.hit.min(self.prefix_tokens()),
+            reasoning: request.reasoning.min(tokens.output),
+            ..Parts::default()
         };
-        Parts {
-            prefix_hit,
-            prefix_miss,
-            lost: lost.unwrap_or(0),
+        let sent_before = self.previous.as_ref().map_or(0, |previous| previous.prompt);
+        let sent_again = sent_before.min(tokens.prompt()).saturating_sub(tokens.hit);
+        if sent_again >= LARGE_MISS {
+            parts.rewritten = sent_again.min(tokens.write);
+            parts.lost = sent_again - parts.rewritten;
+        } else {
+            let uncached_prefix = self.prefix_tokens() - parts.prefix_hit;
+            parts.prefix_write = uncached_prefix.min(tokens.write);
+            parts.prefix_miss = (uncached_prefix - parts.prefix_write).min(tokens.miss);
         }
+        parts
+    }
+
+    fn note_miss(&mut self, request: &Request, parts: &mut Parts) {
+        let miss = Miss {
+            request: self.requests,
+            time_ms: request.time_ms,
+            model: request.model.clone(),
+            tokens: parts.lost + parts.rewritten,
+            rewritten: parts.rewritten,
+            prompt: request.tokens.prompt(),
+            cause: self.cause(request),
+        };
+        if miss.cause <= Cause::LongPause {
+            parts.dropped = miss.tokens;
+        }
+        self.misses.push(miss);
+        self.misses.sort_by_key(|miss| Reverse(miss.tokens));
+        self.misses.truncate(MAX_MISSES);
     }
 
     fn cause(&self, request: &Request) -> Cause {
+        let is_deepseek = request.model.name.to_lowercase().contains("deepseek");
+        let long_pause_ms = if is_deepseek {
+            DEEPSEEK_PAUSE_MS
+        } else {
+            OTHER_PAUSE_MS
+        };
+        let is_summary = request.purpose == Purpose::Compaction;
         let seen = match &self.previous {
             Some(previous) if previous.model != request.model => Cause::ModelChanged,
-            _ if request.purpose == Purpose::Compaction && self.change.is_none() => {
-                Cause::Compaction
-            }
-            Some(previous) if request.time_ms - previous.time_ms >= LONG_PAUSE_MS => {
+            Some(previous) if previous.effort != request.effort => Cause::EffortChanged,
+            _ if is_summary && self.change.is_none() => Cause::Compaction,
+            Some(previous) if request.time_ms - previous.time_ms >= long_pause_ms => {
                 Cause::LongPause
             }
             _ => Cause::Unknown,

@@ -3,21 +3,25 @@
 pub mod advice;
 pub mod budget;
 pub mod compaction;
+pub mod inputs;
 mod meter;
 mod model;
 pub mod prices;
+mod slot;
 mod spending;
+pub mod split;
 mod totals;
 
-pub use meter::{Cause, Meter, Miss};
+pub use meter::{Cause, Meter, Miss, STEP_LIMIT};
 pub use model::ModelId;
 pub use prices::{Price, Prices};
-pub use spending::{Parts, Purpose, Request, SLOT_MS, Slot, Spending, quarter_of};
-pub use totals::{SPLIT, Totals};
+pub use slot::{Parts, Purpose, Request, SLOT_MS, Slot, quarter_of};
+pub use spending::Spending;
+pub use totals::Totals;
 
 use crate::config::{Currency, Money};
 use serde::{Deserialize, Serialize};
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Sub};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
@@ -28,6 +32,10 @@ pub struct Tokens {
 }
 
 impl Tokens {
+    pub fn total(&self) -> u64 {
+        self.prompt() + self.output
+    }
+
     pub fn prompt(&self) -> u64 {
         self.miss + self.hit + self.write
     }
@@ -73,6 +81,17 @@ impl AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
         self.usd += other.usd;
         self.cny += other.cny;
+    }
+}
+
+impl Sub for Cost {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            usd: self.usd - other.usd,
+            cny: self.cny - other.cny,
+        }
     }
 }
 

@@ -1,33 +1,29 @@
-//! Follows TokenEconomizer's one definition of cost, overhead included, and adds money and its split.
+//! Follows TokenEconomizer's one definition of cost, overhead included, and adds money.
 
 use super::prices::effective_tokens;
-use super::{Cost, Parts, Prices, Slot, Tokens};
+use super::split::Amount;
+use super::{Cost, ModelId, Price, Prices, Purpose, Slot, Tokens};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The parts of a bill: a key for programs and a name for people.
-pub const SPLIT: [(&str, &str); 5] = [
-    ("fixed_prefix", "Fixed prefix"),
-    ("history", "Re-read history"),
-    ("new_input", "New input"),
-    ("output", "Output"),
-    ("lost_cache", "Lost cache"),
-];
-
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
+    pub prompts: u64,
     pub requests: u64,
+    pub compactions: u64,
     pub tokens: Tokens,
     pub effective_tokens: f64,
     pub cost: Cost,
     pub unpriced_requests: u64,
-    pub unpriced_models: BTreeSet<String>,
+    pub unpriced_models: BTreeSet<ModelId>,
     /// `te`'s own calls, in effective tokens. They are in every other figure too.
     pub overhead: BTreeMap<&'static str, f64>,
     pub overhead_cost: Cost,
-    /// In the order of `SPLIT`.
-    pub split: [Cost; 5],
     pub peak_surcharge: Cost,
+    unpriced_tokens: u64,
+    /// A bill that was stored without its provider did not count prompts either.
+    prompts_with_provider: u64,
+    cost_with_provider: Cost,
 }
 
 impl Totals {
@@ -38,49 +34,65 @@ impl Totals {
     }
 
     pub fn add(&mut self, slot: &Slot, prices: &Prices) {
-        let price = prices.of_slot(slot);
-        let effective = effective_tokens(price.as_ref(), &slot.tokens);
-        let cost = price
-            .map(|price| price.cost(&slot.tokens))
-            .unwrap_or_default();
+        self.add_at(slot, prices.of_slot(slot).as_ref());
+    }
+
+    pub fn add_at(&mut self, slot: &Slot, price: Option<&Price>) {
+        let effective = effective_tokens(price, &slot.tokens);
+        let cost = price.map(|price| price.cost(&slot.tokens));
+        let cost = cost.unwrap_or_default();
+        self.prompts += slot.prompts;
         self.requests += slot.requests;
         self.tokens += slot.tokens;
         self.effective_tokens += effective;
         self.cost += cost;
+        if slot.purpose == Purpose::Compaction {
+            self.compactions += slot.requests;
+        }
+        if slot.model.provider.is_some() {
+            self.prompts_with_provider += slot.prompts;
+            self.cost_with_provider += cost;
+        }
         if let Some(key) = slot.purpose.overhead_key() {
             *self.overhead.entry(key).or_default() += effective;
             self.overhead_cost += cost;
         }
-        let Some(price) = price else {
-            self.unpriced_requests += slot.requests;
-            self.unpriced_models.insert(slot.model.name.clone());
-            return;
-        };
-        if price.surge > 1.0 {
-            self.peak_surcharge += cost.times(1.0 - 1.0 / price.surge);
+        match price {
+            Some(price) if price.surge > 1.0 => {
+                self.peak_surcharge += cost.times(1.0 - 1.0 / price.surge);
+            }
+            Some(_) => {}
+            None => {
+                self.unpriced_requests += slot.requests;
+                self.unpriced_tokens += slot.tokens.total();
+                if !self.unpriced_models.contains(&slot.model) {
+                    self.unpriced_models.insert(slot.model.clone());
+                }
+            }
         }
-        self.split
-            .iter_mut()
-            .zip(split(slot))
-            .for_each(|(part, tokens)| *part += price.cost(&tokens));
     }
 
-    pub fn history(&self) -> Cost {
-        self.split[1]
+    pub fn amount(&self) -> Amount {
+        Amount {
+            tokens: self.tokens.total() as f64,
+            effective_tokens: self.effective_tokens,
+            cost: self.cost,
+            unpriced_tokens: self.unpriced_tokens as f64,
+        }
     }
 
-    /// The mean, without lost cache, which a request does not normally bring.
-    pub fn per_request(&self) -> Cost {
-        self.split[..4]
-            .iter()
-            .copied()
-            .sum::<Cost>()
-            .times(1.0 / self.requests.max(1) as f64)
+    /// `None` with no prompt, or with a request that has no price.
+    pub fn per_prompt(&self) -> Option<Cost> {
+        let prompts = self.prompts_with_provider;
+        let is_known = prompts > 0 && self.unpriced_requests == 0;
+        is_known.then(|| self.cost_with_provider.times(1.0 / prompts as f64))
     }
 
     pub fn to_json(&self) -> Value {
         json!({
+            "prompts": self.prompts,
             "requests": self.requests,
+            "compactions": self.compactions,
             "input_tokens": self.tokens.miss,
             "cache_read_input_tokens": self.tokens.hit,
             "cache_creation_input_tokens": self.tokens.write,
@@ -88,44 +100,11 @@ impl Totals {
             "effective_tokens": self.effective_tokens,
             "cost_usd": self.cost.usd,
             "cost_cny": self.cost.cny,
+            "cost_per_prompt_usd": self.per_prompt().map(|cost| cost.usd),
+            "peak_surcharge_usd": self.peak_surcharge.usd,
             "unpriced_requests": self.unpriced_requests,
             "overhead": self.overhead,
             "overhead_cost_usd": self.overhead_cost.usd,
         })
     }
-}
-
-fn split(slot: &Slot) -> [Tokens; 5] {
-    let (
-        Tokens {
-            miss,
-            hit,
-            write,
-            output,
-        },
-        Parts {
-            prefix_hit,
-            prefix_miss,
-            lost,
-        },
-    ) = (slot.tokens, slot.parts);
-    let none = Tokens::default();
-    [
-        Tokens {
-            hit: prefix_hit,
-            miss: prefix_miss,
-            ..none
-        },
-        Tokens {
-            hit: hit.saturating_sub(prefix_hit),
-            ..none
-        },
-        Tokens {
-            miss: miss.saturating_sub(prefix_miss + lost),
-            write,
-            ..none
-        },
-        Tokens { output, ..none },
-        Tokens { miss: lost, ..none },
-    ]
 }

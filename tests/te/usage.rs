@@ -1,18 +1,19 @@
 //! Every billed token counts once, at the price of its model and hour.
 
-use crate::support::world::{now_ms, write};
-use crate::support::{HOUR_MS, Log, World, missing, sh};
+use crate::support::world::{files_in, now_ms, write};
+use crate::support::{HOUR_MS, Log, World, sh};
+use te::usage::split::Split;
 use te::usage::{Cause, Meter, Prices, Purpose, Request, Tokens, Totals};
 
 const MIX: [u64; 3] = [2_000_000, 10_000_000, 500_000];
 
-fn at(time: &str) -> i64 {
+pub fn at(time: &str) -> i64 {
     chrono::DateTime::parse_from_rfc3339(&format!("{time}:00Z"))
         .unwrap()
         .timestamp_millis()
 }
 
-fn assert_close(found: f64, expected: f64) {
+pub fn assert_close(found: f64, expected: f64) {
     assert!(
         (found - expected).abs() <= 1e-9 * expected.abs().max(1.0),
         "{found} is not {expected}"
@@ -57,7 +58,7 @@ fn an_unknown_model_is_counted_and_has_no_price_until_the_user_gives_one() {
     assert!(
         world
             .ok(&["usage"])
-            .contains("No price for 1 request (house-7b)")
+            .contains("No price for 1 request (deepseek-official/house-7b)")
     );
     for command in ["usage", "why", "status", "repos"] {
         assert!(
@@ -198,96 +199,21 @@ fn the_split_always_adds_up() {
                         write,
                         output,
                     },
+                    reasoning: random.u64(..=output),
                     ..Request::default()
                 },
                 false,
             );
         }
         let totals = Totals::of(&meter.spending.slots, &prices);
-        assert_close(
-            totals.split.iter().map(|part| part.usd).sum(),
-            totals.cost.usd,
-        );
-        assert_close(
-            totals.split.iter().map(|part| part.cny).sum(),
-            totals.cost.cny,
-        );
+        let mut split = Split::default();
+        for slot in &meter.spending.slots {
+            split.add(slot, prices.of_slot(slot).as_ref());
+        }
+        assert_close(split.whole().cost.usd, totals.cost.usd);
+        assert_close(split.whole().cost.cny, totals.cost.cny);
+        assert_close(split.whole().tokens, totals.tokens.total() as f64);
     }
-}
-
-#[test]
-fn why_advises_on_each_topic_largest_first_or_says_that_nothing_is_worth_it() {
-    let world = World::new();
-    let quiet = world
-        .log_at(at("2026-11-03T12:00"))
-        .billing([100, 2000, 100])
-        .turn(&[]);
-    world.fold([&quiet]);
-    assert!(
-        world
-            .ok(&["why"])
-            .contains("Nothing here is worth changing.")
-    );
-
-    world.ok(&["config", "set", "toolprune=propose"]);
-    let servers: Vec<String> = (0..400).map(|n| format!("mcp__crm__t{n}")).collect();
-    let uses: Vec<_> = [missing("rg x")]
-        .into_iter()
-        .chain((0..9).map(|n| sh(&format!("./go {n}"), "fatal: no", 1)))
-        .collect();
-    let start = |n: i64| {
-        world
-            .log_at(at("2026-11-04T02:00") + n * 1000)
-            .offering(&servers.iter().map(String::as_str).collect::<Vec<_>>())
-    };
-    world.fold(
-        &(0..4)
-            .map(|n| start(n).billing([500, 400_000, 200]).turn(&uses))
-            .collect::<Vec<_>>(),
-    );
-    let for_servers = || {
-        world.json(&["why"])["advice"][3]["command"]
-            .as_str()
-            .unwrap()
-            .to_owned()
-    };
-    assert_eq!(for_servers(), "te install");
-    world.ok(&["install"]);
-    world.ok(&["config", "set", "shadow=on"]);
-    assert!(for_servers().ends_with("set shadow=off"));
-    world.ok(&["config", "unset", "shadow"]);
-    let advice = world.json(&["why"])["advice"].clone();
-    let topics: Vec<_> = advice
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|advice| advice["topic"].as_str().unwrap())
-        .collect();
-    assert_eq!(
-        topics,
-        [
-            "long_sessions",
-            "peak_hours",
-            "runaway_turns",
-            "unused_servers",
-            "recurring_failures"
-        ]
-    );
-    for advice in advice.as_array().unwrap() {
-        world.ok(&advice["command"]
-            .as_str()
-            .unwrap()
-            .split(' ')
-            .skip(1)
-            .collect::<Vec<_>>());
-    }
-    let left = world.ok(&["why"]);
-    assert!(
-        !["MCP servers", "compact_at", "budget_steps"]
-            .iter()
-            .any(|done| left.contains(done)),
-        "{left}"
-    );
 }
 
 #[test]
@@ -338,4 +264,95 @@ fn a_repositorys_name_stays_text_in_the_page_the_csv_and_the_terminal() {
             .fails(&["report", "--out", "~/bill.html"])
             .contains("there is no folder")
     );
+}
+
+#[test]
+fn markdown_is_tables_in_which_a_name_stays_text() {
+    let world = World::new();
+    let log = Log::new("s", "/srv/a|b[x](www.y)<img>", now_ms());
+    world.fold([&log.billing(MIX).turn(&[])]);
+    let usage = world.ok(&["usage", "--by", "repo", "--markdown"]);
+    assert!(usage.starts_with("### \\$"), "{usage}");
+    assert!(usage.contains("\n|---|--:|"), "{usage}");
+    assert!(usage.contains(r"| a\|b\[x\](www\.y)\<img\> | 1 | 1 | 2.0M |"));
+    assert!(
+        world
+            .ok(&["why", "--markdown"])
+            .contains("\n| New input | 2.0M |")
+    );
+    assert!(
+        world
+            .fails(&["usage", "--csv", "--markdown"])
+            .contains("one format")
+    );
+}
+
+#[test]
+fn a_report_can_be_printed() {
+    let world = World::new();
+    assert!(
+        world
+            .ok(&["report", "--out", "-"])
+            .starts_with("<!doctype html>")
+    );
+    assert!(!world.project.join("-").exists());
+}
+
+#[test]
+fn weeks_start_on_monday_and_a_period_stands_beside_the_last() {
+    let world = World::new();
+    let log = |time| world.log_at(at(time)).billing(MIX).turn(&[]);
+    world.fold(&["2026-11-01T12:00", "2026-11-02T12:00", "2026-11-08T12:00"].map(log));
+    let weeks = world.json(&["usage", "--by", "week"])["rows"].clone();
+    assert_eq!(weeks[0]["week"], "2026-10-26");
+    assert_eq!(weeks[1]["week"], "2026-11-02");
+    assert_eq!(weeks[1]["prompts"], 2);
+    assert_close(weeks[1]["cost_per_prompt_usd"].as_f64().unwrap(), 0.63);
+    let week = world.ok(&["usage", "--since", "2026-11-02", "--until", "2026-11-08"]);
+    let comparison = "$1.26 (+100%), against $0.63 for 2026-10-26 to 2026-11-01.";
+    assert!(week.contains(comparison), "{week}");
+}
+
+#[test]
+fn peak_hours_are_marked_in_local_time() {
+    let mut world = World::new();
+    world.set("TZ", "Asia/Shanghai");
+    let log = |time| world.log_at(at(time)).billing(MIX).turn(&[]);
+    world.fold(&["2026-11-03T02:00", "2026-11-03T12:00"].map(log));
+    let hours = world.ok(&["usage", "--by", "hour"]);
+    let is_marked = |hour: &str| {
+        let mut rows = hours.lines().map(str::trim);
+        rows.any(|row| row.starts_with(hour) && row.ends_with("50%"))
+    };
+    assert_eq!(["10:00", "20:00"].map(is_marked), [true, false], "{hours}");
+    assert!(
+        hours.contains("09:00–12:00, 14:00–18:00 your time"),
+        "{hours}"
+    );
+}
+
+#[test]
+fn what_could_not_be_read_stands_beside_every_total_and_is_never_zero() {
+    let world = World::new();
+    world.fold([&world.log().billing(MIX).turn(&[])]);
+    std::fs::remove_dir_all(world.dsh_home.join("sessions")).unwrap();
+    for bill in files_in(&world.state.join("spending")) {
+        write(&bill, r#"{"format": 99}"#);
+    }
+    for command in [
+        &["usage"][..],
+        &["why"],
+        &["repos"],
+        &["report", "--out", "-"],
+    ] {
+        let said = world.ok(command);
+        assert!(said.contains("Some spending is left out"), "{said}");
+        assert!(!said.contains("$0.00"), "{said}");
+    }
+    for command in ["usage", "why", "report"] {
+        assert_eq!(
+            world.json(&[command])["unread"].as_array().unwrap().len(),
+            1
+        );
+    }
 }

@@ -1,4 +1,4 @@
-//! Gathers from the sessions behind a bill what the advice is worked out from.
+//! The advice that needs the sessions behind a bill, and not just its tokens.
 
 use super::scope::Scope;
 use crate::config::{BYTES_PER_TOKEN, Settings, Toolprune};
@@ -8,159 +8,164 @@ use crate::environment::{Environment, Memory};
 use crate::fold::Folded;
 use crate::session::Outlook;
 use crate::toolprune::{Group, State, Tool};
-use crate::usage::advice::{Findings, IdleServers, LONG_CONTEXT};
-use crate::usage::{Purpose, Spending, Tokens, Totals};
+use crate::usage::advice::{Advice, Change, Obstacle};
+use crate::usage::split::{Amount, Part, Split};
+use crate::usage::{Purpose, Slot, Spending, Tokens, Totals};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub fn findings(scope: &Scope, env: &Environment, logs: &[Folded]) -> Findings {
+pub fn findings(scope: &Scope, env: &Environment, logs: &[Folded]) -> Vec<Advice> {
     let mut by_repository: BTreeMap<&str, Vec<&Folded>> = BTreeMap::new();
-    logs.iter().for_each(|log| {
+    for log in logs {
         by_repository
             .entry(&log.repository.key)
             .or_default()
-            .push(log)
-    });
-    let (mut findings, standing) = (Findings::default(), env.dsh.standing());
+            .push(log);
+    }
+    let standing = env.dsh.standing();
+    let mut advice = Vec::new();
+    let mut unlimited = Vec::new();
     for (key, logs) in by_repository {
         let settings = env.settings(Some(key)).settings;
-        add_uncapped(&mut findings, scope, &settings, &logs);
+        if settings.budget_steps.is_none() {
+            unlimited.extend(&logs);
+        }
         // Advice that cannot be worked out is left out. The fold has warned of the cause.
         let Ok(memory) = env.memory(&logs[0].repository) else {
             continue;
         };
-        findings
-            .recurring_failures
-            .insert(key.to_owned(), recurring_failures(scope, &memory, &logs));
-        let switch = switch_for_hiding(standing, key, &settings);
-        findings.idle_servers.insert(
-            key.to_owned(),
-            idle_servers(scope, &memory.outlook(&settings), &logs, switch),
-        );
+        advice.push(fix_failures(scope, &memory, &logs));
+        let obstacle = obstacle(standing, &settings);
+        advice.push(hide_servers(
+            scope,
+            &memory.outlook(&settings),
+            &logs,
+            obstacle,
+        ));
     }
-    findings
+    advice.push(step_limit(scope, &unlimited));
+    advice
 }
 
-/// Long sessions and runaway turns, unless the user has set the limit for them already.
-fn add_uncapped(findings: &mut Findings, scope: &Scope, settings: &Settings, logs: &[&Folded]) {
-    let totals = |spending: &Spending| {
-        Totals::of(
-            spending
-                .slots
-                .iter()
-                .filter(|slot| scope.covers(slot.time_ms)),
-            &scope.prices,
-        )
-    };
-    let compacts = settings
-        .compact_at
-        .is_some_and(|size| u64::from(size.0) <= LONG_CONTEXT);
-    for meter in logs.iter().map(|log| &log.summary.meter) {
-        if meter.largest_context >= LONG_CONTEXT && !compacts {
-            findings.long_sessions += 1;
-            findings.long_history += totals(&meter.spending).history();
+fn covered<'a>(scope: &Scope, spending: &'a Spending) -> impl Iterator<Item = &'a Slot> {
+    let slots = spending.slots.iter();
+    slots.filter(|slot| scope.covers(slot.time_ms))
+}
+
+fn step_limit(scope: &Scope, logs: &[&Folded]) -> Advice {
+    let mut sessions = 0;
+    let mut saving = Amount::default();
+    for log in logs {
+        let slots = covered(scope, &log.summary.meter.past_step_limit);
+        let totals = Totals::of(slots, &scope.prices);
+        sessions += usize::from(totals.requests > 0);
+        saving += totals.amount();
+    }
+    Advice {
+        change: Change::StepLimit { sessions },
+        saving,
+    }
+}
+
+/// Each such call is taken to have cost one usual request, which loses no cache.
+fn fix_failures(scope: &Scope, memory: &Memory, logs: &[&Folded]) -> Advice {
+    let mut split = Split::default();
+    let mut requests = 0;
+    for log in logs {
+        for slot in covered(scope, &log.summary.meter.spending) {
+            split.add(slot, scope.prices.of_slot(slot).as_ref());
+            requests += slot.requests;
         }
-        if settings.budget_steps.is_none() {
-            let after_loops = totals(&meter.after_loops);
-            findings.looping_sessions += usize::from(after_loops.requests > 0);
-            findings.after_loops += after_loops.cost;
-        }
+    }
+    let mut usual = Vec::from(Part::ALL);
+    usual.retain(|part| *part != Part::LostCache);
+    let calls = recurring_failures(scope, memory, logs);
+    let share = calls.min(requests) as f64 / requests.max(1) as f64;
+    Advice {
+        change: Change::FixFailures {
+            calls,
+            repository: logs[0].repository.key.clone(),
+        },
+        saving: split.sum(&usual).times(share),
     }
 }
 
 fn recurring_failures(scope: &Scope, memory: &Memory, logs: &[&Folded]) -> u64 {
-    let recurring: Vec<_> = memory
-        .knowledge
-        .facts
-        .iter()
-        .filter(|fact| fact.life.is_active())
-        .map(|fact| fact.subject.key())
-        .collect();
-    let stretches = logs
-        .iter()
-        .flat_map(|log| &log.summary.stretches)
-        .filter(|stretch| scope.covers(stretch.last_ms));
-    let calls =
-        stretches.flat_map(|stretch| recurring.iter().map(|key| stretch.notes.failed_calls(*key)));
-    calls.map(u64::from).sum()
-}
-
-/// The command that must come before any tool can be hidden.
-fn switch_for_hiding(standing: Standing, key: &str, settings: &Settings) -> Option<String> {
-    let change = match standing {
-        Standing::Absent => return Some("te install".to_owned()),
-        Standing::Inert => return Some("te doctor".to_owned()),
-        Standing::Loads if !settings.enabled => "enabled=on",
-        Standing::Loads if settings.shadow => "shadow=off",
-        Standing::Loads if matches!(settings.toolprune, Toolprune::Off | Toolprune::Shadow) => {
-            "toolprune=auto"
+    let facts = memory.knowledge.facts.iter();
+    let active = facts.filter(|fact| fact.life.is_active());
+    let recurring: Vec<_> = active.map(|fact| fact.subject.key()).collect();
+    let stretches = logs.iter().flat_map(|log| &log.summary.stretches);
+    let mut calls = 0;
+    for stretch in stretches.filter(|stretch| scope.covers(stretch.last_ms)) {
+        for key in &recurring {
+            calls += u64::from(stretch.notes.failed_calls(*key));
         }
-        Standing::Loads => return None,
-    };
-    Some(format!("te config --repo {key} set {change}"))
+    }
+    calls
 }
 
-fn idle_servers(
+fn obstacle(standing: Standing, settings: &Settings) -> Option<Obstacle> {
+    let is_hiding_off = matches!(settings.toolprune, Toolprune::Off | Toolprune::Shadow);
+    match standing {
+        Standing::Absent => Some(Obstacle::NotInstalled),
+        Standing::Inert => Some(Obstacle::NotLoaded),
+        Standing::Loads if !settings.enabled => Some(Obstacle::Setting("enabled=on")),
+        Standing::Loads if settings.shadow => Some(Obstacle::Setting("shadow=off")),
+        Standing::Loads if is_hiding_off => Some(Obstacle::Setting("toolprune=auto")),
+        Standing::Loads => None,
+    }
+}
+
+/// MCP servers that went unused and are still sent.
+fn hide_servers(
     scope: &Scope,
     outlook: &Outlook,
     logs: &[&Folded],
-    switch: Option<String>,
-) -> IdleServers {
-    let used = logs
-        .iter()
-        .flat_map(|log| &log.summary.stretches)
-        .flat_map(|stretch| &stretch.tools.used);
-    let ever_used = outlook
-        .knowledge
-        .tools
-        .iter()
-        .filter(|(_, tool)| tool.ever_used)
-        .map(|(name, _)| name);
-    let busy: BTreeSet<Group> = used
-        .chain(ever_used)
-        .map(|name| describe(name, 0).group)
-        .collect();
-    let mut servers = IdleServers {
-        switch,
-        ..IdleServers::default()
-    };
+    obstacle: Option<Obstacle>,
+) -> Advice {
+    let busy = busy_groups(outlook, logs);
+    let mut names = BTreeSet::new();
+    let mut saving = Amount::default();
     for log in logs {
-        let catalog: Vec<Tool> = log
-            .summary
-            .offer
-            .iter()
-            .map(|(name, bytes)| describe(name, *bytes))
-            .collect();
-        let mut idle = outlook.rulings(&catalog);
-        idle.retain(|ruling| {
-            let is_still_sent = matches!(ruling.state, State::Watched | State::Proposed)
-                || ruling.state == State::Hidden && servers.switch.is_some();
-            is_still_sent
-                && matches!(ruling.tool.group, Group::Server(_))
-                && !busy.contains(&ruling.tool.group)
-        });
-        let tokens = idle
-            .iter()
-            .map(|ruling| u64::from(ruling.tool.bytes))
-            .sum::<u64>()
-            / BYTES_PER_TOKEN as u64;
-        servers.names.extend(
-            idle.iter()
-                .map(|ruling| ruling.tool.group_name().to_owned()),
-        );
-        let slots = log.summary.meter.spending.slots.iter();
-        for slot in slots.filter(|slot| {
-            tokens > 0 && slot.purpose == Purpose::Agent && scope.covers(slot.time_ms)
-        }) {
-            let hit = (tokens * slot.requests).min(slot.parts.prefix_hit);
-            servers.cost += scope.prices.cost(
-                &slot.model,
-                slot.time_ms,
-                &Tokens {
-                    hit,
-                    ..Tokens::default()
-                },
-            );
+        let offer = log.summary.offer.iter();
+        let catalog: Vec<Tool> = offer.map(|(name, bytes)| describe(name, *bytes)).collect();
+        let mut bytes = 0;
+        for ruling in outlook.rulings(&catalog) {
+            let is_still_sent = match ruling.state {
+                State::Watched | State::Proposed => true,
+                State::Hidden => obstacle.is_some(),
+                _ => false,
+            };
+            let group = &ruling.tool.group;
+            if is_still_sent && matches!(group, Group::Server(_)) && !busy.contains(group) {
+                bytes += u64::from(ruling.tool.bytes);
+                names.insert(ruling.tool.group_name().to_owned());
+            }
+        }
+        let slots = covered(scope, &log.summary.meter.spending);
+        for slot in slots.filter(|slot| slot.purpose == Purpose::Agent) {
+            let sent = bytes / BYTES_PER_TOKEN as u64 * slot.requests;
+            let schemas = Tokens {
+                hit: sent.min(slot.parts.prefix_hit),
+                ..Tokens::default()
+            };
+            saving += Amount::of(&schemas, scope.prices.of_slot(slot).as_ref());
         }
     }
-    servers
+    let change = Change::HideServers {
+        repository: logs[0].repository.key.clone(),
+        names,
+        obstacle,
+    };
+    Advice { change, saving }
+}
+
+fn busy_groups(outlook: &Outlook, logs: &[&Folded]) -> BTreeSet<Group> {
+    let stretches = logs.iter().flat_map(|log| &log.summary.stretches);
+    let used = stretches.flat_map(|stretch| &stretch.tools.used);
+    let known = outlook.knowledge.tools.iter();
+    let ever_used = known
+        .filter(|(_, tool)| tool.ever_used)
+        .map(|(name, _)| name);
+    let all = used.chain(ever_used);
+    all.map(|name| describe(name, 0).group).collect()
 }

@@ -1,9 +1,16 @@
 //! The commands about what was spent.
 
+mod advice;
 mod analysis;
+mod days;
+mod document;
+mod figures;
 mod findings;
+pub mod prices;
 pub mod report;
 pub mod repos;
+mod rows;
 pub mod scope;
+mod tools;
 pub mod usage;
 pub mod why;

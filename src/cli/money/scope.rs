@@ -1,13 +1,17 @@
 //! Which spending a report covers.
 
+use super::days::Span;
 use crate::cli::context::Context;
-use crate::config::{Currency, Money, Value};
+use crate::cli::output::short_id;
+use crate::config::{Currency, Value};
 use crate::environment::local_day;
 use crate::fold::{Index, Ledger};
+use crate::say;
 use crate::store::{Bill, Repository};
-use crate::usage::{Cost, Prices, Slot, Totals, counted};
+use crate::usage::{Price, Prices, Slot, Totals};
+use crate::wording::gaps;
 use anyhow::{Context as _, Result, bail, ensure};
-use chrono::{Days, Months, NaiveDate};
+use chrono::{Days, NaiveDate};
 use std::collections::BTreeSet;
 
 #[derive(clap::Args, Default)]
@@ -20,11 +24,15 @@ pub struct Args {
     #[arg(long, value_name = "DAY")]
     until: Option<String>,
     /// usd or cny [default: the currency setting]
-    #[arg(long, value_parser = |text: &str| Currency::parse(text).ok_or(Currency::EXPECTS))]
+    #[arg(long, value_parser = parse_currency)]
     currency: Option<Currency>,
     /// After /te, cover every repository and not just this one
     #[arg(long)]
     pub all: bool,
+}
+
+pub fn parse_currency(text: &str) -> Result<Currency, String> {
+    Currency::parse(text).ok_or_else(|| say!("not-a-currency"))
 }
 
 impl Args {
@@ -44,49 +52,67 @@ pub struct Scope {
     pub index: Index,
     pub prices: Prices,
     pub currency: Currency,
+    pub session: Option<String>,
+    /// What could not be read. It belongs beside every total.
+    pub unread: Vec<String>,
+    pub now_ms: i64,
     ledger: Ledger,
     repository: Option<Repository>,
-    pub session: Option<String>,
     since: Option<NaiveDate>,
     until: Option<NaiveDate>,
 }
 
+/// A slot, with whose it is and its price.
+pub struct Entry<'a> {
+    pub session: &'a str,
+    /// The top-level session that it counts toward.
+    pub top: &'a str,
+    pub repository_key: &'a str,
+    pub repository: &'a str,
+    pub slot: &'a Slot,
+    pub price: Option<Price>,
+}
+
 impl Scope {
+    /// For a command that has no place for what could not be read, which becomes warnings.
     pub fn new(args: &Args, context: &mut Context) -> Result<Self> {
+        let scope = Self::for_report(args, context)?;
+        context.out.warn(scope.unread.clone());
+        Ok(scope)
+    }
+
+    /// The caller shows `unread`.
+    pub fn for_report(args: &Args, context: &mut Context) -> Result<Self> {
         let today = local_day(context.env.now_ms);
-        let day = |text: &Option<String>| text.as_deref().map(|text| days(text, today)).transpose();
-        let (since, until) = (
-            day(&args.since)?.map(|span| span.0),
-            day(&args.until)?.map(|span| span.1),
-        );
-        ensure!(
-            since.zip(until).is_none_or(|(since, until)| since <= until),
-            "--since is after --until"
-        );
+        let span = |text: &String| Span::parse(text, today);
+        let since = args.since.as_ref().map(span).transpose()?;
+        let since = since.map(|span| span.first);
+        let until = args.until.as_ref().map(span).transpose()?;
+        let until = until.map(|span| span.last);
+        if let Some((since, until)) = since.zip(until) {
+            ensure!(since <= until, say!("since-after-until"));
+        }
         let index = context.fold();
         let repository = context.only_repository(args.all)?;
-        let currency = args
-            .currency
-            .unwrap_or(context.settings(repository.as_ref()).currency);
-        let (ledger, (prices, problem)) =
-            (Ledger::load(&context.env, &index), context.env.prices());
-        let left_out = ledger
-            .failures
-            .iter()
-            .map(|failure| format!("Some spending is left out: {}", context.explain(failure)));
-        context.out.warn(
-            left_out
-                .chain(problem)
-                .chain(crate::wording::gaps::notes(&index))
-                .collect::<Vec<_>>(),
-        );
+        let settings = context.settings(repository.as_ref());
+        let (prices, problem) = context.env.prices();
+        context.out.warn(problem);
+        let ledger = Ledger::load(&context.env, &index);
+        let mut unread = Vec::new();
+        for failure in &ledger.failures {
+            unread.push(say!("spending-left-out", cause = context.explain(failure)));
+        }
+        unread.dedup();
+        unread.extend(gaps::notes(&index));
         Ok(Self {
             index,
             prices,
-            currency,
+            currency: args.currency.unwrap_or(settings.currency),
+            session: None,
+            unread,
+            now_ms: context.env.now_ms,
             ledger,
             repository,
-            session: None,
             since,
             until,
         })
@@ -94,59 +120,51 @@ impl Scope {
 
     /// Narrows it to one session with its subagents: `last`, or the start of an id.
     pub fn narrow(&mut self, name: &str) -> Result<()> {
-        let is_named = |id: &str| {
-            id.starts_with(name)
-                || id
-                    .strip_prefix("session-")
-                    .is_some_and(|bare| bare.starts_with(name))
+        if name == "last" {
+            self.session = Some(
+                self.last_session()
+                    .with_context(|| say!("no-session-yet"))?,
+            );
+            return Ok(());
+        }
+        let mut tops = self.tops(|id| id == name);
+        if tops.is_empty() {
+            let bare = |id: &str| {
+                id.strip_prefix("session-")
+                    .is_some_and(|id| id.starts_with(name))
+            };
+            tops = self.tops(|id| id.starts_with(name) || bare(id));
+        }
+        let name = format!("{name:?}");
+        self.session = match Vec::from_iter(tops).as_slice() {
+            [only] => Some((*only).to_owned()),
+            [] => bail!(say!("no-such-session", name = name)),
+            several => bail!(say!("several-sessions", count = several.len(), name = name)),
         };
-        let named = |exactly: bool| -> BTreeSet<&str> {
-            let bills = self.bills().filter(|(_, bill)| {
-                if exactly {
-                    bill.session == name
-                } else {
-                    is_named(&bill.session)
-                }
-            });
-            bills.map(|(top, _)| top).collect()
-        };
-        let tops = Some(named(true))
-            .filter(|tops| !tops.is_empty())
-            .unwrap_or_else(|| named(false));
-        let latest = || {
-            let billed: BTreeSet<&str> = self.bills().map(|(top, _)| top).collect();
-            self.index
-                .trees()
-                .iter()
-                .map(|tree| tree.top.1.session.clone())
-                .find(|top| billed.contains(top.as_str()))
-        };
-        self.session = Some(match Vec::from_iter(tops).as_slice() {
-            _ if name == "last" => latest().context("there is no session yet")?,
-            [only] => (*only).to_owned(),
-            [] => bail!(
-                "no session with any spending starts with {name:?}; `te usage --by session` lists them"
-            ),
-            several => bail!(
-                "{} sessions start with {name:?}; give more of the id",
-                several.len()
-            ),
-        });
         Ok(())
+    }
+
+    fn tops(&self, is_named: impl Fn(&str) -> bool) -> BTreeSet<&str> {
+        let named = self.bills().filter(|(_, bill)| is_named(&bill.session));
+        named.map(|(top, _)| top).collect()
+    }
+
+    fn last_session(&self) -> Option<String> {
+        let billed = self.tops(|_| true);
+        let trees = self.index.trees();
+        let mut tops = trees.iter().map(|tree| &tree.top.1.session);
+        tops.find(|top| billed.contains(top.as_str())).cloned()
     }
 
     /// Each with the top-level session that it counts toward.
     pub fn bills(&self) -> impl Iterator<Item = (&str, &Bill)> {
-        let is_here = |bill: &Bill| {
-            self.repository
-                .as_ref()
-                .is_none_or(|only| only.key == bill.repository.key)
+        let is_covered = |top: &str, bill: &Bill| match (&self.session, &self.repository) {
+            (Some(session), _) => session == top,
+            (_, Some(repository)) => repository.key == bill.repository.key,
+            _ => true,
         };
-        self.ledger.by_top().filter(move |(top, bill)| {
-            self.session
-                .as_deref()
-                .map_or(is_here(bill), |only| only == *top)
-        })
+        let bills = self.ledger.by_top();
+        bills.filter(move |(top, bill)| is_covered(top, bill))
     }
 
     pub fn covers(&self, time_ms: i64) -> bool {
@@ -154,12 +172,11 @@ impl Scope {
             && self.until.is_none_or(|until| local_day(time_ms) <= until)
     }
 
+    /// The measured ones.
     pub fn slots(&self) -> impl Iterator<Item = (&str, &Bill, &Slot)> {
         let slots = self.bills().flat_map(|(top, bill)| {
-            bill.spending
-                .slots
-                .iter()
-                .map(move |slot| (top, bill, slot))
+            let slots = bill.spending.slots.iter();
+            slots.map(move |slot| (top, bill, slot))
         });
         slots.filter(|(.., slot)| self.covers(slot.time_ms))
     }
@@ -168,91 +185,48 @@ impl Scope {
         Totals::of(self.slots().map(|(.., slot)| slot), &self.prices)
     }
 
-    pub fn money(&self, cost: Cost) -> Money {
-        cost.money(self.currency)
-    }
-
-    /// What some requests cost, without passing off those that have no price as free.
-    pub fn cost_of(&self, totals: &Totals) -> String {
-        match totals.unpriced_requests {
-            0 => self.money(totals.cost).to_string(),
-            unpriced if unpriced == totals.requests => "no price".to_owned(),
-            _ => format!("at least {}", self.money(totals.cost)),
+    /// Of any day, and estimated ones too.
+    pub fn each_entry(&self, mut visit: impl FnMut(&Entry)) -> Result<()> {
+        for (top, bill) in self.bills() {
+            for slot in bill.spending.slots.iter().chain(&bill.spending.estimated) {
+                visit(&Entry {
+                    session: &bill.session,
+                    top,
+                    repository_key: &bill.repository.key,
+                    repository: &bill.repository.label,
+                    slot,
+                    price: self.prices.of_slot(slot),
+                });
+            }
         }
+        Ok(())
     }
 
-    /// The start of a headline.
-    pub fn bill_of(&self, totals: &Totals) -> String {
-        let mut bill = format!(
-            "{} for {}",
-            self.cost_of(totals),
-            counted(totals.requests, "request")
-        );
-        bill.get_mut(..1)
-            .into_iter()
-            .for_each(str::make_ascii_uppercase);
-        bill
+    /// The days that are set beside those before them: the ones asked for, or else the last seven.
+    pub fn compared_days(&self) -> Option<Span> {
+        let today = local_day(self.now_ms);
+        let first = match (self.since, self.until) {
+            (Some(since), _) => since,
+            (None, None) => today - Days::new(6),
+            (None, Some(_)) => return None,
+        };
+        let last = self.until.map_or(today, |until| until.min(today));
+        (self.session.is_none() && first <= last).then_some(Span { first, last })
     }
 
     pub fn describe(&self) -> String {
         let place = match (&self.session, &self.repository) {
-            (Some(session), _) => format!("session {}", crate::cli::output::short_id(session)),
-            (_, Some(repository)) => repository.label.clone(),
-            _ => "all repositories".to_owned(),
+            (Some(session), _) => say!("in-session", id = short_id(session)),
+            (_, Some(repository)) => say!("in-repository", name = repository.label),
+            _ => say!("in-all-repositories"),
         };
-        let bound = |word: &str, day: Option<NaiveDate>| {
-            day.map(|day| format!(", {word} {day}")).unwrap_or_default()
-        };
-        format!(
-            "in {place}{}{}",
-            bound("since", self.since),
-            bound("until", self.until)
-        )
+        let since = self
+            .since
+            .map(|day| say!("since-day", day = day.to_string()));
+        let until = self
+            .until
+            .map(|day| say!("until-day", day = day.to_string()));
+        let parts = Vec::from_iter([Some(place), since, until].into_iter().flatten());
+        parts.join(&say!("money-comma"))
     }
-}
-
-/// What a total cannot be trusted for.
-pub fn caveats(totals: &Totals) -> Vec<String> {
-    let mut notes = vec![
-        "Not in DSH's logs, so not counted: session titles, and requests that were cut off."
-            .to_owned(),
-    ];
-    if totals.unpriced_requests > 0 {
-        let models = Vec::from_iter(totals.unpriced_models.iter().map(String::as_str)).join(", ");
-        let requests = counted(totals.unpriced_requests, "request");
-        notes.push(format!(
-            "No price for {requests} ({models}): add it to prices.json. Their effective tokens use fallback weights."
-        ));
-    }
-    if totals.peak_surcharge.usd > 0.0 {
-        notes.push(
-            "Peak prices are an upper bound: Chinese public holidays count only if prices.json lists them.".to_owned(),
-        );
-    }
-    notes
-}
-
-/// The first and last day that some text stands for.
-fn days(text: &str, today: NaiveDate) -> Result<(NaiveDate, NaiveDate)> {
-    let text = text.trim().to_lowercase().replace('/', "-");
-    let back = |count: u64| today.checked_sub_days(Days::new(count));
-    let month = || {
-        let first: NaiveDate = format!("{text}-01").parse().ok()?;
-        Some((first, first.checked_add_months(Months::new(1))?.pred_opt()?))
-    };
-    let day = match text.as_str() {
-        "today" => back(0),
-        "yesterday" => back(1),
-        _ => text.strip_suffix('d').map_or(text.parse().ok(), |count| {
-            back(count.parse::<u64>().ok()?.checked_sub(1)?)
-        }),
-    };
-    let has_full_year = |(first, _): &(NaiveDate, NaiveDate)| chrono::Datelike::year(first) >= 1000;
-    let span = day
-        .map(|day| (day, day))
-        .or_else(month)
-        .filter(has_full_year);
-    span.with_context(|| {
-        format!("{text:?} is not a day; use 2026-12-01, 2026-12, today, yesterday or 7d")
-    })
 }

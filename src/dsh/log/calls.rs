@@ -84,6 +84,9 @@ impl<F: FnMut(Logged)> Translator<'_, F> {
                 call.turn.zip(call.step),
                 &outcome,
             );
+            let texts = content.iter().filter_map(|block| block.text.as_ref());
+            let bytes = texts.map(|text| text.0.len() as u64).sum();
+            self.send(Record::ResultSize(bytes));
         }
         Some(())
     }

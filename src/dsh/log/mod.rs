@@ -4,6 +4,7 @@ mod calls;
 mod lines;
 mod prefix;
 mod records;
+mod requests;
 mod wire;
 
 pub use wire::Usage;
@@ -36,6 +37,8 @@ pub struct Bookmark {
     prefix: Prefix,
     /// The model that the next request goes to.
     route: Option<ModelId>,
+    effort: Option<String>,
+    max_output_tokens: u64,
     /// What had to be skipped.
     skipped: Option<Gap>,
 }

@@ -5,14 +5,12 @@ use super::{Bookmark, Seed, wire};
 use crate::dsh::prompts;
 use crate::dsh::text::Text;
 use crate::session::{Ending, Header, Logged, Record};
-use crate::usage::{ModelId, Purpose, Request, Tokens};
+use crate::usage::Purpose;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 /// The year 9999. A time beyond it is damage, and would overflow a calendar.
 const LAST_MS: i64 = 253_402_300_799_000;
-/// Before it, DSH passed on a gateway's cache writes that only repeated its misses.
-const FIRST_FORMAT_WITH_TRUE_WRITES: u32 = 3;
 
 pub struct Translator<'a, F> {
     pub(super) header: &'a Header,
@@ -21,8 +19,8 @@ pub struct Translator<'a, F> {
     /// No earlier read has given the record at hand.
     pub(super) is_new: bool,
     emit: F,
-    seq: u64,
-    time_ms: i64,
+    pub(super) seq: u64,
+    pub(super) time_ms: i64,
 }
 
 impl<'a, F: FnMut(Logged)> Translator<'a, F> {
@@ -53,6 +51,8 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
             b"user/message" | b"steering/message" => self.user_message(line),
             b"system/message" => self.system_message(line),
             b"request/header" => self.request_header(line),
+            b"request/context" => self.request_context(line),
+            b"web/deepseek-search-llm-request" => self.search(line),
             b"assistant/message" | b"assistant/attempt" => self.billed(line, Purpose::Agent),
             b"compaction/summary" | b"compact/summary" => self.summary(line),
             b"compaction/end" => self.compaction_end(line),
@@ -129,66 +129,6 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
                 self.send(record);
             }
         }
-        Some(())
-    }
-
-    fn request_header(&mut self, line: &[u8]) -> Option<()> {
-        let header = self.open::<wire::RequestHeader>(line)?.data.header;
-        if !self.is_new {
-            return Some(());
-        }
-        self.bookmark.route = Some(ModelId::new(
-            &header.config.provider.0,
-            &header.config.model.0,
-        ));
-        let prefix = &mut self.bookmark.prefix;
-        let mut records = prefix.take_whole_prompt(&header.system.unwrap_or_default().0);
-        records.extend(prefix.take_tools(&header.tools));
-        for record in records {
-            self.send(record);
-        }
-        Some(())
-    }
-
-    fn billed(&mut self, line: &[u8], purpose: Purpose) -> Option<()> {
-        let billed = self.open::<wire::Billed>(line)?.data;
-        let Some(usage) = billed.usage() else {
-            return Some(());
-        };
-        let mut tokens = Tokens::from(usage);
-        let is_only_streamed = billed.usage.is_none();
-        if is_only_streamed && tokens == Tokens::default() {
-            return Some(());
-        }
-        if self.header.format < FIRST_FORMAT_WITH_TRUE_WRITES && tokens.write == tokens.miss {
-            tokens.write = 0;
-        }
-        let source = billed
-            .message
-            .map(|message| message.source)
-            .unwrap_or_default();
-        let Text(provider) = billed.provider.unwrap_or(source.provider);
-        let Text(name) = billed.model.unwrap_or(source.model);
-        let model = match &self.bookmark.route {
-            Some(route) if name.is_empty() || provider.is_empty() && name == route.name => {
-                route.clone()
-            }
-            _ => ModelId::new(&provider, &name),
-        };
-        self.send(Record::Request(Request {
-            seq: self.seq,
-            time_ms: self.time_ms,
-            model,
-            purpose,
-            tokens,
-            ..Request::default()
-        }));
-        Some(())
-    }
-
-    fn summary(&mut self, line: &[u8]) -> Option<()> {
-        self.billed(line, Purpose::Compaction)?;
-        self.send(Record::Compacted);
         Some(())
     }
 

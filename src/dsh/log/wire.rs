@@ -66,9 +66,40 @@ pub struct UserMessage {
 }
 
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct Answer<'a> {
     #[serde(default)]
     pub source: Source,
+    #[serde(borrow)]
+    pub content: Option<&'a RawValue>,
+}
+
+/// A block of an answer, or a run of a stream's chunks.
+#[derive(Deserialize)]
+struct Piece<'a> {
+    #[serde(rename = "type", default)]
+    kind: Text,
+    #[serde(borrow, alias = "arguments")]
+    text: Option<&'a RawValue>,
+    #[serde(default, alias = "args")]
+    texts: Vec<Text>,
+}
+
+impl Piece<'_> {
+    fn bytes(&self) -> u64 {
+        let whole = self.text.map_or(0, |text| text.get().len());
+        (whole + self.texts.iter().map(|text| text.0.len()).sum::<usize>()) as u64
+    }
+}
+
+/// How many bytes of an answer were reasoning, and how many there were in all.
+pub fn answer_bytes(pieces: Option<&RawValue>) -> (u64, u64) {
+    let pieces = pieces.and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let pieces: Vec<Piece> = pieces.unwrap_or_default();
+    let reasoning = pieces.iter().filter(|piece| piece.kind.0 == "reasoning");
+    (
+        reasoning.map(Piece::bytes).sum(),
+        pieces.iter().map(Piece::bytes).sum(),
+    )
 }
 
 #[derive(Default, Deserialize)]
@@ -124,6 +155,7 @@ pub struct Usage {
     output_tokens: u32,
     cache_read_tokens: Option<u32>,
     cache_write_tokens: Option<u32>,
+    pub reasoning_tokens: Option<u32>,
 }
 
 impl From<Usage> for Tokens {
@@ -141,7 +173,8 @@ impl From<Usage> for Tokens {
 #[derive(Deserialize)]
 pub struct Billed<'a> {
     pub usage: Option<Usage>,
-    pub message: Option<Answer>,
+    #[serde(borrow)]
+    pub message: Option<Answer<'a>>,
     pub provider: Option<Text>,
     pub model: Option<Text>,
     #[serde(borrow)]
@@ -182,9 +215,30 @@ pub struct Catalog<'a> {
     #[serde(borrow, default)]
     pub tools: Vec<&'a RawValue>,
     #[serde(default)]
-    pub config: Source,
+    pub config: Config,
     /// Up to format 2.
     pub system: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Config {
+    pub provider: Text,
+    pub model: Text,
+    pub reasoning_effort: Option<Text>,
+    pub max_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RequestContext {
+    pub context_window: Option<u64>,
+}
+
+#[derive(Deserialize)]
+pub struct Search {
+    #[serde(default)]
+    pub body: Config,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ mod table;
 mod tests;
 
 pub use data_set::{DATA_SET, TIER_STARTS};
-pub use period::{Peak, Tier};
+pub use period::{DAY_MS, Peak, Tier};
 pub use price::{Price, Rates, Source, effective_tokens};
 pub use table::{Problem, TableError};
 
@@ -18,7 +18,6 @@ use super::{Cost, ModelId, Slot, Tokens};
 use crate::call::{Digest, digest};
 use chrono::NaiveDate;
 use lookup::Lists;
-use period::DAY_MS;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};

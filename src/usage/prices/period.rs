@@ -2,7 +2,7 @@
 
 use super::Rates;
 use chrono::{DateTime, Datelike, NaiveDate};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub const DAY_MS: i64 = 86_400_000;
 
@@ -17,7 +17,7 @@ pub struct Period {
 }
 
 /// The rates for the whole of a request whose prompt has more tokens than `above`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Tier {
     pub above: u64,
     pub usd: Rates,

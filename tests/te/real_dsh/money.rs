@@ -1,5 +1,6 @@
 use crate::support::dsh::{Dsh, busy};
 use crate::support::model::{Kind, Step, bash, call, http_error};
+use crate::usage::assert_close;
 use serde_json::json;
 
 fn delegate(tool: &str, job: &str) -> Step {
@@ -107,4 +108,43 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
         resume(dsh, session);
     });
     assert_eq!(pruned, ["pruning"]);
+}
+
+#[test]
+fn a_second_provider_is_billed_at_its_own_price_and_a_budget_stops_it() {
+    let mut dsh = Dsh::with_te();
+    let route = json!({
+        "api": "anthropic-messages",
+        "baseURL": dsh.model.url,
+        "apiKeyEnv": "DEEPSEEK_API_KEY",
+        "models": [{ "id": "claude-sonnet-4-5" }],
+    });
+    let model = json!({ "provider": "anthropic", "model": "claude-sonnet-4-5" });
+    dsh.patch(json!({ "id": "llm-pi-ai", "config": { "providers": { "anthropic": route } } }));
+    dsh.patch(json!({ "id": "agent-default-model", "config": model }));
+    dsh.patch(json!({ "id": "session-title-llm", "disabled": true }));
+    let servers_bill = || {
+        let [_, miss, hit, output] = dsh.model.bill().map(|count| count as f64);
+        (3.0 * miss + 0.3 * hit + 15.0 * output) / 1e6
+    };
+
+    let run = dsh.run("begin", busy(3, 1000));
+    assert!(run.succeeded, "{}", run.stderr);
+    assert_eq!(dsh.te_bill(), dsh.model.bill());
+    assert_close(dsh.world.total("cost_usd"), servers_bill());
+
+    let budget = 2.0 * servers_bill();
+    dsh.world
+        .ok(&["config", "set", &format!("budget_session={budget:.4}")]);
+    let sessions = dsh.world.json(&["usage", "--by", "session"]);
+    let session = sessions["rows"][0]["session"].as_str().unwrap();
+    let stopped = dsh.resume(session, "go on", busy(40, 1000));
+    assert!(!stopped.succeeded && stopped.requests.len() < 20);
+    assert!(
+        stopped.stderr.contains("budget_session"),
+        "{}",
+        stopped.stderr
+    );
+    assert!((budget..1.5 * budget).contains(&servers_bill()));
+    assert_close(dsh.world.total("cost_usd"), servers_bill());
 }

@@ -106,6 +106,7 @@ pub struct Log {
     pub time: i64,
     /// How far each record moves the time on.
     pub tick_ms: i64,
+    pub provider: String,
     pub model: String,
     pub tools: Vec<String>,
     /// Misses, hits and output of each request from now on.
@@ -122,6 +123,7 @@ impl Log {
             records: Vec::new(),
             time,
             tick_ms: 1,
+            provider: "deepseek-official".into(),
             model: "deepseek-flash".into(),
             tools,
             usage: [0; 3],
@@ -136,6 +138,15 @@ impl Log {
     pub fn offering(mut self, tools: &[&str]) -> Self {
         self.tools.extend(tools.iter().map(|name| name.to_string()));
         self
+    }
+
+    /// The provider and model of each request from now on.
+    pub fn asking(self, provider: &str, model: &str) -> Self {
+        Self {
+            provider: provider.into(),
+            model: model.into(),
+            ..self
+        }
     }
 
     pub fn billing(self, usage: [u64; 3]) -> Self {
@@ -214,14 +225,14 @@ impl Log {
             .collect();
         self.add(
             "request/header",
-            json!({ "header": { "config": { "model": self.model }, "tools": tools } }),
+            json!({ "header": { "config": { "provider": self.provider, "model": self.model }, "tools": tools } }),
         );
     }
 
     pub fn compacted(mut self) -> Self {
         self.add(
             "compaction/summary",
-            json!({ "model": self.model, "usage": self.usage_json() }),
+            json!({ "provider": self.provider, "model": self.model, "usage": self.usage_json() }),
         );
         self
     }
@@ -237,7 +248,7 @@ impl Log {
         let content: Vec<Value> = uses.iter().enumerate().map(|(index, used)| {
             json!({ "type": "tool-call", "id": id(index), "name": used.tool, "arguments": used.input.to_string() })
         }).collect();
-        let message = json!({ "role": "assistant", "content": content, "source": { "kind": "model", "model": self.model } });
+        let message = json!({ "role": "assistant", "content": content, "source": { "kind": "model", "provider": self.provider, "model": self.model } });
         self.add(
             "assistant/message",
             json!({ "turn": turn, "step": step, "message": message, "usage": self.usage_json(), "stream": content }),
