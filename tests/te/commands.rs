@@ -168,7 +168,7 @@ fn colour_is_for_terminals_only() {
 }
 
 #[test]
-fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
+fn the_report_has_a_column_for_each_day_and_hour_and_marks_each_miss() {
     let world = after_a_week();
     let page = std::fs::read_to_string(world.json(&["report"])["path"].as_str().unwrap()).unwrap();
     let days: Vec<&str> = page
@@ -178,7 +178,7 @@ fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
         .collect();
     assert_eq!(
         (days.len(), days[0], days[5]),
-        (6, "2026-11-03: $0.0060", "2026-11-08: $0.13")
+        (6 + 24, "2026-11-03: $0.0060", "2026-11-08: $0.13")
     );
     assert_eq!(
         page.matches("<title>Cache miss: model changed</title>")

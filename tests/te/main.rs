@@ -16,5 +16,7 @@ mod reading;
 mod real_dsh;
 mod robustness;
 mod support;
+mod teams;
 mod tools;
 mod usage;
+mod why;
