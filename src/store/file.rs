@@ -1,11 +1,14 @@
 //! Atomic writes and advisory locks.
 
 use crate::os;
+use crate::say;
 use anyhow::{Context, Result, bail};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
+use tempfile::{NamedTempFile, TempPath};
+use wildmatch::WildMatch;
 
 /// The longest that a hook waits for a lock.
 pub const LOCK_WAIT: Duration = Duration::from_secs(1);
@@ -20,7 +23,7 @@ pub enum Durability {
 
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match fs::read(path) {
+    match os::retry_while_busy(|| fs::read(path)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
@@ -28,9 +31,7 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 
 pub fn write(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
     let attempt = |folder: &Path| -> io::Result<()> {
-        let mut file = tempfile::Builder::new()
-            .prefix(TEMPORARY_PREFIX)
-            .tempfile_in(folder)?;
+        let mut file = temporary_in(folder)?;
         file.write_all(bytes)?;
         if durability == Durability::Synced {
             if let Ok(old) = fs::metadata(path) {
@@ -38,15 +39,86 @@ pub fn write(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
             }
             file.as_file().sync_all()?;
         }
-        Ok(file.persist(path).map(drop)?)
+        put_in_place(file.into_temp_path(), path)
     };
-    in_folder_of(path, attempt).with_context(|| format!("cannot write {}", path.display()))
+    in_folder_of(path, attempt).with_context(|| say!("file-cannot-write", path = path.display()))
+}
+
+// Made and renamed by the standard library, which alone takes a Windows path of over 260 characters.
+fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder, os::create_private_file)
+}
+
+fn put_in_place(mut temporary: TempPath, path: &Path) -> io::Result<()> {
+    os::retry_while_busy(|| fs::rename(&temporary, path))?;
+    temporary.disable_cleanup(true);
+    Ok(())
+}
+
+pub fn delete(path: &Path) -> Result<()> {
+    os::retry_while_busy(|| fs::remove_file(path))
+        .with_context(|| say!("file-cannot-delete", path = path.display()))
+}
+
+/// Copies a program, with its time, over one that may be running.
+pub fn copy_program(source: &Path, path: &Path) -> Result<()> {
+    let attempt = |folder: &Path| -> io::Result<()> {
+        delete_leftovers(folder);
+        let mut copy = temporary_in(folder)?;
+        let mut original = File::open(source)?;
+        let metadata = original.metadata()?;
+        io::copy(&mut original, copy.as_file_mut())?;
+        copy.as_file().set_permissions(metadata.permissions())?;
+        copy.as_file().set_modified(metadata.modified()?)?;
+        copy.as_file().sync_all()?;
+        // Closed first: a program that is open for writing cannot be started.
+        let copy = copy.into_temp_path();
+        if cfg!(windows) && path.exists() {
+            move_aside(path, folder)?;
+        }
+        put_in_place(copy, path)
+    };
+    in_folder_of(path, attempt).with_context(|| say!("file-cannot-write", path = path.display()))
+}
+
+/// Deletes a program that may be running, or gone already.
+pub fn delete_program(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    delete_leftovers(folder);
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            move_aside(path, &std::env::temp_dir())
+                .or_else(|_| move_aside(path, folder))
+                .with_context(|| say!("file-cannot-delete", path = path.display()))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Windows lets a running program be renamed, but not replaced or deleted. This deletes it if it can.
+fn move_aside(path: &Path, folder: &Path) -> io::Result<()> {
+    let aside = temporary_in(folder)?.into_temp_path();
+    os::retry_while_busy(|| fs::rename(path, &aside))
+}
+
+fn delete_leftovers(folder: &Path) {
+    for entry in list(folder) {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(TEMPORARY_PREFIX)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// For a file that a person edits: a link to it, as from a dotfiles repository, stays a link.
 pub fn write_through_links(path: &Path, bytes: &[u8]) -> Result<()> {
     write(
-        &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+        &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
         bytes,
         Durability::Synced,
     )
@@ -74,6 +146,32 @@ pub fn list(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
+/// The files that a path with `*` or `?` stands for. Windows' shells leave that to the program.
+pub fn matching(pattern: &Path) -> Vec<PathBuf> {
+    if pattern.is_file() {
+        return vec![pattern.to_owned()];
+    }
+    let mut paths = vec![PathBuf::new()];
+    for part in pattern.components() {
+        let name = part.as_os_str().to_string_lossy();
+        let is_wild = matches!(part, Component::Normal(_)) && name.contains(['*', '?']);
+        if !is_wild {
+            paths.iter_mut().for_each(|path| path.push(part));
+            continue;
+        }
+        let wanted = WildMatch::new(&os::comparable(&name));
+        paths = paths
+            .iter()
+            .flat_map(|folder| list(folder))
+            .filter(|entry| wanted.matches(&os::comparable(&entry.file_name().to_string_lossy())))
+            .map(|entry| entry.path())
+            .collect();
+    }
+    paths.retain(|path| path.is_file());
+    paths.sort();
+    paths
+}
+
 /// Held until dropped, or until the process dies.
 pub struct Lock {
     _file: fd_lock::RwLock<File>,
@@ -89,15 +187,16 @@ impl Lock {
                 .write(true)
                 .open(path)
         };
-        let file =
-            in_folder_of(path, open).with_context(|| format!("cannot open {}", path.display()))?;
+        let file = in_folder_of(path, open)
+            .with_context(|| say!("file-cannot-open", path = path.display()))?;
         let (mut file, started) = (fd_lock::RwLock::new(file), Instant::now());
         loop {
             // Closing the file releases the lock, so the guard, which borrows it, is not needed.
             match file.try_write().map(std::mem::forget) {
                 Ok(()) => return Ok(Some(Self { _file: file })),
                 Err(error) if error.kind() != ErrorKind::WouldBlock => {
-                    return Err(error).context("cannot lock a file");
+                    return Err(error)
+                        .with_context(|| say!("file-cannot-lock", path = path.display()));
                 }
                 Err(_) if started.elapsed() >= wait => return Ok(None),
                 Err(_) => std::thread::sleep(
