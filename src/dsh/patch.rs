@@ -1,6 +1,7 @@
 //! Adds and removes `te`'s row in DSH's patch file. It edits the text, so all else stays byte for byte, and then
 //! parses the result to prove that nothing else changed its meaning.
 
+use crate::say;
 use anyhow::{Context, Result, bail, ensure};
 use std::ops::Range;
 use yaml_rust2::parser::{Event, Parser};
@@ -9,25 +10,26 @@ pub const MAX_BYTES: usize = 1024 * 1024;
 const NOTE: &str = "# Added by `te install`. Remove it with `te uninstall`.";
 const NOTE_IN_NEW_FILE: &str =
     "# Added, with this file, by `te install`. Remove it with `te uninstall`.";
-const UNSAFE_LAYOUT: &str =
-    "its layout cannot be edited safely; write it as a list with one `- ` at the start of each row";
 const BOM: &str = "\u{feff}";
 
 /// The paths in `te`'s row.
 #[derive(Debug, PartialEq)]
 pub struct Row {
+    /// Relative to the patch file; 0.1.0 wrote it in full.
     pub shim: String,
+    /// The binary that `te install` was run from, or empty.
     pub bin: String,
 }
 
 impl Row {
     fn lines(&self) -> [String; 5] {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        let mut path = quoted(&self.shim);
+        if self.shim.starts_with("./") {
+            path = format!("dshHomePath({path})");
+        }
         // Without this, DSH warns when the shim is gone, and 0.1 does not start.
-        let guard = format!(
-            "!process.getBuiltinModule('fs').existsSync({})",
-            quoted(&self.shim)
-        );
+        let guard = format!("!process.getBuiltinModule('fs').existsSync({path})");
         [
             "- insert:".to_owned(),
             "    - id: te".to_owned(),
@@ -82,11 +84,11 @@ struct File<'a> {
 
 impl<'a> File<'a> {
     fn parse(text: &'a str) -> Result<Self> {
-        ensure!(text.len() <= MAX_BYTES, "it is larger than 1 MiB");
+        ensure!(text.len() <= MAX_BYTES, say!("patch-too-large"));
         let body = text.strip_prefix(BOM).unwrap_or(text);
         ensure!(
             !body.replace("\r\n", "").contains(['\r', '\0']),
-            "it holds a NUL or a lone carriage return"
+            say!("patch-control-character")
         );
         let mut file = Self {
             bom: &text[..text.len() - body.len()],
@@ -97,7 +99,9 @@ impl<'a> File<'a> {
         };
         let (mut parser, mut depth, mut documents) = (Parser::new_from_str(body), 0, 0);
         loop {
-            let (event, mark) = parser.next_token().context("it is not valid YAML")?;
+            let (event, mark) = parser
+                .next_token()
+                .with_context(|| say!("patch-not-yaml"))?;
             let line = mark.line().saturating_sub(1);
             let opens = matches!(event, Event::SequenceStart(..) | Event::MappingStart(..));
             let closes = matches!(event, Event::SequenceEnd | Event::MappingEnd);
@@ -107,7 +111,7 @@ impl<'a> File<'a> {
                 (Event::SequenceStart(..), 0) => file.list_line = Some(line),
                 (Event::Scalar(text, ..), 0) if text.is_empty() => {}
                 (Event::Scalar(..) | Event::MappingStart(..) | Event::Alias(_), 0) => {
-                    bail!("it is not a YAML list")
+                    bail!(say!("patch-not-list"))
                 }
                 (_, 0) | (Event::SequenceEnd, 1) => {}
                 (_, 1) => file.items.push(Item {
@@ -120,7 +124,7 @@ impl<'a> File<'a> {
                     .into_iter()
                     .for_each(|item| item.events.push(event.clone())),
             }
-            ensure!(documents <= 1, "it holds more than one YAML document");
+            ensure!(documents <= 1, say!("patch-several-documents"));
             depth += usize::from(opens);
             depth -= usize::from(closes);
         }
@@ -140,11 +144,7 @@ impl<'a> File<'a> {
             return Ok(None);
         };
         let is_alone = item.scalars().iter().filter(|text| **text == "id").count() == 1;
-        ensure!(
-            is_alone,
-            "the `- insert:` at line {} holds another plugin besides te; give that one an `- insert:` of its own",
-            item.line + 1
-        );
+        ensure!(is_alone, say!("patch-shared-insert", line = item.line + 1));
         let is_ours = item
             .value_of("name")
             .is_some_and(|name| name.ends_with("shim.mjs"));
@@ -152,12 +152,7 @@ impl<'a> File<'a> {
             .lines
             .get(item.line)
             .filter(|line| is_ours && line.trim_start().starts_with('-'));
-        let first = first.with_context(|| {
-            format!(
-                "the row with `id: te` at line {} is not one that `te install` wrote",
-                item.line + 1
-            )
-        })?;
+        let first = first.with_context(|| say!("patch-foreign-row", line = item.line + 1))?;
         let has_content = |line: &&str| !line.trim().is_empty() && !is_comment(line);
         let inside = self.lines[item.line + 1..]
             .iter()
@@ -186,7 +181,7 @@ impl<'a> File<'a> {
                 && after.others() == self.others()
                 && after.items.len() == self.others().len() + own_rows
         });
-        ensure!(is_sound, UNSAFE_LAYOUT);
+        ensure!(is_sound, say!("patch-unsafe-layout"));
         Ok(text)
     }
 }
@@ -204,7 +199,7 @@ pub fn find(text: &str) -> Result<Option<Row>> {
     let row = |item: &Item| {
         Some(Row {
             shim: item.value_of("name")?.to_owned(),
-            bin: item.value_of("bin").unwrap_or("te").to_owned(),
+            bin: item.value_of("bin").unwrap_or_default().to_owned(),
         })
     };
     Ok(file
@@ -212,6 +207,19 @@ pub fn find(text: &str) -> Result<Option<Row>> {
         .iter()
         .find(|item| item.inserts_te())
         .and_then(row))
+}
+
+/// Whether `te`'s row is as `te install` wrote it, with no edit of the user's.
+pub fn is_as_written(text: &str) -> bool {
+    find(text).is_ok_and(|row| row.is_some_and(|row| holds_exactly(text, &row)))
+}
+
+fn holds_exactly(text: &str, row: &Row) -> bool {
+    let own_events = |text: &str| {
+        let items = File::parse(text).ok()?.items;
+        Some(items.into_iter().find(Item::inserts_te)?.events)
+    };
+    own_events(text) == own_events(&row.lines().join("\n"))
 }
 
 /// Whether the last word on `te` is a plain `disabled: true`, in its own row or in one of the user's.
@@ -278,19 +286,9 @@ pub fn add(text: Option<&str>, row: &Row) -> Result<String> {
         1,
     )?;
     // What follows must not have become part of the row, or removing the row would take it along.
-    let expected = row.lines().join("\n");
-    let row_in = |text: &str| {
-        Ok::<_, anyhow::Error>(
-            File::parse(text)?
-                .items
-                .into_iter()
-                .find(Item::inserts_te)
-                .map(|item| item.events),
-        )
-    };
     ensure!(
-        row_in(&installed)? == row_in(&expected)? && remove(&installed).is_ok(),
-        UNSAFE_LAYOUT
+        holds_exactly(&installed, row) && remove(&installed).is_ok(),
+        say!("patch-unsafe-layout")
     );
     Ok(installed)
 }

@@ -88,6 +88,7 @@ fn a_file_that_cannot_be_edited_safely_is_refused_with_the_cause() {
 }
 
 #[test]
+#[cfg(unix)]
 fn both_commands_can_be_previewed_and_repeated_and_keep_a_link_a_link() {
     let world = World::new();
     assert!(
@@ -176,18 +177,7 @@ fn purge_asks_first_and_deletes_only_tes_own_files() {
 }
 
 #[test]
-fn an_upgrade_refreshes_the_shim_by_itself() {
-    let world = World::new();
-    world.ok(&["install"]);
-    let shim = world.state.join("hooks/shim.mjs");
-    write(&shim, "// an older version");
-    assert!(world.ok(&["doctor"]).contains("not this version's"));
-    world.start();
-    while !world.stored().contains("export function apply") {}
-    assert!(!world.ok(&["doctor"]).contains("not this version's"));
-}
-
-#[test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 fn doctor_explains_an_old_dsh_and_accepts_a_newer_one() {
     let world = World::new();
     world.ok(&["install"]);
@@ -219,6 +209,7 @@ fn doctor_notices_a_session_that_ran_without_te() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 fn doctor_leaves_no_program_printing_for_ever() {
     let world = World::new();
     let ended = world.root.join("ended");
@@ -247,6 +238,7 @@ fn te_is_not_called_on_when_dsh_cannot_run_it() {
     let path = world.dsh_home.join("cordis.patch.yml");
     let row = fs::read_to_string(&path).unwrap();
     assert!(world.ok(&["status"]).starts_with("te is on"));
+    let with_no_binary = row.replace(&serde_json::json!(world.te).to_string(), "/no/such/te");
     for (text, cause) in [
         (
             format!("{row}- id: te\n  disabled: true\n"),
@@ -256,12 +248,10 @@ fn te_is_not_called_on_when_dsh_cannot_run_it() {
             format!("{}true\n", row.split("!!js").next().unwrap()),
             "disables `id: te`",
         ),
-        (
-            row.replace(world.te.to_str().unwrap(), "/no/such/te"),
-            "is missing",
-        ),
+        (with_no_binary, "is missing"),
     ] {
         write(&path, text);
+        let _ = fs::remove_dir_all(world.state.join("bin"));
         assert!(
             world.ok(&["status"]).contains("DSH cannot run it")
                 && world.fails(&["doctor"]).contains(cause)

@@ -4,9 +4,10 @@ use crate::cli::context::Context;
 use crate::cli::output::Consent;
 use crate::cli::status::Prospect;
 use crate::dsh::plugin::{Edit, PACKAGE};
-use crate::usage::counted;
+use crate::environment::Environment;
+use crate::os;
+use crate::say;
 use anyhow::{Context as _, Result, ensure};
-use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Install {
@@ -27,98 +28,107 @@ pub struct Uninstall {
     consent: Consent,
 }
 
-pub fn this_binary() -> Result<PathBuf> {
-    std::env::current_exe().context("cannot find te's own path")
-}
-
 pub fn install(args: &Install, context: &mut Context) -> Result<()> {
-    let edit = context.env.dsh.install(&this_binary()?, args.dry_run)?;
+    let binary = os::this_binary().with_context(|| say!("install-no-own-path"))?;
+    let edit = context.env.dsh.install(&binary, args.dry_run)?;
     let path = context.env.dsh.patch_file();
     if args.dry_run {
         return preview(&edit, context);
     }
     let index = context.fold();
-    let done = if edit.before == edit.after {
-        "te was installed already"
+    context.done(&if edit.before == edit.after {
+        say!("install-done-already", path = path.display())
     } else {
-        "Installed te"
-    };
-    context.done(&format!(
-        "{done} in {}. Restart DSH if it is running.",
-        path.display()
-    ))?;
+        say!("install-done", path = path.display())
+    })?;
     if !context.json {
         let repository = context.repository()?;
         let prospect = Prospect::of(&repository, context)?;
-        let (all, here) = (
-            counted(index.trees().len(), "past session"),
-            prospect.sessions,
-        );
-        context.out.heading(format!(
-            "Read {all}. In {}, with {here} to learn from, the next session gets:",
-            repository.label
+        context.out.heading(say!(
+            "install-read",
+            all = index.trees().len(),
+            repository = repository.label,
+            here = prospect.sessions,
         ));
         prospect.print(context.out);
     }
     Ok(())
 }
 
+/// Lets an upgrade take effect. A failure leaves the earlier version running, which `te doctor` reports.
+pub fn refresh(env: &Environment) {
+    // There is no such path while an upgrade replaces this very binary.
+    if let Ok(binary) = os::this_binary()
+        && let Err(error) = env.dsh.refresh(&binary)
+    {
+        env.log_error("upgrade", &error);
+    }
+}
+
 pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
     ensure!(
         context.named_repository.is_none(),
-        "uninstall acts on all repositories, so nothing was changed. For one, use `te reset` or `te config set enabled=off`"
+        say!("uninstall-one-repository")
     );
-    let (dsh, store) = (&context.env.dsh, &context.env.store);
+    let dsh = &context.env.dsh;
+    let store = &context.env.store;
     let root = store.root.display().to_string();
     let planned = dsh.uninstall(true)?;
     let packaged = dsh.packages().into_iter();
     context.out.warn(packaged.map(|(profile, _)| {
-        format!(
-            "te is also a package: remove it with `dsh plugin --profile {profile} remove {PACKAGE}`"
+        say!(
+            "uninstall-also-package",
+            profile = profile,
+            package = PACKAGE
         )
     }));
     if args.dry_run {
-        let files = counted(store.files().len(), "file");
+        let files = store.files().len();
         preview(&planned, context)?;
         if args.purge && !context.json {
-            context.out.line(format!("Would delete {files} in {root}."));
+            context
+                .out
+                .line(say!("uninstall-would-purge", files = files, root = root));
         }
         return Ok(());
     }
     if args.purge {
-        args.consent.ask(&format!(
-            "Delete te's facts, settings and record of spending in {root}?"
-        ))?;
+        args.consent.ask(&say!("uninstall-ask", root = root))?;
     }
+    let is_copy = os::this_binary().is_ok_and(|binary| dsh.is_binary_copy(&binary));
     let edit = dsh.uninstall(false)?;
     let done = if edit.before == edit.after {
-        "te was not installed."
+        say!("uninstall-nothing")
     } else {
-        "Took te out of DSH."
+        say!("uninstall-done")
     };
     if !args.purge {
-        return context.done(&format!(
-            "{done} What it stored stays in {root}; `te uninstall --purge` deletes that."
-        ));
+        // The copy has just deleted itself, so there may be no te left to run.
+        return context.done(&if is_copy {
+            say!("uninstall-kept-folder", done = done, root = root)
+        } else {
+            say!("uninstall-kept", done = done, root = root)
+        });
     }
     // A fold that is still running would write its files again.
     let _lock = context.lock_fold()?;
     store.purge()?;
-    context.done(&format!("{done} Deleted its files in {root}."))
+    context.done(&say!("uninstall-purged", done = done, root = root))
 }
 
 fn preview(Edit { before, after }: &Edit, context: &mut Context) -> Result<()> {
-    let (path, out) = (context.env.dsh.patch_file(), &mut *context.out);
+    let path = context.env.dsh.patch_file();
+    let out = &mut *context.out;
     if context.json {
         return out.json(&serde_json::json!({ "path": path, "changes": before != after }));
     }
-    let verb = match (before, after) {
-        _ if before == after => "leave unchanged",
-        (None, _) => "create",
-        (_, None) => "delete",
-        _ => "edit",
-    };
-    out.heading(format!("Would {verb} {}", path.display()));
+    let path = path.display();
+    out.heading(match (before, after) {
+        _ if before == after => say!("install-would-leave", path = path),
+        (None, _) => say!("install-would-create", path = path),
+        (_, None) => say!("install-would-delete", path = path),
+        _ => say!("install-would-edit", path = path),
+    });
     // Only the lines that change are shown: the user's own rows may hold keys.
     let [before, after] = [before, after].map(|text| {
         text.as_deref()

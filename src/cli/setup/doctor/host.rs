@@ -1,112 +1,20 @@
-//! Checks DSH's side: the patch row, the shim, the hook and DSH's version.
+//! Checks DSH's side: the installation and DSH's version.
 
-use super::Check;
-use crate::dsh::patch::Row;
+use super::{Check, install};
 use crate::dsh::version;
 use crate::environment::Environment;
 use crate::fold::{Index, Tree};
-use crate::store::age;
 use std::cmp::Ordering;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-const REINSTALL: &str = "Run `te install`, then restart DSH.";
-const RECENT_MS: i64 = 7 * 24 * 3_600_000;
-
 pub fn checks(env: &Environment, index: &Index) -> Vec<Check> {
-    let (path, packages, trees) = (env.dsh.patch_file(), env.dsh.packages(), index.trees());
-    let mut checks = Vec::new();
-    match env.dsh.installed_row() {
-        Err(error) => checks.push(Check::problem(
-            "install",
-            format!("{error:#}"),
-            "Mend that file: DSH cannot start on it either.",
-        )),
-        Ok(None) if packages.is_empty() => {
-            checks.push(Check::problem(
-                "install",
-                format!("{} has no row for te", path.display()),
-                "Run `te install`.",
-            ));
-        }
-        Ok(None) => {}
-        Ok(Some(_)) if env.dsh.is_row_disabled() && packages.is_empty() => {
-            checks.push(Check::problem(
-                "install",
-                format!(
-                    "{} disables `id: te`, so DSH runs without it",
-                    path.display()
-                ),
-                "Take out its `disabled: true`.",
-            ))
-        }
-        Ok(Some(row)) => {
-            checks.extend([
-                Check::ok("install", path.display().to_string()),
-                shim(env, &row),
-                hook(row.bin.as_ref(), REINSTALL),
-            ]);
-            checks.extend(trees.first().and_then(|latest| unseen(env, &row, latest)));
-        }
-    }
-    for (profile, bin) in packages {
-        checks.extend([
-            Check::ok("install", format!("as a package, in {profile}")),
-            hook(&bin, "Add the package for this system again."),
-        ]);
-    }
+    let trees = index.trees();
+    let mut checks = install::checks(env, trees.first());
     checks.push(dsh_version(env, trees.first()));
     checks
-}
-
-fn shim(env: &Environment, row: &Row) -> Check {
-    match Path::new(&row.shim).exists() {
-        false => Check::problem("shim", format!("{} is missing", row.shim), REINSTALL),
-        true if !env.dsh.shim_is_current() => {
-            Check::warning("shim", "it is not this version's", REINSTALL)
-        }
-        true => Check::ok("shim", "current"),
-    }
-}
-
-fn hook(bin: &Path, remedy: &str) -> Check {
-    let ping = r#"{"hook_event_name":"Ping"}"#;
-    let reply = first_line_of(
-        Command::new(bin).arg("hook").env_remove("TE_DISABLE"),
-        ping,
-        Duration::from_secs(2),
-    );
-    let reply: serde_json::Value = reply
-        .and_then(|reply| serde_json::from_str(&reply).ok())
-        .unwrap_or_default();
-    let bin = bin.display();
-    match reply["version"].as_str() {
-        Some(env!("CARGO_PKG_VERSION")) => Check::ok("hook", format!("{bin} answers")),
-        Some(other) => Check::warning("hook", format!("DSH runs te {other}, at {bin}"), remedy),
-        None => Check::problem(
-            "hook",
-            format!("{bin} is missing or does not answer, so DSH runs without te"),
-            remedy,
-        ),
-    }
-}
-
-/// All can look right while DSH never loads the shim.
-fn unseen(env: &Environment, row: &Row, latest: &Tree) -> Option<Check> {
-    let entry = latest.top.1;
-    let is_since_install =
-        env.now_ms - entry.last_ms < RECENT_MS.min(age(row.shim.as_ref())?.as_millis() as i64);
-    let should_be_seen = is_since_install
-        && env
-            .stored_settings(Some(&entry.repository))
-            .settings
-            .enabled;
-    let remedy = "Restart DSH. If this lasts, look for TE_DISABLE or TE_HOME in its environment, or a row that disables `id: te`.";
-    (should_be_seen && !env.store.session(&entry.session).path.exists())
-        .then(|| Check::warning("hook", "the latest session ran without te", remedy))
 }
 
 fn dsh_version(env: &Environment, latest: Option<&Tree>) -> Check {
@@ -142,7 +50,7 @@ fn dsh_version(env: &Environment, latest: Option<&Tree>) -> Check {
 }
 
 /// The first line that it prints in time. Closing the pipe also ends a grandchild that would print for ever.
-fn first_line_of(command: &mut Command, input: &str, patience: Duration) -> Option<String> {
+pub fn first_line_of(command: &mut Command, input: &str, patience: Duration) -> Option<String> {
     const LONGEST_LINE: u64 = 4096;
     let mut child = command
         .stdin(Stdio::piped())
