@@ -20,12 +20,14 @@ mod os;
 
 pub mod session;
 
-pub mod loopguard;
 pub mod microskills;
 pub mod toolprune;
 pub mod usage;
 
-pub mod call;
 pub mod config;
+
+pub mod loopguard;
+
+pub mod call;
 
 mod bounded;

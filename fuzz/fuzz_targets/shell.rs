@@ -26,12 +26,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 step: None,
                 directory: place.root.clone(),
             };
-            notes.observe(&Reading::of(&call, &place));
+            notes.observe(&Reading::of(&call, &place), &te::microskills::NoMachine);
         }
     }
     assert!(
         notes
-            .trail
+            .outcomes
             .iter()
             .all(|line| line.is_ascii() && !line.contains(['{', '`', '\n', '$']))
     );

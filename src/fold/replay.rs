@@ -180,10 +180,12 @@ fn replay_one(
                             .map(|text| Hint { call, text }),
                     );
                     match live.watch(&reading, settings) {
-                        Some(Decision::Nudge { reason, .. }) => {
+                        Some(Decision::Nudge(found)) => {
+                            let reason = found.reason();
                             replayed.nudges.push(Nudge { call, reason })
                         }
-                        Some(Decision::Notice { reason }) => {
+                        Some(Decision::Notice(found)) => {
+                            let reason = found.reason();
                             replayed.notices.push(Nudge { call, reason })
                         }
                         None => {}

@@ -33,7 +33,7 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     let reading = Reading::of(&call, &place);
     bring_back_tools(visit, &call);
     // Most calls have no trouble, and are spared reading what the repository knows.
-    if !reading.troubles.is_empty() && visit.settings.microskills.has_free_facts() {
+    if !reading.errors.is_empty() && visit.settings.microskills.has_free_facts() {
         let memory = visit.env.memory(&visit.record.repository)?;
         let hint = visit
             .record
@@ -50,11 +50,13 @@ pub fn handle(visit: &mut Visit) -> Result<()> {
     };
     let speaks = guard_speaks(&visit.settings);
     match visit.record.live.watch(&reading, &visit.settings) {
-        Some(Decision::Nudge { reason, text }) if visit.note("nudge", &reason, speaks) => {
-            visit.tell_model("nudge", &text);
+        Some(Decision::Nudge(found)) if visit.note("nudge", &found.reason(), speaks) => {
+            let reason = found.reason();
+            visit.tell_model("nudge", &found.nudge());
             visit.tell_person(&format!("te: nudged {who} to change approach: {reason}."));
         }
-        Some(Decision::Notice { reason }) if visit.note("notice", &reason, speaks) => {
+        Some(Decision::Notice(found)) if visit.note("notice", &found.reason(), speaks) => {
+            let reason = found.reason();
             visit.tell_person(&format!(
                 "te: {who} still looks stuck after a nudge: {reason}. It runs on unless you stop it."
             ));

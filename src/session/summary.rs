@@ -109,7 +109,7 @@ impl Summary {
         self.turn.looped |= self
             .turn
             .guard
-            .observe(reading, None, options.defaults)
+            .observe(reading, None, &options.defaults.guard())
             .is_some();
         self.stretch_at(time_ms);
         let Some(stretch) = self.stretches.last_mut() else {

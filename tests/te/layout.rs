@@ -4,7 +4,7 @@ use crate::support::dsh::checkout;
 use crate::support::world::files_in;
 
 /// A module may import only from later rows.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: &[&[&str]] = &[
     &["cli", "hook"],
     &["wording"],
     &["fold"],
@@ -13,8 +13,10 @@ const LAYERS: [&[&str]; 11] = [
     &["store"],
     &["os", "messages", "say"],
     &["session"],
-    &["microskills", "toolprune", "loopguard", "usage"],
-    &["call", "config"],
+    &["microskills", "toolprune", "usage"],
+    &["config"],
+    &["loopguard"],
+    &["call"],
     &["bounded"],
 ];
 const FIRST_PURE: usize = 7;
