@@ -1,6 +1,6 @@
 // The DSH plugin: it reports events to te and applies the replies. It holds no policy.
 // DSH does not isolate a plugin, so nothing here may throw, reject or hang.
-import { fileURLToPath } from 'node:url'
+import { findBinary } from './binary.mjs'
 import { Person } from './person.mjs'
 import { Runner } from './runner.mjs'
 import { Session } from './session.mjs'
@@ -10,7 +10,6 @@ export const name = 'te'
 // Installed both as a row and as a package, only one copy acts.
 const CLAIM = Symbol.for('te.shim')
 const ON_COLLECTED = Symbol('te.collected')
-const PACKAGED_BIN = fileURLToPath(new URL(process.platform === 'win32' ? 'bin/te.exe' : 'bin/te', import.meta.url))
 
 /**
  * @template T
@@ -44,7 +43,7 @@ function collectAgain(ctx, collected, context) {
  */
 export function apply(ctx, config) {
   if (Reflect.get(globalThis, CLAIM)) return
-  const runner = new Runner(config?.bin ?? PACKAGED_BIN)
+  const runner = new Runner(findBinary(config))
   const closing = new AbortController()
   /** @type {Set<Promise<unknown>>} */
   const background = new Set()

@@ -16,7 +16,7 @@ pub mod dsh;
 pub mod store;
 
 pub mod messages;
-mod os;
+pub mod os;
 
 pub mod session;
 

@@ -34,6 +34,7 @@ pub enum Language {
 }
 
 static CHOSEN: OnceLock<Language> = OnceLock::new();
+static FIND_COMMAND: OnceLock<fn() -> String> = OnceLock::new();
 static COMMAND: OnceLock<String> = OnceLock::new();
 static BUNDLE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| language().bundle());
 
@@ -84,13 +85,15 @@ pub fn language() -> Language {
 }
 
 /// How the person runs `te`. Every message can name it as `$te`.
-pub fn set_command(command: String) {
-    let _ = COMMAND.set(command);
+/// Finding out searches PATH, so it waits until something is said.
+pub fn set_command(find: fn() -> String) {
+    let _ = FIND_COMMAND.set(find);
 }
 
 pub fn format(id: &str, values: Vec<(&'static str, FluentValue<'static>)>) -> String {
     let mut arguments = FluentArgs::from_iter(values);
-    arguments.set("te", COMMAND.get().map_or("te", String::as_str));
+    let command = FIND_COMMAND.get().map(|find| COMMAND.get_or_init(find));
+    arguments.set("te", command.map_or("te", String::as_str));
     let Some(pattern) = BUNDLE.get_message(id).and_then(|message| message.value()) else {
         return id.to_owned();
     };

@@ -76,6 +76,7 @@ impl<'a> Context<'a> {
 
     /// Catches up. If that fails, a report still shows what is stored, with a warning.
     pub fn fold(&mut self) -> Index {
+        super::setup::install::refresh(&self.env);
         let (index, failure) = match self.lock_fold().and_then(|lock| self.try_fold(&lock, &[])) {
             Ok(Fold {
                 index, failures, ..
@@ -105,12 +106,13 @@ impl<'a> Context<'a> {
     }
 
     pub fn log_paths(&self, typed: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let path = |typed: &PathBuf| {
-            let path = self.cwd.join(typed);
-            ensure!(path.is_file(), "there is no log at {}", path.display());
-            Ok(path)
-        };
-        typed.iter().map(path).collect()
+        let mut logs = Vec::new();
+        for path in typed.iter().map(|typed| self.cwd.join(typed)) {
+            let found = crate::store::file::matching(&path);
+            ensure!(!found.is_empty(), "there is no log at {}", path.display());
+            logs.extend(found);
+        }
+        Ok(logs)
     }
 
     pub fn repository(&self) -> Result<Repository> {

@@ -7,6 +7,7 @@ macro_rules! embedded {
 /// The entry point is last, so DSH never finds it before the files that it imports.
 pub const FILES: &[(&str, &str)] = embedded!(
     "hooks.json",
+    "binary.mjs",
     "runner.mjs",
     "session.mjs",
     "tools.mjs",

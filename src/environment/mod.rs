@@ -49,7 +49,9 @@ impl Environment {
         let root = folder("TE_HOME").map_or(dsh.join("te"), |root| dsh.join(root));
         let own = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((
-                name.to_str()?.strip_prefix("TE_")?.to_owned(),
+                crate::os::comparable(name.to_str()?)
+                    .strip_prefix("TE_")?
+                    .to_owned(),
                 value.to_string_lossy().into_owned(),
             ))
         };

@@ -84,6 +84,7 @@ fn after_a_week() -> World {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn day_one() {
     snapshot(
         "day_one",
@@ -106,6 +107,7 @@ fn day_one() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn reports() {
     let lines = [
         "install",
@@ -124,6 +126,7 @@ fn reports() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn in_a_chat() {
     let lines = [
         "slash --session session-5 ''",

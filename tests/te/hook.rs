@@ -1,9 +1,8 @@
 //! The hook's contract.
 
-use crate::support::world::{feed, files_in, write};
+use crate::support::world::{feed, write};
 use crate::support::{World, missing, sh};
 use serde_json::json;
-use std::os::unix::fs::PermissionsExt;
 
 const WIKI: [&str; 2] = ["mcp__wiki__find", "mcp__wiki__open"];
 
@@ -75,7 +74,10 @@ fn unknown_events_unknown_fields_a_bom_and_half_an_emoji_are_no_errors() {
 }
 
 #[test]
+#[cfg(unix)]
 fn state_is_private_and_stays_in_its_folder() {
+    use crate::support::world::files_in;
+    use std::os::unix::fs::PermissionsExt;
     let mut world = taught();
     world
         .start_with(&[], json!({ "session_id": "../../../outside" }))

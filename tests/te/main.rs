@@ -17,6 +17,8 @@ mod real_dsh;
 mod robustness;
 mod support;
 mod teams;
+mod systems;
 mod tools;
+mod upgrade;
 mod usage;
 mod why;

@@ -6,9 +6,7 @@ use crate::support::{HOUR_MS, World, missing, sh};
 use serde_json::{Value, json};
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 use te::store::file::Lock;
 
@@ -157,6 +155,7 @@ fn hooks_of_one_session_at_once_give_exactly_one_nudge() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn five_hundred_kills_leave_every_file_whole() {
     let (world, mut random) = (World::new(), fastrand::Rng::with_seed(5));
     let (patch, own_rows) = (world.dsh_home.join("cordis.patch.yml"), "# mine\n- id: a\n");
@@ -286,6 +285,7 @@ fn limited(world: &World, limits: &str, args: &[&str], input: &[u8]) -> std::pro
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 fn a_full_disk_loses_nothing() {
     let world = lived_in();
     let (event, log) = (
@@ -313,7 +313,11 @@ fn a_full_disk_loses_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_read_only_state_folder_loses_nothing() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
     let world = lived_in();
     let event = world.start().result_event(&deploy(0)).to_string();
     world.settle();
@@ -418,6 +422,7 @@ fn a_clock_set_back_and_a_deleted_checkout_lose_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 fn input_at_and_past_each_limit_fits_a_cap_on_memory_and_processor_time() {
     let world = World::new();
     let session = world.start();

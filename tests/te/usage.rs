@@ -136,6 +136,7 @@ fn subagents_compactions_and_resumes_count_and_a_forks_inheritance_does_not() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not read TZ")]
 fn days_are_local_and_filters_include_both_ends() {
     let mut world = World::new();
     world.set("TZ", "Asia/Kathmandu");

@@ -56,9 +56,7 @@ fn in_background(logs: &[PathBuf], context: &Context) -> Result<()> {
     let Some(lock) = fold::queue(env)? else {
         return Ok(());
     };
-    let refreshed =
-        crate::cli::setup::install::this_binary().and_then(|bin| env.dsh.refresh_shim(&bin));
-    refreshed.unwrap_or_else(|error| env.log_error("fold/shim", &error));
+    crate::cli::setup::install::refresh(env);
     fold::catch_up(env, &lock, logs, &ProgressBar::hidden())?
         .failures
         .into_iter()

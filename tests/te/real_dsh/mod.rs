@@ -1,18 +1,29 @@
 //! End to end: each test reads the requests that the real DSH sent to the scripted model.
 
+#[cfg(unix)]
 mod backbone;
+#[cfg(unix)]
 mod budgets;
+#[cfg(unix)]
 mod guard;
+#[cfg(unix)]
 mod model_calls;
+#[cfg(unix)]
 mod money;
+#[cfg(unix)]
 mod packages;
+#[cfg(unix)]
 mod tools;
+#[cfg(unix)]
 mod web;
+mod without_shell;
 
 use crate::support::dsh::Dsh;
 use crate::support::{missing, sh};
 
+#[cfg(unix)]
 const FACT: &str = "`sitegen` is not on PATH; `./tools/sitegen` works.";
+#[cfg(unix)]
 const NUDGE: &str = "Automatic loop check";
 const RARE_TOOLS: [&str; 4] = ["create_goal", "get_goal", "update_goal", "workflow"];
 

@@ -81,18 +81,20 @@ impl Run {
 impl Dsh {
     /// Without `te`.
     pub fn stock() -> Self {
-        let program = checkout().join("target/dsh/bin/dsh");
+        let program = std::env::var_os("DSH_UNDER_TEST")
+            .map_or(checkout().join("target/dsh/bin/dsh"), PathBuf::from);
         assert!(
             program.exists(),
             "the real DSH is not there: run scripts/setup"
         );
         let (mut world, model) = (World::new(), Model::start());
-        let path = format!(
-            "{}:{}:{}",
-            world.env["PATH"],
-            checkout().join("target/tools/bin").display(),
-            std::env::var("PATH").unwrap()
-        );
+        let tools = checkout().join("target/tools/bin").display().to_string();
+        let folders = [
+            world.env["PATH"].clone(),
+            tools,
+            std::env::var("PATH").unwrap(),
+        ];
+        let path = folders.join(if cfg!(windows) { ";" } else { ":" });
         let quiet = [
             ("DSH_TELEMETRY_DISABLED", "1"),
             ("DSH_TELEMETRY_MODE", "DISABLED"),
@@ -107,10 +109,12 @@ impl Dsh {
         {
             world.set(name, value);
         }
-        script(
-            &world.project.join("tools/sitegen"),
-            "echo 'site is up to date'",
-        );
+        if cfg!(unix) {
+            script(
+                &world.project.join("tools/sitegen"),
+                "echo 'site is up to date'",
+            );
+        }
         Self {
             world,
             model,
@@ -161,6 +165,7 @@ impl Dsh {
     /// Has DSH run something else in place of `te`.
     pub fn replace_binary(&self, replacement: &Path) {
         self.world.ok(&["install"]);
+        std::fs::remove_dir_all(self.world.state.join("bin")).unwrap();
         let path = self.world.dsh_home.join("cordis.patch.yml");
         let row = std::fs::read_to_string(&path).unwrap();
         write(

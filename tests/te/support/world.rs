@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -39,14 +38,16 @@ pub fn script(path: &Path, body: &str) {
     let mut writer = Command::new("/bin/sh");
     assert!(
         writer
-            .args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0""#])
+            .args([
+                "-c",
+                r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod 755 "$0""#
+            ])
             .arg(path)
             .arg(body)
             .status()
             .unwrap()
             .success()
     );
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -90,18 +91,24 @@ impl World {
             .ok()
             .or(option_env!("CARGO_BIN_EXE_te").map(String::from));
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        let (project, dsh_home) = (root.join("home/shop"), root.join("home/.dsh"));
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let home = root.join("home");
+        let project = home.join("shop");
+        let dsh_home = home.join(".dsh");
         write(&project.join(".git/HEAD"), "ref: refs/heads/main\n");
         let variables = [
-            ("HOME", root.join("home")),
+            (if cfg!(windows) { "USERPROFILE" } else { "HOME" }, home),
             ("DSH_HOME", dsh_home.clone()),
             ("PATH", root.join("bin")),
             ("TZ", "UTC".into()),
         ];
-        let env = variables
+        let mut env: BTreeMap<_, _> = variables
             .map(|(name, value)| (name.to_owned(), value.display().to_string()))
             .into();
+        if cfg!(windows) {
+            let needed = ["SystemRoot", "PATHEXT", "TEMP"];
+            env.extend(needed.map(|name| (name.to_owned(), std::env::var(name).unwrap())));
+        }
         Self {
             te: te.expect("TE_UNDER_TEST names the binary").into(),
             state: dsh_home.join("te"),
@@ -119,9 +126,14 @@ impl World {
     }
 
     pub fn with_programs(self, names: &[&str]) -> Self {
-        names
-            .iter()
-            .for_each(|name| script(&self.root.join("bin").join(name), ""));
+        for name in names {
+            let path = self.root.join("bin").join(name);
+            if cfg!(windows) {
+                write(&te::store::file::with_suffix(&path, ".cmd"), "");
+            } else {
+                script(&path, "");
+            }
+        }
         self
     }
 
@@ -207,7 +219,8 @@ impl World {
 
     pub fn path_of(&self, log: &Log) -> PathBuf {
         self.dsh_home
-            .join("sessions/--shop--")
+            .join("sessions")
+            .join("--shop--")
             .join(log.id())
             .join("session.v4.jsonl.zstd")
     }
@@ -292,6 +305,7 @@ impl World {
         self.settle();
         files_in(&self.state)
             .iter()
+            .filter(|path| !path.starts_with(self.state.join("bin")))
             .map(|path| {
                 format!(
                     "{}\n{}",

@@ -1,6 +1,7 @@
 //! `te doctor`
 
 mod host;
+mod install;
 mod state;
 
 use crate::cli::context::Context;
