@@ -1,4 +1,7 @@
 // What the person sees: the /te command, and notices.
+import { attempt, attemptNow } from './attempt.mjs'
+import { profileOf } from './features.mjs'
+import { say } from './words.mjs'
 
 const COMMAND_TIMEOUT_MS = 180_000
 const NOTICE = 'notice'
@@ -14,19 +17,24 @@ export class Person {
   /**
    * @param {any} ctx
    * @param {import('./runner.mjs').Runner} runner
+   * @param {(agent: any) => void} afterCommand
    */
-  constructor(ctx, runner) {
+  constructor(ctx, runner, afterCommand) {
     this.ctx = ctx
     this.runner = runner
-    ctx.inject(['commands'], (/** @type {any} */ scope) => {
-      scope.commands.register({
-        name: 'te',
-        description: "This session's cost, and what te changed in it",
-        input: { hint: 'why | facts | tools | usage | status | help' },
-        handler: (/** @type {{ agent: any, rawInput: string }} */ { agent, rawInput }) =>
-          this.#answer(agent, rawInput.trim()).catch(() => ({ kind: 'error', text: 'te could not be run.' })),
-      })
+    this.afterCommand = afterCommand
+    const command = () => ({
+      name: 'te',
+      description: say(runner.variables(), 'description'),
+      input: { hint: 'why | facts | tools | usage | status | wait | help' },
+      handler: async (/** @type {{ agent: any, rawInput: string }} */ { agent, rawInput }) =>
+        (await attempt(() => this.#answer(agent, rawInput.trim()))) ?? this.#noAnswer(),
     })
+    ctx.inject(['commands'], (/** @type {any} */ scope) => void attemptNow(() => scope.commands.register(command())))
+  }
+
+  #noAnswer() {
+    return { kind: 'error', text: say(this.runner.variables(), 'noAnswer') }
   }
 
   /**
@@ -38,9 +46,10 @@ export class Person {
     if (notice) return { kind: 'success', text: notice }
     const { id, cwd } = agent.session.header
     const args = ['slash', `--session=${id}`, `--cwd=${cwd}`, '--', line]
-    const { ok, stdout, stderr } = await this.runner.run(args, '', COMMAND_TIMEOUT_MS)
-    const text = (stdout + stderr).trimEnd() || 'te did not answer. Run `te doctor` in a terminal.'
-    return { kind: ok ? 'success' : 'error', text }
+    const { ending, stdout, stderr } = await this.runner.run(args, '', COMMAND_TIMEOUT_MS)
+    this.afterCommand(agent)
+    const text = (stdout + stderr).trimEnd()
+    return text ? { kind: ending === 'answered' ? 'success' : 'error', text } : this.#noAnswer()
   }
 
   /**
@@ -48,7 +57,8 @@ export class Person {
    * @param {string} text
    */
   async tell(agent, text) {
-    const hasChat = PROFILES_WITH_A_CHAT.includes(this.ctx.get('profileContext')?.name) && this.ctx.get('commands')
+    const hasCommands = attemptNow(() => typeof this.ctx.get('commands').execute === 'function')
+    const hasChat = hasCommands && PROFILES_WITH_A_CHAT.includes(profileOf(this.ctx) ?? '')
     if (!hasChat) return console.error(text)
     const notices = this.#notices.get(agent) ?? { due: [], again: [] }
     this.#notices.set(agent, notices)

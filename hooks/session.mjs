@@ -1,50 +1,47 @@
 // One agent's events, sent to te in order, and each reply turned into its effects.
-import { randomUUID } from 'node:crypto'
+import { Assembly } from './assembly.mjs'
+import { attempt, attemptNow } from './attempt.mjs'
+import { Budget, requestIn } from './budget.mjs'
+import { compact, describeSummarised } from './compaction.mjs'
+import { featuresOf, profileOf } from './features.mjs'
+import { hasLostFacts, textsOf, wasJustCompacted } from './history.mjs'
 import { callModel } from './model.mjs'
-import { asNames, asText } from './runner.mjs'
+import { RECALL, RECALL_PARAMETERS, recall } from './recall.mjs'
+import { asNames, asText, messagesIn } from './reply.mjs'
+import { Stream } from './stream.mjs'
 import { Tools } from './tools.mjs'
+import { say } from './words.mjs'
 
-/** @typedef {import('./runner.mjs').Reply} Reply */
+/** @typedef {import('./reply.mjs').Reply} Reply */
+/** @typedef {{ messages: any[], turn: number, step: number, signal: AbortSignal }} Step */
 /**
  * @typedef {object} Host
  * @property {any} ctx
  * @property {import('./runner.mjs').Runner} runner
  * @property {import('./person.mjs').Person} person
+ * @property {import('./headless.mjs').Headless} headless
  * @property {Map<string, Session>} sessions
  * @property {AbortSignal} closing
+ * @property {boolean} saidMissing The person knows that te cannot be started.
  * @property {(work: () => unknown) => void} inBackground
  */
 
 // te reads the last 32 KiB of an output, and this keeps an event far below its limit.
 const LONGEST_TEXT = 128 * 1024
-// While te does not answer, older ones are left to the fold.
-const MOST_UNREPORTED = 500
 const EVENTS_WITH_USAGE = ['UserPromptSubmit', 'PreRequest', 'Stop', 'SessionEnd']
-const PROMPT_KINDS = ['user', 'goal', 'schedule']
-
-/** @param {{ type: string, text?: string }[] | undefined} content */
-const textsOf = (content) => (content ?? []).filter(({ type }) => type === 'text').map(({ text }) => text ?? '')
-
-/** @param {Reply} reply */
-function messagesIn({ hookSpecificOutput: output }) {
-  const text = asText(output?.additionalContext)
-  const source = { kind: 'te', form: 'notice', summary: `te: ${asText(output?.topic) ?? 'note'}` }
-  return text ? [{ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }] : []
-}
 
 export class Session {
   /** @type {Promise<unknown>} Settles when every event so far has had its effects. */
   queue = Promise.resolve()
-  /** @type {object[]} Requests of this session and its subagents that te has not counted yet. */
-  unreported = []
   /** @type {{ id: string }[]} SessionStart's message, until it is in the log: a step can be cancelled before that. */
   #opening = []
-  /** @type {Reply} SessionStart's reply, until a prompt shows that a person is there. */
-  #greeting = {}
+  /** @type {string | undefined} SessionStart's notice, until a prompt shows that a person is there. */
+  #greeting
   /** @type {object | undefined} */
   #lastRequest
   #position = {}
-  #compacted = false
+  #compactions = 0
+  #isSummaryInPlace = true
 
   /**
    * @param {Host} host
@@ -56,9 +53,13 @@ export class Session {
     this.header = agent.session.header
     this.cwd = this.header.cwd
     this.tools = new Tools(agent)
+    this.assembly = new Assembly(host.ctx)
+    this.stream = new Stream(this)
     const parent = this.header.origin === 'subagent' ? host.sessions.get(this.header.parentSession) : undefined
     /** @type {Session} */
     this.top = parent?.top ?? this
+    /** @type {Budget} */
+    this.budget = parent?.budget ?? new Budget(host)
   }
 
   /**
@@ -66,8 +67,8 @@ export class Session {
    * @param {object} fields
    * @returns {Promise<Reply>}
    */
-  send(event, fields) {
-    return this.#enqueue(() => this.#ask(event, fields))
+  send(event, fields, isPatient = false) {
+    return this.#enqueue(() => this.#ask(event, fields, isPatient))
   }
 
   /** @param {() => Promise<Reply>} work */
@@ -81,53 +82,88 @@ export class Session {
    * @param {string} event
    * @param {object} fields
    */
-  async #ask(event, fields) {
-    const { top, cwd } = this
+  async #ask(event, fields, isPatient = false) {
+    const sent = this.#complete(event, fields)
+    return this.#take(event, sent, await this.host.runner.hook(event, sent, isPatient))
+  }
+
+  /**
+   * Any event may be the first that te hears, so each says whose it is.
+   * @param {string} event
+   * @param {object} fields
+   */
+  #complete(event, fields) {
     const { id, parentSession, origin } = this.header
-    const requests = EVENTS_WITH_USAGE.includes(event) ? [...top.unreported] : undefined
-    // Any event may be the first that te hears.
+    const requests = EVENTS_WITH_USAGE.includes(event) ? this.budget.unreported : undefined
     const identity = { session_id: id, parent_session_id: parentSession, subagent: origin === 'subagent' }
-    const reply = await this.host.runner.hook(event, { ...identity, cwd, requests, ...fields })
-    if (reply.counted === true) top.unreported = top.unreported.filter((request) => !requests?.includes(request))
-    this.tools.show(asNames(reply.showTools) ?? [])
-    if (event !== 'SessionStart') this.#tellPerson(reply)
+    return { ...identity, cwd: this.cwd, profile: profileOf(this.host.ctx), requests, ...fields }
+  }
+
+  /**
+   * Applies what any reply may hold.
+   * @param {string} event
+   * @param {{ requests?: object[] }} sent
+   * @param {Reply} reply
+   */
+  #take(event, sent, reply) {
+    if (reply.counted === true) this.budget.forget(sent.requests ?? [])
+    attemptNow(() => this.tools.show(asNames(reply.showTools) ?? []))
+    this.#offerRecall(asText(reply.recall))
+    if (event !== 'SessionStart') this.#tellPerson(asText(reply.systemMessage))
     return reply
   }
 
-  /** @param {Reply} reply */
-  #tellPerson(reply) {
-    const text = asText(reply.systemMessage)
+  /** @param {string | undefined} text */
+  #tellPerson(text) {
     if (text) this.host.inBackground(() => this.host.person.tell(this.top.agent, text))
+  }
+
+  /** @param {string | undefined} description */
+  #offerRecall(description) {
+    if (!description) return
+    const schema = { name: RECALL, description, parameters: RECALL_PARAMETERS }
+    attemptNow(() => this.tools.add(schema, async (args) => recall(this.agent.session, args)))
+  }
+
+  #features() {
+    return featuresOf(this.host.ctx, this.agent, this.tools)
   }
 
   /** @param {string} source */
   start(source) {
+    const { session } = this.agent
     this.#enqueue(async () => {
       if (source === 'preset') {
         this.tools.dispose()
         this.tools = new Tools(this.agent)
         this.tools.hasChanged = true
       }
+      // A session that never got as far as a request is still at its start.
+      const isUnstarted = source !== 'preset' && attemptNow(() => !session.requestHeader())
       const reply = await this.#ask('SessionStart', {
         ...this.tools.describe(),
-        // A session that never got as far as a request is still at its start.
-        source: this.tools.last || source === 'preset' ? source : 'startup',
+        source: isUnstarted ? 'startup' : source,
         seeded: this.header.isSeeded === true,
-        facts_lost: this.#hasLostFacts(),
+        facts_lost: attemptNow(() => hasLostFacts(session)),
+        features: this.#features(),
       })
       this.#opening = messagesIn(reply)
-      this.#greeting = reply
-      this.tools.hide(reply, (group) => this.#wantTools(group))
+      this.#greeting = asText(reply.systemMessage)
+      attemptNow(() => this.tools.hide(reply, (group) => this.#wantTools(group)))
+      this.#offerRecall(this.tools.last?.description(RECALL))
       return reply
     })
+    if (attemptNow(() => wasJustCompacted(session))) this.#reportCompaction()
   }
 
-  /** DSH may have been restarted between a compaction and the next step. */
-  #hasLostFacts() {
-    /** @type {{ kind?: string, summary?: string }[]} */
-    const sources = this.agent.session.deriveMessages?.().map((/** @type {any} */ { source }) => source ?? {}) ?? []
-    const isCompacted = sources.some(({ kind }) => kind === 'compact-checkpoint')
-    return isCompacted && !sources.some(({ summary }) => summary === 'te: facts')
+  #reportCompaction() {
+    this.#compactions++
+    this.#enqueue(async () => {
+      const summarised = attemptNow(() => describeSummarised(this.agent.session))
+      const reply = await this.#ask('SessionStart', { source: 'compact', summarised, features: this.#features() })
+      this.#opening = messagesIn(reply)
+      return reply
+    })
   }
 
   /** @param {string} group */
@@ -138,80 +174,130 @@ export class Session {
     return text ?? 'All tools can be called from your next step.'
   }
 
-  /** @param {{ source?: { kind?: string }, content?: { type: string, text?: string }[] }} message */
+  /** @param {{ source?: { kind?: string, senderSessionId?: string }, content?: any[] }} message */
   claim({ source, content }) {
-    if (!PROMPT_KINDS.includes(source?.kind ?? '')) return
+    if (source?.kind === 'te') return
+    const event = 'UserPromptSubmit'
     const prompt = textsOf(content).join('\n').slice(0, LONGEST_TEXT)
+    const fields = { prompt, source_kind: source?.kind ?? '', sender_session_id: source?.senderSessionId }
+    // Newer DSH fixes this step's tools as soon as this returns, and the prompt may name a hidden one.
+    const cannotWait = !this.tools.canChangeLate && this.tools.hidden.length > 0
+    const sent = this.#complete(event, fields)
+    const reply = cannotWait ? attemptNow(() => this.host.runner.hookNow(event, sent)) : undefined
+    if (reply) this.#take(event, sent, reply)
     this.host.inBackground(async () => {
-      await this.send('UserPromptSubmit', { prompt, goal_round: source?.kind === 'goal' })
+      if (!reply) await this.send(event, fields)
       this.#tellPerson(this.#greeting)
-      this.#greeting = {}
+      this.#greeting = undefined
     })
   }
 
-  /** @param {{ type: string, seq: number, time: number, data: any }} record */
-  observe({ type, seq, time, data }) {
-    if (type === 'working-directory/change') this.cwd = data.cwd
+  /** @param {import('./history.mjs').LogRecord} record */
+  observe(record) {
+    const { type, data } = record
+    if (type === 'working-directory/change' || type === 'workspace-root/change') this.cwd = data.cwd ?? this.cwd
     if (type === 'agent-preset/selected') this.start('preset')
     if (type === 'user/message') this.#opening = this.#opening.filter(({ id }) => id !== data.id)
-    if (type === 'compaction/summary') this.#compacted = true
-    if ((type !== 'assistant/message' && type !== 'compaction/summary') || !data.usage) return
-    const request = {
-      session_id: this.header.id,
-      seq,
-      time,
-      model: data.model ?? data.message?.source?.model,
-      usage: data.usage,
+    if (type === 'compaction/summary') this.#isSummaryInPlace = false
+    if (type === 'compaction/end' && !this.#isSummaryInPlace) {
+      this.#isSummaryInPlace = true
+      this.#lastRequest = undefined
+      this.#reportCompaction()
     }
-    this.top.unreported = [...this.top.unreported, request].slice(-MOST_UNREPORTED)
-    this.#lastRequest = type === 'assistant/message' ? request : undefined
+    const request = requestIn(this.agent.session, record)
+    if (request) this.budget.report(request)
+    if (request && type === 'assistant/message') this.#lastRequest = request
   }
 
   /**
-   * @param {{ messages: any[], turn: number, step: number, signal: AbortSignal }} step
+   * @param {Step} step
    * @returns {Promise<boolean>} Whether the request may be sent.
    */
-  async beforeStep({ messages, turn, step, signal }) {
-    this.#position = { turn, step }
+  async beforeStep(step) {
+    this.#position = { turn: step.turn, step: step.step }
     this.tools.hasChanged = false
-    const reply = await this.send('PreRequest', { last_request: this.#lastRequest })
-    const reason = asText(reply.stopReason)
-    if (reply.continue === false && reason) {
-      this.#stop(reason, messages)
-      return false
+    const reply = await this.#check(step)
+    if (!reply) return false
+    const compactions = this.#compactions
+    if (reply.compact !== true) return true
+    await attempt(() => compact(this.host.ctx, this.agent, reply, step.signal))
+    if (step.signal.aborted) this.#putBack(step.messages)
+    // The summary may have spent what was left of a budget.
+    const mustCheckAgain = this.#compactions > compactions && reply.budgeted === true
+    return !mustCheckAgain || (await this.#check(step)) !== undefined
+  }
+
+  /**
+   * @param {Step} step
+   * @returns {Promise<Reply | undefined>} Undefined if the step was stopped.
+   */
+  async #check(step) {
+    const { host } = this
+    const fields = () => ({
+      ...this.#position,
+      ...attemptNow(() => this.#route()),
+      last_request: this.#lastRequest,
+      features: this.#features(),
+      has_recall: this.tools.hasAdded(RECALL),
+    })
+    const reply = await this.budget.check((isPatient) => this.send('PreRequest', fields(), isPatient), this.header.cwd)
+    if (reply.budgeted === undefined) this.#tellPerson(asText(reply.systemMessage))
+    if (host.runner.ending === 'unstarted' && !host.saidMissing && reply.continue !== false) {
+      host.saidMissing = true
+      this.#tellPerson(say(host.runner.variables(), 'missing'))
     }
-    const { ctx, closing } = this.host
+    if (this.#stopIfTold(reply, step.messages)) return undefined
+    this.stream.prepare(reply)
     for (const call of Array.isArray(reply.modelCalls) ? reply.modelCalls : []) {
-      this.host.inBackground(async () =>
-        this.send('ModelAnswer', await callModel(ctx.get('llm'), this.agent, call, closing)),
+      host.inBackground(async () =>
+        this.send('ModelAnswer', await callModel(host.ctx.get('llm'), this.agent, call, host.closing)),
       )
     }
-    if (reply.compact === true) {
-      const engine = ctx.get('agentPresets')?.serviceFor(this.agent, 'compaction') ?? ctx.get('compaction')
-      // The only trigger that compacts in the middle of a turn, whatever the size.
-      await engine?.compactIfNeeded(this.agent, 'context-overflow', signal)
-    }
+    return reply
+  }
+
+  /** Where the next request will go, as far as DSH has decided. */
+  #route() {
+    const { provider, model } = this.agent.session.requestHeader?.()?.config ?? this.agent.options
+    return { provider, model }
+  }
+
+  /**
+   * @param {Reply} reply
+   * @param {any[]} messages
+   */
+  #stopIfTold(reply, messages) {
+    const reason = asText(reply.stopReason)
+    if (reply.continue !== false || !reason) return false
+    this.host.headless.wasStopped = true
+    this.#putBack(messages)
+    // Each other agent stops at its own next step. Cut off in a request, its cost would be in no record.
+    attemptNow(() => this.agent.cancel({ kind: 'hook', reason }, { keepInbox: true }))
     return true
   }
 
   /**
-   * @param {string} reason
+   * A stopped step drops its messages, such as a prompt or a subagent's report.
    * @param {any[]} messages
    */
-  #stop(reason, messages) {
-    // A stopped step drops its messages, such as a prompt or a subagent's report, unless they are put back.
-    for (const message of messages) if (message.source?.kind !== 'goal') this.agent.inject(message)
-    // Each other agent stops at its own next step. Cut off in a request, its cost would be in no record.
-    this.agent.cancel({ kind: 'hook', reason }, { keepInbox: true })
+  #putBack(messages) {
+    for (const message of messages.filter(({ source }) => source?.kind !== 'goal')) {
+      attemptNow(() => this.agent.inject(message))
+    }
   }
 
-  /** The messages to add to the step that is about to run. */
+  /** The messages to add to the step that is about to run, now that any compaction is done. */
   async opening() {
-    if (this.#compacted) {
-      this.#compacted = false
-      this.#opening = messagesIn(await this.send('SessionStart', { source: 'compact' }))
-    }
+    await this.queue
+    await attempt(() => this.assembly.refresh(this.tools))
     return this.#opening
+  }
+
+  /** @param {import('./repetition.mjs').Repetition} found */
+  async reportRepetition(found) {
+    const reply = await this.send('Repetition', { ...found, ...attemptNow(() => this.#route()) })
+    this.host.headless.wasStopped ||= asText(reply.stopReason) !== undefined
+    return reply
   }
 
   /**
@@ -237,15 +323,11 @@ export class Session {
 
   /** @param {'Stop' | 'SessionEnd'} event */
   async finish(event) {
-    const { ctx } = this.host
-    let path
-    try {
-      path = ctx.get('sessionPersistence').locate(this.header).path
-      // The log lags behind the events.
-      await ctx.get('sessions').flush(this.agent.session)
-    } catch {
-      // The fold finds the log by itself, and reads the rest next time.
-    }
-    await this.send(event, { transcript_path: path })
+    const { ctx, headless } = this.host
+    // The log lags behind the events. Without either of these, the fold finds it by itself and reads the rest later.
+    await attempt(() => ctx.get('sessions').flush(this.agent.session))
+    const path = attemptNow(() => ctx.get('sessionPersistence').locate(this.header).path)
+    const reply = await this.send(event, { transcript_path: path, last_request: this.#lastRequest })
+    headless.closingLine = asText(reply.closingLine) ?? headless.closingLine
   }
 }

@@ -1,41 +1,19 @@
 // The DSH plugin: it reports events to te and applies the replies. It holds no policy.
 // DSH does not isolate a plugin, so nothing here may throw, reject or hang.
+import { isOwnCollection } from './assembly.mjs'
+import { attempt, attemptNow } from './attempt.mjs'
 import { findBinary } from './binary.mjs'
+import { Headless } from './headless.mjs'
 import { Person } from './person.mjs'
 import { Runner } from './runner.mjs'
 import { Session } from './session.mjs'
+import { CUT } from './stream.mjs'
+import { usersVariables } from './variables.mjs'
 
 export const name = 'te'
 
 // Installed both as a row and as a package, only one copy acts.
 const CLAIM = Symbol.for('te.shim')
-const ON_COLLECTED = Symbol('te.collected')
-
-/**
- * @template T
- * @param {() => T | Promise<T>} work
- * @returns {Promise<T | undefined>} Undefined if it failed.
- */
-async function attempt(work) {
-  try {
-    return await work()
-  } catch {
-    return undefined
-  }
-}
-
-/**
- * DSH collects a step's tools without waiting for te's answer to the prompt, which may bring some back.
- * The new ones are taken as they reach the shim, or what other plugins add afterwards would be added twice.
- * @param {any} ctx
- * @param {object} collected
- * @param {object} context
- */
-function collectAgain(ctx, collected, context) {
-  const replace = (/** @type {{ tools: unknown, sections: unknown }} */ { tools, sections }) =>
-    Object.assign(collected, structuredClone({ tools, sections }))
-  return ctx.get('systemPrompt').assemble({ ...context, [ON_COLLECTED]: replace })
-}
 
 /**
  * @param {any} ctx
@@ -43,7 +21,10 @@ function collectAgain(ctx, collected, context) {
  */
 export function apply(ctx, config) {
   if (Reflect.get(globalThis, CLAIM)) return
-  const runner = new Runner(findBinary(config))
+  const runner = new Runner(
+    () => findBinary(config),
+    () => usersVariables(ctx),
+  )
   const closing = new AbortController()
   /** @type {Set<Promise<unknown>>} */
   const background = new Set()
@@ -51,8 +32,10 @@ export function apply(ctx, config) {
   const host = {
     ctx,
     runner,
-    person: new Person(ctx, runner),
+    person: new Person(ctx, runner, (agent) => host.sessions.get(agent.session.header.id)?.stream.wake()),
+    headless: new Headless(ctx),
     sessions: new Map(),
+    saidMissing: false,
     closing: closing.signal,
     inBackground(work) {
       /** @type {Promise<unknown>} */
@@ -110,16 +93,10 @@ function listen(host) {
   ctx.on(
     'system-prompt/assemble',
     async (/** @type {any} */ collected, /** @type {any} */ context, /** @type {() => Promise<any>} */ next) => {
-      if (context?.[ON_COLLECTED]) {
-        void attempt(() => context[ON_COLLECTED](collected))
-        return next()
-      }
-      const session = await attempt(() => sessionOf(context.agent))
+      if (isOwnCollection(collected, context)) return next()
+      const session = attemptNow(() => sessionOf(context.agent))
       await session?.queue
-      session?.tools.enforce()
-      if (session?.tools.hasChanged) await attempt(() => collectAgain(ctx, collected, context))
-      const assembly = await next()
-      return (await attempt(() => session?.tools.withoutSections(assembly))) ?? assembly
+      return session ? session.assembly.assemble(session.tools, collected, context, next) : next()
     },
     { prepend: true },
   )
@@ -134,6 +111,21 @@ function listen(host) {
       const hasRequest = Array.isArray(decision?.messages) && (decision.messages.length > 0 || step.step > 1)
       const added = hasRequest && (await attempt(() => session?.opening()))
       return added && added.length > 0 ? { ...decision, messages: [...decision.messages, ...added] } : decision
+    },
+    { prepend: true },
+  )
+
+  ctx.on('llm/stream', (/** @type {any} */ options, /** @type {() => AsyncIterable<any>} */ next) => {
+    // A title or a summary has a purpose.
+    const session = options?.purpose ? undefined : sessions.get(options?.sessionId)
+    return session ? session.stream.around(options.signal, next) : next()
+  })
+
+  ctx.on(
+    'agent/request-error',
+    async (/** @type {any} */ event, /** @type {() => Promise<any>} */ next) => {
+      if (event?.failure?.code !== CUT) return next()
+      return attemptNow(() => sessionOf(event.agent)?.stream.mayRetry) ? { kind: 'retry' } : undefined
     },
     { prepend: true },
   )

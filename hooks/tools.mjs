@@ -1,51 +1,30 @@
-// Hides tools from one agent, and shows them again.
-import { asNames, asText } from './runner.mjs'
+// Hides tools from one agent and shows them again, and adds te's own.
+import { attemptNow } from './attempt.mjs'
+import { catalogOf, takesLateTools } from './features.mjs'
+import { lastRequest } from './history.mjs'
+import { asNames, asText } from './reply.mjs'
 
-/** @typedef {{ name: string, description: string, parameters: object }} Schema */
+/** @typedef {{ name: string, text: string }} Section */
 
 const WAY_BACK = 'te_tools'
 const WAY_BACK_PARAMETERS = { type: 'object', properties: { group: { type: 'string' } }, required: ['group'] }
 
-/**
- * What the session's last request offered, read from DSH's own log, so that it holds without `te`.
- * @param {any} session
- * @returns {{ names: string[], wayBack?: Schema, system: string } | undefined}
- */
-function lastRequest(session) {
-  const header = session.requestHeader?.()
-  if (!header) return undefined
-  /** @type {Schema[]} */
-  const sent = header.tools ?? []
-  /** @type {{ role: string, content: { text?: string }[] }[]} */
-  const messages = session.deriveMessages?.() ?? []
-  const prompts = messages
-    .filter(({ role }) => role === 'system')
-    .map(({ content }) => content.map(({ text }) => text).join(''))
-  const system = prompts.findLast(Boolean) ?? ''
-  // In code mode the tools are declared in the system prompt, as members of one interface.
-  const members = /\ninterface ToolArgsMap \{\n(.*?)\n\}/s.exec(system)?.[1] ?? ''
-  const declared = [...members.matchAll(/^ {2}"?([\w-]+)"?:/gm)].map((match) => match[1])
-  const description = new RegExp(`/\\*\\* (.*) \\*/\\n {2}${WAY_BACK}:`).exec(members)?.[1]
-  const declaredWayBack = description ? { name: WAY_BACK, description, parameters: WAY_BACK_PARAMETERS } : undefined
-  const wayBack = sent.find(({ name }) => name === WAY_BACK) ?? declaredWayBack
-  return { names: [...sent.map(({ name }) => name), ...declared], wayBack, system }
-}
-
 export class Tools {
   /** @type {Map<string, (() => void) | undefined>} What shows each hidden tool again, once DSH knows it. */
   #lifts = new Map()
-  /** @type {(section: { name: string, text: string }) => boolean} */
+  /** @type {Map<string, () => void>} What takes each of te's own tools away again. */
+  #added = new Map()
+  /** @type {(section: Section) => boolean} */
   #isBlank = () => false
-  #unregister = () => {}
-  /** They changed since the last step, so DSH may have collected the next step's too early. */
+  /** They changed since DSH last collected them. */
   hasChanged = false
 
   /** @param {any} agent */
   constructor(agent) {
-    this.registry = agent.ctx?.tools
-    /** @type {Schema[]} */
-    this.catalog = this.registry?.schemas?.(agent) ?? []
-    this.last = lastRequest(agent.session)
+    this.registry = attemptNow(() => agent.ctx.tools)
+    this.catalog = catalogOf(agent)
+    this.canChangeLate = takesLateTools(agent)
+    this.last = attemptNow(() => lastRequest(agent.session))
   }
 
   /** The fields of SessionStart that are about tools. */
@@ -58,26 +37,34 @@ export class Tools {
   }
 
   /**
-   * @param {import('./runner.mjs').Reply} reply
+   * @param {import('./features.mjs').Schema} schema
+   * @param {(args: any) => Promise<string>} execute
+   */
+  add(schema, execute) {
+    if (this.#added.has(schema.name)) return
+    const render = (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }]
+    const output = { schema: { type: 'string' }, render }
+    this.#added.set(schema.name, this.registry.register({ ...schema, output, execute }))
+    this.hasChanged = true
+  }
+
+  /** @param {string} name */
+  hasAdded(name) {
+    return this.#added.has(name)
+  }
+
+  /**
+   * @param {import('./reply.mjs').Reply} reply
    * @param {(group: string) => Promise<string>} onWanted
    */
   hide(reply, onWanted) {
     const { last } = this
-    const description = asText(reply.wayBack)
-    const schema = last ? last.wayBack : description && { name: WAY_BACK, description, parameters: WAY_BACK_PARAMETERS }
-    if (!schema) return
+    const description = last ? last.description(WAY_BACK) : asText(reply.wayBack)
+    if (!description) return
     // If this throws, nothing is hidden: no session is ever left without a way back.
-    this.#unregister = this.registry.register({
-      name: schema.name,
-      description: schema.description,
-      parameters: schema.parameters,
-      output: {
-        schema: { type: 'string' },
-        render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }],
-      },
-      execute: (/** @type {{ group?: unknown }} */ args) => onWanted(String(args?.group ?? '')),
-    })
-    this.hasChanged = true
+    this.add({ name: WAY_BACK, description, parameters: WAY_BACK_PARAMETERS }, (args) =>
+      onWanted(String(args?.group ?? '')),
+    )
     const absent = this.catalog.map(({ name }) => name).filter((name) => last && !last.names.includes(name))
     this.#lifts = new Map((asNames(reply.hideTools) ?? absent).map((name) => [name, undefined]))
     this.enforce()
@@ -90,13 +77,11 @@ export class Tools {
 
   /** A server that was down at the start brings its tools later, and only then can they be hidden. */
   enforce() {
-    for (const [name, lift] of this.#lifts) {
-      if (lift) continue
-      try {
-        // One at a time, because one unknown name would void a whole list.
-        this.#lifts.set(name, this.registry.restrict({ deny: [name] }))
-        this.hasChanged = true
-      } catch {}
+    for (const [name, known] of this.#lifts) {
+      // One at a time, because one unknown name would void a whole list.
+      const lift = known ?? attemptNow(() => this.registry.restrict({ deny: [name] }))
+      this.#lifts.set(name, lift)
+      this.hasChanged ||= lift !== known
     }
   }
 
@@ -114,7 +99,7 @@ export class Tools {
 
   /**
    * A section stays out when its tool comes back, since a changed system prompt is sent again whole.
-   * @param {{ sections: { name: string, text: string }[] }} assembly
+   * @param {{ sections: Section[] }} assembly
    */
   withoutSections(assembly) {
     return { ...assembly, sections: assembly.sections.filter((section) => !this.#isBlank(section)) }
@@ -122,6 +107,6 @@ export class Tools {
 
   dispose() {
     this.show()
-    this.#unregister()
+    for (const remove of this.#added.values()) remove()
   }
 }

@@ -20,6 +20,9 @@ pub mod os;
 
 pub mod session;
 
+pub mod budget;
+pub mod compaction;
+
 pub mod microskills;
 pub mod toolprune;
 pub mod usage;

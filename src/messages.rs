@@ -80,14 +80,20 @@ pub fn choose(language: Language) {
     let _ = CHOSEN.set(language);
 }
 
+/// The system's, unless another was chosen.
 pub fn language() -> Language {
-    CHOSEN.get().copied().unwrap_or(Language::English)
+    *CHOSEN.get_or_init(|| Language::of_tag(&sys_locale::get_locale().unwrap_or_default()))
 }
 
 /// How the person runs `te`. Every message can name it as `$te`.
 /// Finding out searches PATH, so it waits until something is said.
 pub fn set_command(find: fn() -> String) {
     let _ = FIND_COMMAND.set(find);
+}
+
+/// A message that holds no values, by an id that is not written out at this place.
+pub fn plain(id: &str) -> String {
+    format(id, Vec::new())
 }
 
 pub fn format(id: &str, values: Vec<(&'static str, FluentValue<'static>)>) -> String {

@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .collect();
     let options = ReadOptions {
         place: &Default::default(),
-        defaults: &Default::default(),
+        machine: &te::microskills::NoMachine,
+prices: &te::usage::Prices::built_in(),
         unlearned_until_ms: 0,
     };
     for log in [bytes, &framed] {

@@ -2,10 +2,11 @@
 
 use super::output::Output;
 use crate::config::Settings;
-use crate::environment::Environment;
+use crate::environment::{Environment, speak_as_set};
 use crate::fold::{self, Fold, Index};
 use crate::store::Repository;
 use crate::store::file::Lock;
+use crate::{say, wording};
 use anyhow::{Context as _, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
@@ -34,19 +35,17 @@ impl<'a> Context<'a> {
         session: Option<&'a str>,
         out: &'a mut Output,
     ) -> Result<Self> {
+        let env = Environment::of_process()?;
+        speak_as_set(&env.settings(None).settings);
         if let Some(cwd) = cwd.as_ref().filter(|_| session.is_none()) {
-            ensure!(
-                cwd.is_dir(),
-                "--cwd {}: there is no such folder",
-                cwd.display()
-            );
+            ensure!(cwd.is_dir(), say!("no-such-cwd", path = cwd.display()));
         }
         let cwd = cwd.unwrap_or_else(|| ".".into());
         let cwd = dunce::canonicalize(&cwd)
             .or_else(|_| std::path::absolute(&cwd))
-            .context("the current folder is gone; use --cwd")?;
+            .with_context(|| say!("cwd-gone"))?;
         Ok(Self {
-            env: Environment::of_process()?,
+            env,
             cwd,
             named_repository,
             json,
@@ -58,16 +57,14 @@ impl<'a> Context<'a> {
     pub fn lock_fold(&self) -> Result<Lock> {
         fold::lock(&self.env, QUIET_WAIT).or_else(|error| {
             error.downcast::<crate::store::Fault>()?;
-            let _ = writeln!(
-                std::io::stderr(),
-                "Waiting for another te to finish reading logs…"
-            );
+            let _ = writeln!(std::io::stderr(), "{}", say!("waiting-for-fold"));
             fold::lock(&self.env, LONGEST_WAIT)
         })
     }
 
     pub fn try_fold(&self, lock: &Lock, extra: &[PathBuf]) -> Result<Fold> {
-        let style = ProgressStyle::with_template("Reading DSH's logs {wide_bar} {percent}%")?;
+        let style =
+            ProgressStyle::with_template(&(say!("reading-logs") + " {wide_bar} {percent}%"))?;
         let progress = ProgressBar::no_length().with_style(style);
         let folded = fold::catch_up(&self.env, lock, extra, &progress);
         progress.finish_and_clear();
@@ -86,12 +83,7 @@ impl<'a> Context<'a> {
                 Some(failure),
             ),
         };
-        let failure = failure.map(|failure| {
-            format!(
-                "These figures may be out of date: {}",
-                self.explain(&failure)
-            )
-        });
+        let failure = failure.map(|failure| say!("out-of-date", cause = self.explain(&failure)));
         self.out.warn(failure);
         index
     }
@@ -99,7 +91,7 @@ impl<'a> Context<'a> {
     /// A fold's failure may name any repository, which DSH would upload.
     pub fn explain(&self, failure: &anyhow::Error) -> String {
         if self.session.is_some() {
-            "a file could not be updated; run `te doctor` in a terminal".to_owned()
+            say!("failure-in-session")
         } else {
             format!("{failure:#}")
         }
@@ -109,7 +101,7 @@ impl<'a> Context<'a> {
         let mut logs = Vec::new();
         for path in typed.iter().map(|typed| self.cwd.join(typed)) {
             let found = crate::store::file::matching(&path);
-            ensure!(!found.is_empty(), "there is no log at {}", path.display());
+            ensure!(!found.is_empty(), say!("no-log-at", path = path.display()));
             logs.extend(found);
         }
         Ok(logs)
@@ -142,15 +134,25 @@ impl<'a> Context<'a> {
         };
         known.retain(|_, repository| is_named(repository));
         if known.len() > 1 {
-            let each = known
-                .values()
-                .map(|one| format!("{} ({} at {})", one.key, one.label, one.root.display()));
+            let each = known.values().map(|one| {
+                say!(
+                    "repository-at",
+                    key = one.key,
+                    label = one.label,
+                    root = one.root.display()
+                )
+            });
             let choices = if self.session.is_some() {
-                "several".to_owned()
+                say!("repository-several")
             } else {
-                each.collect::<Vec<_>>().join(" or ")
+                each.collect::<Vec<_>>()
+                    .join(&format!(" {} ", say!("word-or")))
             };
-            bail!("{name:?} could be {choices}; give a fuller name, or a path");
+            bail!(say!(
+                "repository-ambiguous",
+                name = format!("{name:?}"),
+                choices = choices
+            ));
         }
         let folder = dunce::canonicalize(self.cwd.join(name))
             .ok()
@@ -159,9 +161,7 @@ impl<'a> Context<'a> {
             .into_values()
             .next()
             .or(folder.map(|folder| self.env.repository_at(&folder)));
-        found.with_context(|| {
-            format!("there is no repository or folder named {name:?}; `te repos` lists them")
-        })
+        found.with_context(|| say!("repository-unknown", name = format!("{name:?}")))
     }
 
     /// The repository that a report is limited to. In DSH that is the session's own, unless `all` asks for more.
@@ -175,8 +175,20 @@ impl<'a> Context<'a> {
         let resolved = self
             .env
             .settings(repository.map(|repository| repository.key.as_str()));
-        self.out.warn(resolved.warnings);
+        self.out
+            .warn(wording::settings::warnings(&resolved.warnings));
         resolved.settings
+    }
+
+    /// Before a decision is stored for this checkout, so that a new name or remote does not lose it.
+    pub fn remember_checkout(&mut self) {
+        let remembered = self
+            .named_repository
+            .is_none()
+            .then(|| self.env.remember_checkout(&self.cwd));
+        if let Some(Err(failure)) = remembered {
+            self.out.warn([self.explain(&failure)]);
+        }
     }
 
     /// The answer of a command that changed something.

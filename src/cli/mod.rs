@@ -1,18 +1,22 @@
 //! The commands that people type, in a terminal or after `/te` in DSH.
 
+mod compactions;
 mod context;
 mod learning;
 mod money;
+mod next_session;
 mod output;
 mod setup;
 mod slash;
 mod status;
+mod this_session;
 
+use crate::messages;
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use context::Context;
 use learning::{facts, fold, replay, reset, tools};
-use money::{export, prices, report, repos, usage, why};
+use money::{prices, report, repos, usage, why};
 use output::Output;
 use setup::{config, doctor, install};
 use std::path::PathBuf;
@@ -61,9 +65,6 @@ enum Command {
     /// Write the same figures as one HTML page with charts
     #[command(after_help = "Examples:\n  te report\n  te report --since 30d --out bill.html")]
     Report(report::Args),
-    /// Print your spending as JSON Lines, for a team's reports. It holds no path, prompt or command
-    #[command(after_help = "Examples:\n  te export --user ada\n  te export --user ci --since 7d")]
-    Export(export::Args),
     /// The price in force for each model that you use, and where it comes from
     #[command(
         after_help = "Examples:\n  te prices\n  te prices set my-gateway/deepseek-flash --input 0.2 --cached 0.02 --output 0.8\n  te prices set my-gateway/big --like openai/gpt-5\n  te prices unset my-gateway/big"
@@ -89,6 +90,8 @@ enum Command {
     /// Show what te would have done in past sessions. It writes nothing
     #[command(after_help = "Examples:\n  te replay\n  te replay --preset aggressive --json")]
     Replay(replay::Args),
+    /// After /te: have this session's turns wait for off-peak prices
+    Wait(this_session::Wait),
     /// The repositories that te knows
     #[command(after_help = "Examples:\n  te repos")]
     Repos,
@@ -125,7 +128,7 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
     let command = match cli.command {
         Some(Command::Slash(args)) if session.is_none() => return slash::run(&args, cli.cwd, out),
-        Some(Command::Hook | Command::Slash(_)) => bail!("this command is for DSH to run"),
+        Some(Command::Hook | Command::Slash(_)) => bail!(crate::say!("command-for-dsh")),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "te", &mut script);
@@ -134,6 +137,9 @@ fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
         }
         other => other,
     };
+    if cli.json {
+        messages::choose(messages::Language::English);
+    }
     let context = &mut Context::new(cli.cwd, cli.repo, cli.json, session, out)?;
     match command {
         Some(Command::Install(args)) => install::install(&args, context),
@@ -141,17 +147,17 @@ fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
         Some(Command::Usage(args)) => usage::run(&args, context),
         Some(Command::Why(args)) => why::run(&args, context),
         Some(Command::Report(args)) => report::run(&args, context),
-        Some(Command::Export(args)) => export::run(&args, context),
         Some(Command::Prices(args)) => prices::run(&args, context),
         Some(Command::Microskills(args)) => facts::run(&args, context),
         Some(Command::Toolprune(args)) => tools::run(&args, context),
         Some(Command::Config(args)) => config::run(&args, context),
         Some(Command::Replay(args)) => replay::run(&args, context),
+        Some(Command::Wait(args)) => this_session::wait(&args, context),
         Some(Command::Repos) => repos::run(context),
         Some(Command::Reset(consent)) => reset::run(&consent, context),
         Some(Command::Doctor) => doctor::run(context),
         Some(Command::Fold(args)) => fold::run(&args, context),
-        None if session.is_some() => slash::this_session(context),
+        None if session.is_some() => this_session::show(context),
         _ => status::run(context),
     }
 }

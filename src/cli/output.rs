@@ -2,11 +2,13 @@
 
 use crate::call::safe::printable;
 use crate::environment::local_time;
+use crate::say;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use comfy_table::{CellAlignment, Table, presets};
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use unicode_width::UnicodeWidthStr;
 
 pub const BOLD: Style = Style::new().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default();
@@ -44,7 +46,12 @@ impl Output {
     }
 
     /// A column whose name ends in `>` is aligned to the right.
-    pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+    pub fn table(
+        &mut self,
+        columns: &[impl AsRef<str>],
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) {
+        let columns: Vec<&str> = columns.iter().map(AsRef::as_ref).collect();
         let mut table = Table::new();
         table
             .load_style(presets::NOTHING)
@@ -64,9 +71,26 @@ impl Output {
         self.raw(&(table.trim_fmt() + "\n"));
     }
 
+    /// Lines that each start with a name in bold, all of one width.
+    pub fn labelled(&mut self, lines: &[(String, String)]) {
+        let widest = lines
+            .iter()
+            .map(|(name, _)| name.width())
+            .max()
+            .unwrap_or(0);
+        for (name, text) in lines {
+            self.styled(BOLD, &format!("  {}", padded(name, widest + 2)), text);
+        }
+    }
+
     pub fn json(&mut self, value: &impl serde::Serialize) -> Result<()> {
-        self.raw(&(serde_json::to_string_pretty(value)? + "\n"));
+        self.json_text(&serde_json::to_string_pretty(value)?);
         Ok(())
+    }
+
+    /// JSON leaves C1 and bidirectional controls as they are, and a terminal would obey them.
+    pub fn json_text(&mut self, json: &str) {
+        self.raw(&(escape_controls(json) + "\n"));
     }
 
     /// For text that is safe already.
@@ -96,12 +120,12 @@ impl Output {
         let warnings = self
             .warnings
             .iter()
-            .map(|warning| (YELLOW, "warning", warning.clone()));
+            .map(|warning| (YELLOW, say!("label-warning"), warning.clone()));
         for (style, label, text) in warnings.chain(
             result
                 .as_ref()
                 .err()
-                .map(|error| (RED, "error", format!("{error:#}"))),
+                .map(|error| (RED, say!("label-error"), format!("{error:#}"))),
         ) {
             let _ = writeln!(
                 anstream::stderr(),
@@ -131,10 +155,30 @@ impl Consent {
             writeln!(std::io::stderr())?;
         }
         if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
-            bail!("nothing was changed. Answer y, or add --yes");
+            bail!(say!("not-agreed"));
         }
         Ok(())
     }
+}
+
+pub fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        let is_safe = c == '\n'
+            || c.is_ascii() && !c.is_control()
+            || printable(c.encode_utf8(&mut [0; 4])).starts_with(c);
+        if is_safe {
+            escaped.push(c);
+        } else {
+            escaped += &format!("\\u{:04x}", c as u32);
+        }
+    }
+    escaped
+}
+
+/// To a width in a terminal's columns, of which a Chinese character takes two.
+pub fn padded(text: &str, width: usize) -> String {
+    text.to_owned() + &" ".repeat(width.saturating_sub(text.width()))
 }
 
 pub fn when(time_ms: i64) -> String {

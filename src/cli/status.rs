@@ -1,168 +1,148 @@
 //! `te status`
 
+use super::compactions::Compactions;
 use super::context::Context;
-use super::learning::tools;
 use super::money::scope::{self, Scope};
-use super::output::{BOLD, Output, short_id, when};
-use crate::config::{Loopguard, Microskills, Value as _};
+use super::next_session::NextSession;
+use super::output::{short_id, when};
+use crate::budget::{Account, Limit, Spent, Used};
+use crate::config::{Money, Settings};
 use crate::dsh::plugin::Standing;
-use crate::session::guard_speaks;
-use crate::store::{Happening, Repository};
-use crate::toolprune::State;
-use crate::usage::{Totals, counted};
+use crate::environment::Environment;
+use crate::say;
+use crate::store::DatedChange;
+use crate::usage::Totals;
+use crate::wording::{budgets, effects};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-const NUDGES_SHOWN: usize = 8;
-
-/// What the next session in a repository gets.
-pub struct Prospect {
-    pub sessions: usize,
-    lines: [(&'static str, String); 3],
-    json: Value,
-}
-
-impl Prospect {
-    pub fn of(repository: &Repository, context: &mut Context) -> Result<Self> {
-        let (settings, memory) = (
-            context.settings(Some(repository)),
-            context.env.memory(repository)?,
-        );
-        let (outlook, knowledge) = (memory.outlook(&settings), &memory.knowledge);
-        let (block, catalog) = (outlook.teacher().block(), tools::catalog(&memory));
-        let rulings = outlook.rulings(&catalog);
-        let hints = knowledge
-            .facts
-            .iter()
-            .filter(|fact| {
-                !block.told.contains(&fact.subject.key())
-                    && outlook.teacher().hint_for(fact).is_some()
-            })
-            .count();
-        let tracked = format!(
-            "{} tracked, {} ready",
-            counted(knowledge.facts.len(), "failure"),
-            counted(hints, "hint")
-        );
-        let facts = match block.lines.len() {
-            _ if settings.microskills == Microskills::Off => "off".to_owned(),
-            0 => format!("none yet: a fact takes 4 sessions ({tracked})"),
-            lines => format!(
-                "{} for each new session ({tracked})",
-                counted(lines, "line")
-            ),
-        };
-        let healthy = knowledge.healthy_turns.len();
-        let usual = match outlook.envelope() {
-            Some(envelope) => format!("a turn here is long from {:.0} calls", envelope.length),
-            None => format!(
-                "still learning how long turns are ({healthy} of {})",
-                settings.guard().thresholds().envelope_min_samples
-            ),
-        };
-        let guard = match settings.loopguard {
-            mode if mode == Loopguard::Off || !settings.enabled => "off".to_owned(),
-            _ if guard_speaks(&settings) => format!("watching; {usual}"),
-            _ => format!("in shadow; {usual}"),
-        };
-        let named = |state: State| {
-            rulings
-                .iter()
-                .filter(|ruling| ruling.state == state)
-                .map(|ruling| &ruling.tool.name)
-                .collect::<Vec<_>>()
-        };
-        let json = json!({
-            "repository": repository,
-            "enabled": settings.enabled,
-            "shadow": settings.shadow,
-            "sessions": knowledge.sessions,
-            "prompts": knowledge.prompts,
-            "microskills": { "mode": settings.microskills.show(), "lines": block.lines, "tracked": knowledge.facts.len(), "hints": hints },
-            "toolprune": { "mode": settings.toolprune.show(), "hidden": named(State::Hidden), "proposed": named(State::Proposed) },
-            "loopguard": { "mode": settings.loopguard.show(), "healthy_turns": healthy, "envelope": outlook.envelope().map(|envelope| envelope.length) },
-        });
-        Ok(Self {
-            sessions: knowledge.sessions,
-            lines: [
-                ("Facts", facts),
-                ("Tools", tools::summary(&rulings, &settings)),
-                ("Loops", guard),
-            ],
-            json,
-        })
-    }
-
-    pub fn print(&self, out: &mut Output) {
-        self.lines
-            .iter()
-            .for_each(|(name, text)| out.styled(BOLD, &format!("  {name}  "), text));
-    }
-}
+const ROWS_SHOWN: usize = 8;
+const DAY_MS: i64 = 24 * 3_600_000;
 
 pub fn run(context: &mut Context) -> Result<()> {
     let scope = Scope::new(&scope::Args::default(), context)?;
     let repository = context.repository()?;
-    let mut prospect = Prospect::of(&repository, context)?;
+    let settings = context.settings(Some(&repository));
+    let mut next = NextSession::of(&repository, context)?;
+    let env = &context.env;
     let here = scope
         .slots()
         .filter(|(_, bill, _)| bill.repository.key == repository.key);
     let totals = Totals::of(here.map(|(.., slot)| slot), &scope.prices);
-    let nudges = context
-        .env
+    let compactions = Compactions::of(&scope, env, Some(&repository.key));
+    let loops = env
         .store
         .activity(&repository.key)
         .load_or_default()?
         .loops
         .0;
-    let standing = context.env.dsh.standing();
+    let periods = period_budgets(env, &settings)?;
+    let forecast = periods.iter().find_map(|used| forecast(used, env));
+    let standing = env.dsh.standing();
     let out = &mut *context.out;
     if context.json {
-        prospect.json["installed"] = (standing != Standing::Absent).into();
-        prospect.json["loads"] = (standing == Standing::Loads).into();
-        prospect.json["usage"] = totals.to_json();
-        prospect.json["loopguard"]["nudges"] = serde_json::to_value(nudges)?;
-        return out.json(&prospect.json);
+        let json = &mut next.json;
+        json["installed"] = (standing != Standing::Absent).into();
+        json["loads"] = (standing == Standing::Loads).into();
+        json["usage"] = totals.to_json();
+        json["notes"] = json!(scope.unread);
+        json["compactions"] = compactions.to_json();
+        json["budgets"] = periods.iter().map(budget_json).collect();
+        json["estimated_month"] = json!(forecast.map(|forecast| forecast.0));
+        json["loopguard"]["nudges"] = loops.iter().map(effects::to_json).collect();
+        return out.json(json);
     }
-    let state = match () {
-        () if standing == Standing::Absent => "is not installed (run `te install`)",
-        () if standing == Standing::Inert => {
-            "is installed, but DSH cannot run it (run `te doctor`)"
-        }
-        () if prospect.json["enabled"] == false => "is off",
-        () if prospect.json["shadow"] == true => "is in shadow, and changes no request",
-        () => "is on",
+    let state = match standing {
+        Standing::Absent => say!("state-absent"),
+        Standing::Inert => say!("state-inert"),
+        Standing::Loads if !settings.enabled => say!("state-off"),
+        Standing::Loads if settings.shadow => say!("state-shadow"),
+        Standing::Loads => say!("state-on"),
     };
-    out.heading(format!(
-        "te {state}. In {} it has learned from {}.",
-        repository.label,
-        counted(prospect.sessions, "session")
+    out.heading(say!(
+        "status-heading",
+        state = state,
+        repository = repository.label,
+        sessions = next.sessions
     ));
-    prospect.print(out);
-    let spent = format!("{} here; `te why` explains it", scope.bill_of(&totals));
-    out.styled(BOLD, "  Spent  ", &spent);
-    if !nudges.is_empty() {
-        out.heading("Recent loops");
-        let row = |nudge: &Happening| {
+    next.lines.push((
+        say!("status-spent"),
+        say!("status-spent-here", bill = scope.bill_of(&totals)),
+    ));
+    for used in &periods {
+        let text = match forecast.filter(|_| used.limit == Limit::Month) {
+            Some(forecast) => say!(
+                "status-forecast",
+                used = budgets::used(used),
+                forecast = forecast
+            ),
+            None => budgets::used(used),
+        };
+        next.lines.push((say!("status-budget"), text));
+    }
+    next.print(out);
+    if !compactions.made.is_empty() {
+        out.heading(
+            compactions
+                .estimate(&scope)
+                .unwrap_or_else(|| say!("compactions-heading")),
+        );
+        out.table(
+            &Compactions::columns(),
+            compactions.rows(ROWS_SHOWN, &scope),
+        );
+    }
+    if !loops.is_empty() {
+        out.heading(say!("status-recent-loops"));
+        let row = |done: &DatedChange| {
             vec![
-                when(nudge.time_ms),
-                short_id(&nudge.session),
-                deed(nudge),
-                nudge.text.clone(),
+                when(done.time_ms),
+                short_id(&done.session),
+                effects::kind(done, false),
+                effects::change(&done.change),
             ]
         };
-        out.table(
-            &["when", "session", "what", "why"],
-            nudges.iter().rev().take(NUDGES_SHOWN).map(row),
-        );
+        let columns = [
+            say!("changes-when"),
+            say!("compactions-session"),
+            say!("changes-what"),
+            say!("changes-why"),
+        ];
+        out.table(&columns, loops.iter().rev().take(ROWS_SHOWN).map(row));
     }
     Ok(())
 }
 
-pub fn deed(happening: &Happening) -> String {
-    format!(
-        "{}{}",
-        happening.kind,
-        if happening.shadow { " (shadow)" } else { "" }
-    )
+/// The day's and the month's, where they are set.
+fn period_budgets(env: &Environment, settings: &Settings) -> Result<Vec<Used>> {
+    let periods = env.periods(&env.store.calendar().load_or_default()?);
+    let mut used = Account::default().used(&periods, settings);
+    used.retain(|used| matches!(used.limit, Limit::Day | Limit::Month));
+    Ok(used)
+}
+
+/// What the month comes to if its other days are like those so far. Part of a first day counts as a whole one.
+fn forecast(used: &Used, env: &Environment) -> Option<Money> {
+    let Used {
+        limit: Limit::Month,
+        spent: Spent::Money { spent, .. },
+    } = used
+    else {
+        return None;
+    };
+    let month = env.this_month();
+    let passed_ms = (env.now_ms - month.start).max(DAY_MS);
+    Some(Money(
+        spent.0 * (month.end - month.start) as f64 / passed_ms as f64,
+        spent.1,
+    ))
+}
+
+pub fn budget_json(used: &Used) -> Value {
+    use crate::config::Value as _;
+    let (spent, limit, unit) = match used.spent {
+        Spent::Money { spent, of } => (spent.0, of.0, of.1.show()),
+        Spent::Steps { spent, of } => (spent.into(), of.into(), "requests".to_owned()),
+    };
+    json!({ "key": used.limit.key(), "spent": spent, "limit": limit, "unit": unit })
 }

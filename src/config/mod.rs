@@ -1,10 +1,15 @@
 //! Follows TokenEconomizer's settings and their layers, less those that DSH makes needless, plus budgets.
 
 mod layers;
+mod problem;
 mod values;
 
 pub use layers::{Entries, Resolved, Source, entries_of};
-pub use values::{Amount, ContextSize, Currency, Loopguard, Microskills, Money, Toolprune, Value};
+pub use problem::{Expected, Problem, Warning};
+pub use values::{
+    Amount, CompactAt, Currency, Language, Loopguard, Microskills, Money, Offpeak, Summary,
+    Toolprune, Value,
+};
 
 pub use crate::loopguard::{Preset, THRESHOLDS, Threshold};
 
@@ -16,6 +21,7 @@ pub const BYTES_PER_TOKEN: usize = 4;
 pub struct Key {
     pub name: &'static str,
     pub default: &'static str,
+    /// The id of the message that says what may be typed.
     pub expects: &'static str,
     pub help: &'static str,
 }
@@ -74,33 +80,34 @@ settings! {
     budget_turn: Option<Amount> = "off", "Stop a turn, with its subagents, once it has cost this much.";
     budget_session: Option<Amount> = "off", "Stop a session, with its subagents, once it has cost this much.";
     budget_day: Option<Amount> = "off", "Stop every session once all of them have cost this much today.";
+    budget_month: Option<Amount> = "off", "Stop every session once all of them have cost this much this month.";
     budget_steps: Option<u32> = "off", "Stop a turn, with its subagents, after this many requests.";
-    compact_at: Option<ContextSize> = "off", "Have DSH compact a session whose context has this many tokens.";
+    compact_at: CompactAt = "auto", "Have DSH compact a session when that pays, or when its context has this many tokens.";
+    offpeak: Offpeak = "off", "Whether headless, scheduled and goal turns wait until peak hours end.";
+    summary: Summary = "auto", "End a headless run with its cost on stderr. Auto does so where CI is set.";
+    language: Language = "auto", "The language of what you read. Auto follows the system.";
 }
 
 /// Settings that make sense only for all repositories at once.
-pub const GLOBAL_KEYS: &[&str] = &["budget_day", "currency"];
+pub const GLOBAL_KEYS: &[&str] = &["budget_day", "budget_month", "currency", "language"];
 pub const THRESHOLD_PREFIX: &str = "loopguard.";
-
-fn expects(threshold: &Threshold) -> String {
-    if threshold.whole {
-        u32::EXPECTS.to_owned()
-    } else {
-        format!("a number from {} to {}", threshold.least, threshold.most)
-    }
-}
 
 impl Settings {
     /// Sets one value. Gives the key and the value as they are stored, or says what is wrong.
-    pub fn set(&mut self, key: &str, text: &str) -> Result<(String, String), String> {
-        let (key, text) = (known_key(key)?, text.trim());
-        let bad = |expects: &str| format!("{key} cannot be {text:?}: it takes {expects}");
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(String, String), Problem> {
+        let key = known_key(key)?;
+        let text = unquoted(text);
+        let bad = |expected| Problem::BadValue {
+            key: key.clone(),
+            text: text.to_owned(),
+            expected,
+        };
         let value = match THRESHOLDS
             .iter()
             .find(|known| key.strip_prefix(THRESHOLD_PREFIX) == Some(known.name))
         {
             Some(known) => {
-                let value = known.parse(text).ok_or_else(|| bad(&expects(known)))?;
+                let value = known.parse(text).ok_or_else(|| bad(Expected::of(known)))?;
                 (known.pin)(&mut self.pinned, value);
                 value.to_string()
             }
@@ -109,7 +116,8 @@ impl Settings {
                     .iter()
                     .find(|known| known.name == key)
                     .map_or("", |known| known.expects);
-                self.assign(&key, text).ok_or_else(|| bad(expects))?
+                self.assign(&key, text)
+                    .ok_or_else(|| bad(Expected::Kind(expects)))?
             }
         };
         Ok((key, value))
@@ -124,6 +132,18 @@ impl Settings {
         }
     }
 
+    pub fn has_money_budget(&self) -> bool {
+        self.budget_turn.is_some() || self.budget_session.is_some() || self.has_period_budget()
+    }
+
+    pub fn has_period_budget(&self) -> bool {
+        self.budget_day.is_some() || self.budget_month.is_some()
+    }
+
+    pub fn has_budget(&self) -> bool {
+        self.has_money_budget() || self.budget_steps.is_some()
+    }
+
     pub fn money(&self, amount: Amount) -> Money {
         Money(amount.value, amount.currency.unwrap_or(self.currency))
     }
@@ -134,6 +154,7 @@ impl Settings {
             ("budget_turn", self.budget_turn),
             ("budget_session", self.budget_session),
             ("budget_day", self.budget_day),
+            ("budget_month", self.budget_month),
         ];
         let Money(value, currency) =
             self.money(budgets.into_iter().find(|(name, _)| *name == key)?.1?);
@@ -151,26 +172,41 @@ pub fn normal_key(typed: &str) -> String {
     typed.trim().to_ascii_lowercase().replace('-', "_")
 }
 
-/// The key's own spelling, or a message that suggests the nearest one.
-pub fn known_key(typed: &str) -> Result<String, String> {
+/// Windows' `set` and Docker's env files leave the quotes in a value.
+fn unquoted(text: &str) -> &str {
+    let text = text.trim();
+    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or_else(|| inside('\'')).map_or(text, str::trim)
+}
+
+/// The key's own spelling. `budgetDay`, `budget.day` and `day_budget` can each mean only one thing.
+pub fn known_key(typed: &str) -> Result<String, Problem> {
     let key = normal_key(typed);
     let thresholds = THRESHOLDS
         .iter()
         .map(|known| format!("{THRESHOLD_PREFIX}{}", known.name));
-    let names = KEYS
+    let names: Vec<String> = KEYS
         .iter()
         .map(|known| known.name.to_owned())
-        .chain(thresholds);
-    if names.clone().any(|name| name == key) {
+        .chain(thresholds)
+        .collect();
+    if names.contains(&key) {
         return Ok(key);
     }
+    let letters = |name: &str| name.replace(['_', '.', ' '], "");
+    let turned = key
+        .strip_suffix("_budget")
+        .map(|period| format!("budget{period}"));
+    let meant = turned.unwrap_or_else(|| letters(&key));
+    if let Some(name) = names.iter().find(|name| letters(name) == meant) {
+        return Ok(name.clone());
+    }
+    let likeness = |name: &String| strsim::jaro_winkler(name, &key);
     let nearest = names
-        .map(|name| (strsim::jaro_winkler(&name, &key), name))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    Err(match nearest {
-        Some((likeness, name)) if likeness > 0.8 => {
-            format!("there is no setting {typed:?}; did you mean {name}?")
-        }
-        _ => format!("there is no setting {typed:?}; `te config show` lists them"),
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    Err(Problem::UnknownKey {
+        typed: typed.to_owned(),
+        nearest: nearest.filter(|name| likeness(name) > 0.8),
     })
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt;
 
 pub trait Value: Sized {
-    /// What may be typed, for messages and the manual.
+    /// The id of the message that says what may be typed.
     const EXPECTS: &'static str;
     fn parse(text: &str) -> Option<Self>;
     fn show(&self) -> String;
@@ -39,7 +39,7 @@ macro_rules! choices {
 
 choices!(
     Microskills,
-    "off, envfacts, envfacts+distiller or distiller",
+    "expects-microskills",
     Off = "off" | "false",
     Free = "envfacts" | "on" | "true",
     Both = "envfacts+distiller",
@@ -47,7 +47,7 @@ choices!(
 );
 choices!(
     Toolprune,
-    "off, propose, auto or shadow",
+    "expects-toolprune",
     Off = "off" | "false",
     Propose = "propose",
     Auto = "auto" | "on" | "true",
@@ -55,23 +55,44 @@ choices!(
 );
 choices!(
     Loopguard,
-    "off, nudge or shadow",
+    "expects-loopguard",
     Off = "off" | "false",
     Nudge = "nudge" | "on" | "true",
     Shadow = "shadow"
 );
 choices!(
     impl Preset,
-    "conservative, default or aggressive",
+    "expects-preset",
     Conservative = "conservative",
     Default = "default",
     Aggressive = "aggressive"
 );
 choices!(
     Currency,
-    "usd or cny",
+    "expects-currency",
     Usd = "usd" | "$" | "dollar" | "dollars",
     Cny = "cny" | "rmb" | "yuan" | "¥" | "￥" | "元"
+);
+
+choices!(
+    Offpeak,
+    "expects-offpeak",
+    Off = "off" | "false",
+    Wait = "wait" | "on" | "true"
+);
+choices!(
+    Summary,
+    "expects-summary",
+    Auto = "auto",
+    On = "on" | "true" | "yes" | "1",
+    Off = "off" | "false" | "no" | "0"
+);
+choices!(
+    Language,
+    "expects-language",
+    Auto = "auto",
+    English = "en" | "english" | "en-us" | "en_us",
+    Chinese = "zh" | "zh-cn" | "zh_cn" | "zh-hans" | "cn" | "chinese" | "中文"
 );
 
 impl Microskills {
@@ -85,7 +106,7 @@ impl Microskills {
 }
 
 impl Value for bool {
-    const EXPECTS: &'static str = "on or off";
+    const EXPECTS: &'static str = "expects-switch";
 
     fn parse(text: &str) -> Option<Self> {
         match text.to_ascii_lowercase().as_str() {
@@ -101,7 +122,7 @@ impl Value for bool {
 }
 
 impl Value for u32 {
-    const EXPECTS: &'static str = "a whole number from 1";
+    const EXPECTS: &'static str = "expects-count";
 
     fn parse(text: &str) -> Option<Self> {
         let (digits, scale) = text
@@ -117,24 +138,41 @@ impl Value for u32 {
     }
 }
 
-/// In tokens. It has a floor, since a forgotten `k` would compact a session again and again.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ContextSize(pub u32);
+pub enum CompactAt {
+    Off,
+    Auto,
+    /// It has a floor, since a forgotten `k` would compact a session again and again.
+    Tokens(u32),
+}
 
-impl Value for ContextSize {
-    const EXPECTS: &'static str = "a number of tokens from 1k, such as 150k";
+impl Value for CompactAt {
+    const EXPECTS: &'static str = "expects-compact-at";
 
     fn parse(text: &str) -> Option<Self> {
-        u32::parse(text).filter(|tokens| *tokens >= 1000).map(Self)
+        if ["auto", "on", "true"]
+            .iter()
+            .any(|auto| text.eq_ignore_ascii_case(auto))
+        {
+            return Some(Self::Auto);
+        }
+        match Option::<u32>::parse(text)? {
+            None => Some(Self::Off),
+            Some(tokens) => (tokens >= 1000).then_some(Self::Tokens(tokens)),
+        }
     }
 
     fn show(&self) -> String {
-        self.0.show()
+        match self {
+            Self::Off => "off".to_owned(),
+            Self::Auto => "auto".to_owned(),
+            Self::Tokens(tokens) => tokens.show(),
+        }
     }
 }
 
 impl Value for String {
-    const EXPECTS: &'static str = "a name";
+    const EXPECTS: &'static str = "expects-name";
 
     fn parse(text: &str) -> Option<Self> {
         (!text.contains(char::is_whitespace)).then(|| text.to_owned())
@@ -146,7 +184,7 @@ impl Value for String {
 }
 
 impl Value for Vec<String> {
-    const EXPECTS: &'static str = "names or globs, with commas between";
+    const EXPECTS: &'static str = "expects-names";
 
     fn parse(text: &str) -> Option<Self> {
         Some(
@@ -189,7 +227,7 @@ pub struct Amount {
 }
 
 impl Value for Amount {
-    const EXPECTS: &'static str = "an amount above 0, such as 2.50, 5usd or 30cny";
+    const EXPECTS: &'static str = "expects-amount";
 
     fn parse(text: &str) -> Option<Self> {
         let number = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '.');
@@ -199,7 +237,12 @@ impl Value for Amount {
         } else {
             Some(Currency::parse(unit.trim())?)
         };
+        // A comma before one or two digits is a decimal point. Before three it could be either, and is refused.
+        let has_decimal_comma = number
+            .split_once(',')
+            .is_some_and(|(_, cents)| (1..=2).contains(&cents.len()));
         let value = number
+            .replacen(',', if has_decimal_comma { "." } else { "," }, 1)
             .parse()
             .ok()
             .filter(|value: &f64| value.is_finite() && *value > 0.0)?;
@@ -217,13 +260,15 @@ impl Value for Amount {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Money(pub f64, pub Currency);
 
 impl fmt::Display for Money {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let sign = if self.1 == Currency::Usd { '$' } else { '¥' };
-        let decimals = if self.0 == 0.0 || self.0 >= 0.1 { 2 } else { 4 };
-        out.pad(&format!("{sign}{:.decimals$}", self.0 + 0.0))
+        let amount = self.0.abs();
+        let decimals = if amount == 0.0 || amount >= 0.1 { 2 } else { 4 };
+        let minus = if self.0 < 0.0 { "-" } else { "" };
+        out.pad(&format!("{minus}{sign}{amount:.decimals$}"))
     }
 }

@@ -4,6 +4,7 @@ use super::shell::{self, read_markers};
 use super::text::Text;
 use crate::call::shell::Dialect;
 use crate::call::{Action, Call, MAX_OUTPUT_BYTES, Status, digest, path};
+use crate::compaction::RECALL;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
@@ -103,7 +104,7 @@ impl ToolResult<'_> {
             },
             ("read" | "read_image", _) => Action::Read,
             ("str_replace_editor", Some(command)) if command == "view" => Action::Read,
-            ("grep" | "glob", _) => Action::Search,
+            ("grep" | "glob" | RECALL, _) => Action::Search,
             ("edit" | "write" | "apply_patch" | "str_replace_editor", _) => {
                 let named = fields.text("file_path").or_else(|| fields.text("path"));
                 let paths = match named {

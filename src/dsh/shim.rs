@@ -7,11 +7,24 @@ macro_rules! embedded {
 /// The entry point is last, so DSH never finds it before the files that it imports.
 pub const FILES: &[(&str, &str)] = embedded!(
     "hooks.json",
+    "assembly.mjs",
+    "attempt.mjs",
     "binary.mjs",
-    "runner.mjs",
-    "session.mjs",
-    "tools.mjs",
+    "budget.mjs",
+    "compaction.mjs",
+    "features.mjs",
+    "headless.mjs",
+    "history.mjs",
     "model.mjs",
     "person.mjs",
+    "recall.mjs",
+    "repetition.mjs",
+    "reply.mjs",
+    "runner.mjs",
+    "session.mjs",
+    "stream.mjs",
+    "tools.mjs",
+    "variables.mjs",
+    "words.mjs",
     "shim.mjs"
 );

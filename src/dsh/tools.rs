@@ -1,19 +1,27 @@
 //! DSH's tools: which must stay, which belong together, and which prompt sections describe them.
 
 use crate::call::{Action, Call, Status};
+use crate::session::Toolbox;
 use crate::toolprune::{Group, Tool, way_back};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The tool that brings hidden ones back.
-pub const WAY_BACK: &str = "te_tools";
-
 const CORE: &str = "bash,pwsh,read,write,edit,apply_patch,str_replace_editor,glob,grep,read_image,web_search,web_fetch,\
     skill,todo_write,enter_plan_mode,exit_plan_mode,ask_user_question,present,working_directory,run_code,\
-    send_message,list_agents,interrupt_agent,wait_agent,tool_search,te_tools";
-const CORE_PREFIXES: &[&str] = &["job_", "subagent", "terminal_"];
+    send_message,list_agents,interrupt_agent,wait_agent,list_subagent_models,enter_worktree,exit_worktree,\
+    load_workspace_dependencies,tool_search,dev_tool_search,te_tools,te_recall";
+/// A skill brings the `document_` tools when it is loaded, and without the `im_` tools a chat app gets no answer.
+const CORE_PREFIXES: &[&str] = &[
+    "job_",
+    "subagent",
+    "terminal_",
+    "skill_",
+    "document_",
+    "im_",
+];
 
 struct Family {
     name: &'static str,
+    /// Names, or the start of names where they end in `_`.
     tools: &'static [&'static str],
     section: &'static str,
 }
@@ -26,18 +34,38 @@ const FAMILIES: &[Family] = &[
     },
     Family {
         name: "schedule",
-        tools: &[
-            "schedule_create",
-            "schedule_update",
-            "schedule_delete",
-            "schedule_list",
-        ],
+        tools: &["schedule_"],
         section: "tool:schedule",
     },
     Family {
         name: "workflow",
         tools: &["workflow"],
         section: "tool:workflow",
+    },
+    Family {
+        name: "team_tasks",
+        tools: &["team_task_"],
+        section: "tool:team_task",
+    },
+    Family {
+        name: "user_terminals",
+        tools: &["user_terminal_"],
+        section: "tool:user_terminal",
+    },
+    Family {
+        name: "sessions",
+        tools: &["session_", "list_session", "list_workspace"],
+        section: "tool:session",
+    },
+    Family {
+        name: "plugins",
+        tools: &["plugin_manager", "plugin_market", "cordis_"],
+        section: "tool:cordis",
+    },
+    Family {
+        name: "stagehand",
+        tools: &["stagehand_"],
+        section: "tool:stagehand",
     },
     Family {
         name: "mcp_resources",
@@ -50,17 +78,40 @@ const FAMILIES: &[Family] = &[
     },
 ];
 
-/// The family that a goal's round needs.
-pub const GOAL_FAMILY: &str = "goal";
+impl Family {
+    fn has(&self, name: &str) -> bool {
+        let is_named = |tool: &&str| *tool == name || tool.ends_with('_') && name.starts_with(tool);
+        self.tools.iter().any(is_named)
+    }
+}
+
+pub use crate::session::WAY_BACK;
+
+pub struct DshTools;
+
+impl Toolbox for DshTools {
+    fn describe(&self, name: &str, bytes: u32) -> Tool {
+        describe(name, bytes)
+    }
+
+    fn sections_of(&self, hidden: &[Tool], catalog: &[Tool]) -> Vec<String> {
+        sections_of(hidden, catalog)
+    }
+
+    fn failed_for_want_of(&self, call: &Call, name: &str) -> bool {
+        failed_for_want_of(call, name)
+    }
+
+    fn goal_family(&self) -> &'static str {
+        "goal"
+    }
+}
 
 pub fn describe(name: &str, bytes: u32) -> Tool {
     let server = name
         .strip_prefix("mcp__")
         .and_then(|rest| rest.split("__").next());
-    let group = match (
-        server,
-        FAMILIES.iter().find(|family| family.tools.contains(&name)),
-    ) {
+    let group = match (server, FAMILIES.iter().find(|family| family.has(name))) {
         (Some(server), _) => Group::Server(server.to_owned()),
         (_, Some(family)) => Group::Family(family.name.to_owned()),
         _ if CORE.split(',').any(|core| core == name)
@@ -78,7 +129,7 @@ pub fn describe(name: &str, bytes: u32) -> Tool {
 }
 
 /// The prompt sections that would describe a hidden tool. A server's instructions stay while any of its tools does.
-pub fn sections_of(hidden: &[Tool], catalog: &[Tool]) -> Vec<String> {
+fn sections_of(hidden: &[Tool], catalog: &[Tool]) -> Vec<String> {
     let hidden_names: BTreeSet<&str> = hidden.iter().map(|tool| tool.name.as_str()).collect();
     let shown: Vec<&str> = catalog
         .iter()
@@ -116,7 +167,7 @@ pub fn sections_of(hidden: &[Tool], catalog: &[Tool]) -> Vec<String> {
 }
 
 /// Whether a call was refused because this tool is hidden. In code mode it is simply undefined, and the program fails.
-pub fn failed_for_want_of(call: &Call, name: &str) -> bool {
+fn failed_for_want_of(call: &Call, name: &str) -> bool {
     let is_member = |(before, _): (&str, &str)| {
         let before = before.trim_end_matches(['\'', '"', '\\']);
         before.ends_with("tools.") || before.ends_with("tools[")

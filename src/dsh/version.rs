@@ -1,12 +1,23 @@
-//! Which DSH is there, and how it compares with the one that `te` was tested on.
+//! Which DSH is there, and how well `te` knows that version.
 
 use super::{Home, log_version};
-use std::cmp::Ordering;
 use std::path::Path;
 use std::process::Command;
 
-const TESTED: (u32, u32) = (0, 2);
-const FIRST_LOG_FORMAT_OF_TESTED: u32 = 4;
+/// The version that the tests run.
+pub const RUN: &str = "0.2.1-rc.2";
+/// The first log format of a DSH that waits for a plugin.
+const FIRST_USABLE_FORMAT: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Familiarity {
+    /// It does not wait for a plugin when a session starts.
+    TooOld,
+    Run,
+    /// Known from its guides and from others' notes, and tested only as a mock.
+    ReadAbout,
+    Unknown,
+}
 
 impl Home {
     pub fn version_command(&self) -> Command {
@@ -20,16 +31,23 @@ impl Home {
 }
 
 /// The version in what that command printed.
-pub fn printed(text: &str) -> Option<(&str, Ordering)> {
+pub fn printed(text: &str) -> Option<(&str, Familiarity)> {
     text.split_whitespace().find_map(|word| {
         let mut numbers = word
             .trim_start_matches('v')
             .split('.')
             .map(|number| number.parse::<u32>().ok());
-        Some((word, (numbers.next()??, numbers.next()??).cmp(&TESTED)))
+        let bare = |version: &str| version.replace(['v', '-', '.'], "");
+        let familiarity = match (numbers.next()??, numbers.next()??) {
+            _ if bare(word) == bare(RUN) => Familiarity::Run,
+            (0, 0..=1) => Familiarity::TooOld,
+            (0, 2..=4) => Familiarity::ReadAbout,
+            _ => Familiarity::Unknown,
+        };
+        Some((word, familiarity))
     })
 }
 
 pub fn is_from_older(log: &Path) -> bool {
-    log_version(log).is_some_and(|format| format < FIRST_LOG_FORMAT_OF_TESTED)
+    log_version(log).is_some_and(|format| format < FIRST_USABLE_FORMAT)
 }

@@ -2,27 +2,41 @@
 
 use super::Environment;
 use crate::config::Settings;
-use crate::microskills::Machine;
-use crate::session::{Decisions, Knowledge, Outlook};
+use crate::dsh::tools::DshTools;
+use crate::microskills::{Machine, clean_facts};
+use crate::session::{Decisions, Knowledge, Known};
 use crate::store::Repository;
 use anyhow::Result;
 use std::path::PathBuf;
 
 impl Environment {
     pub fn memory(&self, repository: &Repository) -> Result<Memory> {
+        let mut learned = self.store.learned(&repository.key).load_or_default()?;
+        if learned.needs_cleaning {
+            clean_facts(&mut learned.knowledge.facts, &self.checkout(repository));
+        }
         Ok(Memory {
-            knowledge: self
-                .store
-                .learned(&repository.key)
-                .load_or_default()?
-                .knowledge,
+            knowledge: learned.knowledge,
             decisions: self.store.decisions(&repository.key).load_or_default()?,
-            checkout: Checkout {
-                root: repository.root.clone(),
-                home: self.home.clone(),
-            },
-            now_ms: self.now_ms,
+            ..self.empty_memory(repository)
         })
+    }
+
+    /// For a decision that needs nothing that was learned.
+    pub fn empty_memory(&self, repository: &Repository) -> Memory {
+        Memory {
+            knowledge: Knowledge::default(),
+            decisions: Decisions::default(),
+            checkout: self.checkout(repository),
+            now_ms: self.now_ms,
+        }
+    }
+
+    pub fn checkout(&self, repository: &Repository) -> Checkout {
+        Checkout {
+            root: repository.root.clone(),
+            home: self.home.clone(),
+        }
     }
 }
 
@@ -35,18 +49,19 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn outlook<'a>(&'a self, settings: &'a Settings) -> Outlook<'a> {
-        Outlook {
+    pub fn known<'a>(&'a self, settings: &'a Settings) -> Known<'a> {
+        Known {
             knowledge: &self.knowledge,
             decisions: &self.decisions,
             settings,
             machine: &self.checkout,
+            toolbox: &DshTools,
             now_ms: self.now_ms,
         }
     }
 }
 
-struct Checkout {
+pub struct Checkout {
     root: PathBuf,
     home: PathBuf,
 }

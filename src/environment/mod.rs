@@ -1,5 +1,6 @@
 //! The one place that reads the process's environment and the clock.
 
+mod budgets;
 mod errors;
 mod identity;
 mod memory;
@@ -7,8 +8,9 @@ mod memory;
 pub use memory::Memory;
 
 use crate::call::{Place, path};
-use crate::config::{Resolved, Source, entries_of};
+use crate::config::{Language, Resolved, Settings, Source, Warning, entries_of};
 use crate::dsh;
+use crate::messages;
 use crate::store::{Repository, Store};
 use crate::usage::Prices;
 use anyhow::{Context, Result};
@@ -47,6 +49,7 @@ impl Environment {
         )?;
         // A relative TE_HOME must not put state into whichever checkout is current.
         let root = folder("TE_HOME").map_or(dsh.join("te"), |root| dsh.join(root));
+        let is_shared = root != dsh.join("te");
         let own = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((
                 crate::os::comparable(name.to_str()?)
@@ -59,7 +62,7 @@ impl Environment {
         Ok(Self {
             home,
             dsh: dsh::Home { path: dsh },
-            store: Store { root },
+            store: Store { root, is_shared },
             now_ms: Utc::now().timestamp_millis(),
             variables,
         })
@@ -73,7 +76,7 @@ impl Environment {
             .chain(repository.map(|key| (Source::Repository, Some(key))))
         {
             let (object, problem) = self.store.settings(key).read_or_last_good();
-            resolved.warnings.extend(problem);
+            resolved.warnings.extend(problem.map(Warning::File));
             resolved.apply(source, entries_of(&object));
         }
         resolved
@@ -85,11 +88,16 @@ impl Environment {
         resolved
     }
 
-    /// `TE_DISABLE`, which holds before any file is read.
-    pub fn is_switched_off(&self) -> bool {
+    /// From the `TE_*` variables alone.
+    pub fn variable_settings(&self) -> Resolved {
         let mut resolved = Resolved::default();
         resolved.apply_environment(&self.variables);
-        !resolved.settings.enabled
+        resolved
+    }
+
+    pub fn is_in_ci(&self) -> bool {
+        env::var("CI")
+            .is_ok_and(|value| !["", "0", "false"].contains(&value.trim().to_lowercase().as_str()))
     }
 
     /// With what is wrong in the user's table, if anything.
@@ -108,6 +116,14 @@ impl Environment {
             root: path::clean(&repository.root.to_string_lossy()),
             home: path::clean(&self.home.to_string_lossy()),
         }
+    }
+}
+
+pub fn speak_as_set(settings: &Settings) {
+    match settings.language {
+        Language::Auto => {}
+        Language::English => messages::choose(messages::Language::English),
+        Language::Chinese => messages::choose(messages::Language::Chinese),
     }
 }
 

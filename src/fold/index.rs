@@ -1,9 +1,12 @@
 //! What is known about each log without opening it.
 
+use crate::call::Digest;
+use crate::compaction::LongSession;
 use crate::dsh::{Gap, Stamp};
+use crate::session::Mechanism;
 use crate::store::{Repository, Stored};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Raise this when a rule changes what a summary would hold. Older summaries are then folded again.
@@ -24,6 +27,14 @@ pub struct Entry {
     pub is_gone: bool,
     #[serde(default)]
     pub gaps: Vec<Gap>,
+    /// For each kind of effect that was decided, whether the log shows it.
+    #[serde(default)]
+    pub seen: BTreeMap<Mechanism, bool>,
+    #[serde(default)]
+    pub long: Option<LongSession>,
+    /// The prices that its summary was worked out at, if that holds any money.
+    #[serde(default)]
+    pub priced_at: Option<Digest>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +44,21 @@ pub struct Index {
     /// What kept logs from being found.
     #[serde(default)]
     pub unlisted: Vec<Gap>,
+    /// Where the state and DSH's logs were at the last fold. Format 1 has none.
+    #[serde(default)]
+    pub folders: Option<Folders>,
+    /// The log folders of homes that this one is a copy of.
+    #[serde(default)]
+    pub originals: Vec<PathBuf>,
+    /// Every document that an earlier `te` left has been upgraded and cleaned.
+    #[serde(default)]
+    pub is_upgraded: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Folders {
+    pub state: PathBuf,
+    pub sessions: PathBuf,
 }
 
 impl Stored for Index {
@@ -89,6 +115,29 @@ impl Index {
             *counts.entry(*gap).or_default() += 1;
         }
         counts
+    }
+
+    /// Each subagent's session, with the one that started it.
+    pub fn parents(&self) -> HashMap<&str, &str> {
+        let entries = self.logs.values();
+        entries
+            .filter_map(|entry| Some((entry.session.as_str(), entry.delegated_by.as_deref()?)))
+            .collect()
+    }
+
+    /// The mechanisms whose latest effect, within the last week, is not in its session's log.
+    pub fn missed(&self, now_ms: i64) -> BTreeSet<Mechanism> {
+        const WEEK_MS: i64 = 7 * 24 * 3_600_000;
+        let mut recent: Vec<&Entry> = self.logs.values().collect();
+        recent.retain(|entry| !entry.seen.is_empty() && now_ms - entry.last_ms < WEEK_MS);
+        recent.sort_by_key(|entry| entry.last_ms);
+        let latest: BTreeMap<&Mechanism, &bool> =
+            recent.iter().flat_map(|entry| &entry.seen).collect();
+        latest
+            .into_iter()
+            .filter(|(_, was_seen)| !**was_seen)
+            .map(|(mechanism, _)| *mechanism)
+            .collect()
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {

@@ -5,7 +5,7 @@ use super::log::{self, Folded};
 use crate::call::digest;
 use crate::environment::Environment;
 use crate::microskills::distiller::Window;
-use crate::session::{Distillery, Episode, Knowledge, RECENT_SESSIONS, Summary};
+use crate::session::{Distillery, Episode, Gate, Knowledge, Mechanism, RECENT_SESSIONS, Summary};
 use crate::store::{Learned, Repository};
 use anyhow::Result;
 use rayon::prelude::*;
@@ -43,8 +43,8 @@ impl History {
         Self(trees)
     }
 
-    pub fn tops(&self) -> impl Iterator<Item = &Folded> {
-        self.0.iter().filter_map(|tree| tree.first())
+    pub fn logs(&self) -> impl Iterator<Item = &Folded> {
+        self.0.iter().flatten()
     }
 
     pub fn episodes(&self) -> Vec<Episode<'_>> {
@@ -74,18 +74,18 @@ pub fn recent<'a, 't>(trees: &'a [Tree<'t>], repository: &str) -> Vec<&'a Tree<'
 pub fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<()> {
     let key = &repository.key;
     let settings = env.settings(Some(key)).settings;
-    let reset_ms = env.store.decisions(key).load_or_default()?.reset_ms;
+
     let distillery = env.store.distillery(key).load_or_default()?;
     let stamps: Vec<_> = trees
         .iter()
         .flat_map(|tree| tree.logs())
         .map(|(_, entry)| entry.stamp)
         .collect();
-    let distils = settings.enabled && !settings.shadow && settings.microskills.has_distiller();
+    let distils =
+        Gate::of(&settings).applies(Mechanism::Facts) && settings.microskills.has_distiller();
     let basis = digest([serde_json::to_vec(&(
         READER_VERSION,
         stamps,
-        reset_ms,
         &distillery.proposals,
         distils,
     ))?]);
@@ -97,10 +97,11 @@ pub fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> R
         return Ok(());
     }
     let history = History::load(env, trees)?;
-    let episodes = Episode::recent(history.episodes(), reset_ms);
+    let episodes = Episode::recent(history.episodes());
     document.save(&Learned {
         basis,
         knowledge: Knowledge::of(&episodes, &distillery.proposals),
+        needs_cleaning: false,
     })?;
     let unseen = episodes
         .iter()
@@ -128,7 +129,7 @@ pub fn distiller_request(
     memory.decisions.facts.own_lines.clear();
     let prompt = window.prompt(
         &distillery.proposals,
-        &memory.outlook(&settings).teacher().block().lines,
+        &memory.known(&settings).teacher().block().lines,
     );
     Ok((window, prompt))
 }

@@ -1,16 +1,17 @@
 //! Brings one log's summary and bill up to date.
 
 use super::index::{Entry, READER_VERSION};
-use crate::config::Settings;
+use crate::call::Digest;
 use crate::dsh::log::{self, Bookmark};
 use crate::dsh::{Gap, Stamp};
 use crate::environment::Environment;
-use crate::session::{Header, ReadOptions, Record, Summary};
+use crate::session::{Header, Mechanism, ReadOptions, Record, Summary};
 use crate::store::{Bill, Repository, Stored, name_models};
-use crate::usage::{Parts, Spending};
+use crate::usage::{Parts, Prices, Spending};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
@@ -27,6 +28,9 @@ pub struct Folded {
     /// What an earlier reading billed, and the log no longer holds.
     #[serde(default)]
     unlogged: Spending,
+    /// The prices of the figures in its summary, if it has any.
+    #[serde(default)]
+    priced_at: Option<Digest>,
 }
 
 impl Stored for Folded {
@@ -50,20 +54,25 @@ impl Folded {
             return Ok(None);
         };
         let bill = env.store.bill(&header.id).load().ok().flatten();
+        let prices = &env.prices().0;
         let can_go_on = |earlier: &Self| {
             let billed_ms = bill.as_ref().map_or(0, |bill| bill.spending.through_ms);
             // A bill that is ahead was written from another copy of the log.
             let is_in_step = billed_ms <= earlier.spending().through_ms;
-            earlier.reader == READER_VERSION && is_in_step && earlier.bookmark.fits(file)
+            let is_current = earlier.reader == READER_VERSION
+                && earlier
+                    .priced_at
+                    .is_none_or(|basis| basis == prices.basis());
+            is_current && is_in_step && earlier.bookmark.fits(file)
         };
         if let Some(mut folded) = earlier.filter(can_go_on) {
-            folded.advance(env, file, |_| ())?;
+            folded.advance(env, file, prices, |_| ())?;
             return Ok(Some(folded));
         }
         let mut folded = Self::start(env, header, bill.as_ref());
         let billed = bill.map(|bill| bill.spending).unwrap_or_default();
         let mut read_again = Spending::default();
-        folded.advance(env, file, |record| {
+        folded.advance(env, file, prices, |record| {
             if let Record::Request(request) = record
                 && request.time_ms <= billed.through_ms
             {
@@ -94,17 +103,25 @@ impl Folded {
         &mut self,
         env: &Environment,
         file: &mut File,
+        prices: &Prices,
         mut also: impl FnMut(&Record),
     ) -> Result<(), Gap> {
         let is_enabled = env
             .stored_settings(Some(&self.repository.key))
             .settings
             .enabled;
+        // If it cannot be read, nobody knows what the user allowed.
+        let barred_ms = env
+            .store
+            .unlearned(&self.header.id)
+            .load_or_default()
+            .map_or(i64::MAX, |barred| barred.until_ms);
         let options = ReadOptions {
             place: &env.place(&self.repository),
-            defaults: &Settings::default(),
+            machine: &env.checkout(&self.repository),
+            prices,
             unlearned_until_ms: if is_enabled {
-                self.unlearned_until_ms
+                self.unlearned_until_ms.max(barred_ms)
             } else {
                 i64::MAX
             },
@@ -119,6 +136,7 @@ impl Folded {
         if !is_enabled {
             self.unlearned_until_ms = self.last_ms;
         }
+        self.priced_at = self.summary.compactions.is_priced().then(|| prices.basis());
         Ok(())
     }
 
@@ -137,11 +155,48 @@ impl Folded {
             delegated_by: self.header.delegated_by.clone(),
             repository: self.repository.key.clone(),
             last_ms: self.last_ms,
-            has_prompt: stretches.iter().any(|stretch| stretch.prompts > 0),
+            has_prompt: stretches
+                .iter()
+                .any(|stretch| stretch.prompts + stretch.rounds > 0),
             has_bill: !self.summary.meter.spending.slots.is_empty(),
             is_gone: false,
             gaps: self.bookmark.gaps(&self.header),
+            seen: BTreeMap::new(),
+            long: self.summary.compactions.long,
+            priced_at: self.priced_at,
         }
+    }
+
+    /// Holds what the session was meant to get against what its log shows that it got.
+    pub fn check_effects(&self, env: &Environment) -> BTreeMap<Mechanism, bool> {
+        let mut verdicts = BTreeMap::new();
+        let Ok(Some(record)) = env.store.session(&self.header.id).load() else {
+            return verdicts;
+        };
+        let seen = &self.summary.seen;
+        for done in record.changes.0.iter().filter(|done| !done.shadow) {
+            let mechanism = done
+                .change
+                .checked_as()
+                .filter(|mechanism| *mechanism != Mechanism::Tools);
+            verdicts.extend(
+                mechanism.and_then(|mechanism| {
+                    Some((mechanism, seen.confirms(mechanism, done.time_ms)?))
+                }),
+            );
+        }
+        let plan = &record.session.tools;
+        let meant_to_go: Vec<&String> = plan
+            .hidden
+            .iter()
+            .map(|tool| &tool.name)
+            .chain(&plan.left_shown)
+            .collect();
+        if seen.has_request() && !meant_to_go.is_empty() {
+            let was_sent = |name: &&String| self.summary.offer.contains_key(*name);
+            verdicts.insert(Mechanism::Tools, !meant_to_go.iter().any(was_sent));
+        }
+        verdicts
     }
 
     pub fn save_bill(&self, env: &Environment) -> Result<Option<Bill>> {

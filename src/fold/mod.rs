@@ -1,18 +1,23 @@
 //! Logs to summaries to knowledge. Folding twice, late, in pieces or after a crash is all this one path.
 
 mod bills;
+mod find;
 mod index;
 mod learn;
 mod log;
 pub mod replay;
+mod reset;
 mod tabs;
+mod upgrade;
 
 pub use bills::Ledger;
 pub use index::{Entry, Index, Tree};
 pub use learn::{History, distiller_request, recent};
 pub use log::{Folded, load};
-pub use tabs::tab_of;
+pub use tabs::{settle_calendar, settle_session};
 
+use crate::call::Digest;
+use crate::compaction::Habits;
 use crate::dsh::Stamp;
 use crate::environment::Environment;
 use crate::os;
@@ -23,11 +28,14 @@ use index::READER_VERSION;
 use indicatif::ProgressBar;
 use log::Outcome;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+/// A session that has been quiet for this long shows how long sessions go on.
+const ENDED_AFTER_MS: i64 = 3_600_000;
 const BACKGROUND_WAIT: Duration = Duration::from_secs(300);
 
 /// Starts `te fold` in the background, unless one is already waiting its turn and will see the same logs.
@@ -68,6 +76,13 @@ pub struct Fold {
     pub failures: Vec<anyhow::Error>,
 }
 
+struct ReadLog {
+    path: PathBuf,
+    entry: Entry,
+    repository: Option<Repository>,
+    bill: Option<Bill>,
+}
+
 /// Reads what is new in every log that DSH has or `te` knows, and in `extra`.
 pub fn catch_up(
     env: &Environment,
@@ -82,116 +97,139 @@ pub fn catch_up(
         failures: Vec::new(),
     };
     let before = fold.index.clone();
-    fold.failures.extend(
-        before
-            .repositories
-            .values()
-            .filter_map(|known| env.link_first_remote(&known.root).err()),
-    );
-    let listing = env.dsh.logs();
-    fold.index.unlisted = listing.gaps;
-    let logs = find_logs(env, listing.logs, &before, extra);
-    let bills = fold.read_logs(env, &logs, progress);
+    let prices = env.prices().0;
+    for known in before.repositories.values() {
+        fold.attempt(env.link_first_remote(&known.root));
+    }
+    let logs = find::logs(env, &mut fold.index, extra);
+    let bills = fold.read_logs(env, &logs, prices.basis(), progress);
     fold.note_deleted(env, &logs);
-    let settled = tabs::settle(env, &fold.index, bills);
-    fold.failures.extend(settled.err());
+    if !fold.index.is_upgraded {
+        let failures = upgrade::run(env, &fold.index);
+        fold.index.is_upgraded = failures.is_empty();
+        fold.failures.extend(failures);
+    }
+    fold.attempt(tabs::settle(env, &fold.index, &bills, &prices));
+    for key in env.store.repository_keys() {
+        let carried_out = reset::carry_out(env, &mut fold.index, &key);
+        fold.attempt(carried_out);
+    }
     fold.learn(env);
     if fold.index != before {
         document.save(&fold.index)?;
     }
-    let repositories = fold.index.repositories.keys().map(|key| Some(key.as_str()));
-    let edited = [None]
-        .into_iter()
-        .chain(repositories)
-        .map(|key| env.store.settings(key))
-        .chain([env.store.prices()]);
-    let upkeep: Vec<_> = edited
-        .map(|file| file.keep_good_copy())
-        .chain([env.store.sweep()])
-        .filter_map(Result::err)
-        .collect();
-    fold.failures.extend(upkeep);
+    fold.tell_hooks(env);
+    fold.keep_up(env);
     Ok(fold)
 }
 
-fn find_logs(
-    env: &Environment,
-    listed: Vec<(PathBuf, Stamp)>,
-    index: &Index,
-    extra: &[PathBuf],
-) -> BTreeMap<PathBuf, Stamp> {
-    let mut logs: BTreeMap<PathBuf, Stamp> = listed.into_iter().collect();
-    let sessions = env.dsh.sessions();
-    // A path into the home may be spelled through a link, and the home's own listing has that log already.
-    let real_sessions = dunce::canonicalize(&sessions).unwrap_or(sessions.clone());
-    let named = extra
-        .iter()
-        .filter_map(|path| dunce::canonicalize(path).ok())
-        .filter(|path| !path.starts_with(&real_sessions));
-    let elsewhere = index
-        .paths()
-        .filter(|path| !path.starts_with(&sessions))
-        .chain(named);
-    logs.extend(
-        elsewhere
-            .filter_map(|path| Some((Stamp::of(&path.metadata().ok()?), path)))
-            .map(|(stamp, path)| (path, stamp)),
-    );
-    logs
-}
-
 impl Fold {
+    fn attempt(&mut self, result: Result<()>) {
+        self.failures.extend(result.err());
+    }
+
+    /// Hooks never read the index, so what they need of it is written apart.
+    fn tell_hooks(&mut self, env: &Environment) {
+        let missed = self.index.missed(env.now_ms);
+        self.attempt(
+            env.store
+                .host()
+                .adjust(|host| host.missed.clone_from(&missed)),
+        );
+        let mut ended: Vec<&Entry> = self.index.logs.values().collect();
+        ended.retain(|entry| entry.long.is_some() && env.now_ms - entry.last_ms > ENDED_AFTER_MS);
+        ended.sort_by_key(|entry| Reverse(entry.last_ms));
+        let habits = Habits::of(
+            &ended
+                .iter()
+                .filter_map(|entry| entry.long)
+                .collect::<Vec<_>>(),
+        );
+        self.attempt(env.store.habits().adjust(|stored| *stored = habits));
+        self.attempt(env.list_budgets(self.index.repositories.values()));
+    }
+
+    fn keep_up(&mut self, env: &Environment) {
+        let store = &env.store;
+        let mut edited = vec![store.settings(None), store.prices()];
+        let mut results = Vec::new();
+        for (key, repository) in &self.index.repositories {
+            edited.push(store.settings(Some(key)));
+            if repository.root.is_absolute() && repository.root.exists() {
+                results.push(env.remember_checkout(&repository.root));
+            }
+        }
+        // Another program's file may hold its secrets, and is not for us to copy.
+        edited.retain(|file| !file.path.exists() || !store.is_a_strangers(&file.path));
+        results.extend(edited.iter().map(|file| file.keep_good_copy()));
+        results.push(store.sweep());
+        results.into_iter().for_each(|result| self.attempt(result));
+    }
+
     fn read_logs(
         &mut self,
         env: &Environment,
         logs: &BTreeMap<PathBuf, Stamp>,
+        prices: Digest,
         progress: &ProgressBar,
     ) -> Vec<Bill> {
         // A log that could not be read is tried again, since the cause may lie outside it.
         let is_current = |entry: &Entry, stamp: &Stamp| {
-            entry.stamp == *stamp && entry.reader == READER_VERSION && !entry.is_gone
+            let is_read = entry.stamp == *stamp && entry.reader == READER_VERSION && !entry.is_gone;
+            is_read && entry.priced_at.is_none_or(|basis| basis == prices)
         };
-        let mut changed: Vec<_> = logs
-            .iter()
-            .filter(|(path, stamp)| {
-                !self
-                    .index
-                    .get(path)
-                    .is_some_and(|entry| is_current(entry, stamp))
-            })
-            .collect();
+        let mut changed = Vec::from_iter(logs);
+        changed.retain(|(path, stamp)| {
+            !self
+                .index
+                .get(path)
+                .is_some_and(|entry| is_current(entry, stamp))
+        });
         // The largest first, so that no core is left alone with it at the end.
-        changed.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.bytes));
+        changed.sort_by_key(|(_, stamp)| Reverse(stamp.bytes));
         progress.set_length(changed.iter().map(|(_, stamp)| stamp.bytes).sum());
-        let fold_one =
-            |(path, stamp): (&PathBuf, &Stamp)| -> Result<(PathBuf, Entry, Option<Repository>, Option<Bill>)> {
-                let outcome = log::fold(env, path);
-                progress.inc(stamp.bytes);
-                let known = self.index.get(path).cloned().unwrap_or_default();
-                Ok(match outcome? {
-                    Outcome::Folded(folded, bill) => {
-                        (path.clone(), folded.entry(*stamp), Some(folded.repository), bill)
-}
-Outcome::Empty => (path.clone(), Entry { reader: 0, ..known }, None, None),
-                    Outcome::Unreadable(gap) => {
-                        (path.clone(), Entry { reader: 0, gaps: vec![gap], ..known }, None, None)
-                    }
-                })
-            };
-        let mut results: Vec<_> = changed.into_iter().par_bridge().map(fold_one).collect();
-        results.sort_by_key(|result| result.as_ref().ok().map(|(_, entry, ..)| entry.last_ms));
+        let read_one = |(path, stamp): (&PathBuf, &Stamp)| {
+            let read = self.read_log(env, path, *stamp);
+            progress.inc(stamp.bytes);
+            read
+        };
+        let mut results: Vec<_> = changed.into_iter().par_bridge().map(read_one).collect();
+        results.sort_by_key(|result| result.as_ref().ok().map(|read| read.entry.last_ms));
         let mut bills = Vec::new();
         for result in results {
             match result {
-                Ok((path, entry, repository, bill)) => {
-                    self.logs_read += usize::from(repository.is_some());
-                    self.index.insert(&path, entry, repository);
-                    bills.extend(bill);
+                Ok(read) => {
+                    self.logs_read += usize::from(read.repository.is_some());
+                    self.index.insert(&read.path, read.entry, read.repository);
+                    bills.extend(read.bill);
                 }
                 Err(failure) => self.failures.push(failure),
             }
         }
         bills
+    }
+
+    fn read_log(&self, env: &Environment, path: &Path, stamp: Stamp) -> Result<ReadLog> {
+        let known = self.index.get(path).cloned().unwrap_or_default();
+        let mut read = ReadLog {
+            path: path.to_owned(),
+            entry: Entry { reader: 0, ..known },
+            repository: None,
+            bill: None,
+        };
+        match log::fold(env, path)? {
+            Outcome::Folded(folded, bill) => {
+                read.entry = Entry {
+                    seen: folded.check_effects(env),
+                    ..folded.entry(stamp)
+                };
+                read.repository = Some(folded.repository);
+                read.bill = bill;
+            }
+            Outcome::Unreadable(gap) => read.entry.gaps = vec![gap],
+            Outcome::Empty => {}
+        }
+        Ok(read)
     }
 
     /// With its log gone a bill cannot be rebuilt, so it gets a second copy.

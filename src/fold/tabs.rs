@@ -1,107 +1,136 @@
-//! Settles the budgets' tabs against the ledger.
+//! Settles what budgets are held against with the ledger.
 
-use super::Ledger;
 use super::index::{Index, top_of};
+use crate::budget::{Calendar, KEPT_MS, Quarters, Reach, Tab};
 use crate::environment::{Environment, local_day};
-use crate::store::Bill;
-use crate::usage::budget::Tab;
-use crate::usage::{Prices, Totals};
+use crate::store::{Bill, age};
+use crate::usage::{Prices, quarter_of};
 use anyhow::Result;
-use chrono::NaiveDate;
+use rayon::prelude::*;
 
-/// Puts a bill's cost on a tab: all of it, or one day's.
-fn enter(
-    tab: &mut Tab,
-    (bill, is_overhead): &(Bill, bool),
-    prices: &Prices,
-    day: Option<NaiveDate>,
-) {
-    let slots = bill
-        .spending
-        .slots
-        .iter()
-        .rev()
-        .take_while(|slot| day.is_none_or(|day| local_day(slot.time_ms) >= day));
-    let totals = Totals::of(
-        slots.filter(|slot| day.is_none_or(|day| local_day(slot.time_ms) == day)),
-        prices,
-    );
-    if totals.requests > 0 {
-        tab.replace(
-            &Bill::tab_key(&bill.session, *is_overhead),
-            bill.spending.through,
-            totals.cost,
-        );
-    }
-}
-
-/// What a top-level session has cost, with its subagents and `te`'s own calls.
-pub fn tab_of(env: &Environment, session: &str) -> Result<Tab> {
-    let (index, prices, mut tab) = (
-        env.store.index::<Index>().load_or_default()?,
-        env.prices().0,
-        Tab::default(),
-    );
-    let trees = index.trees();
-    let team = trees
-        .iter()
-        .filter(|tree| tree.top.1.session == session)
-        .flat_map(|tree| tree.logs());
-    for (document, is_overhead) in team
-        .map(|(_, entry)| (env.store.bill(&entry.session), false))
-        .chain([(env.store.overhead(session), true)])
-    {
-        document
-            .load()?
-            .into_iter()
-            .for_each(|bill| enter(&mut tab, &(bill, is_overhead), &prices, None));
-    }
-    Ok(tab)
-}
-
-/// Replaces what live usage said about these sessions with what their logs say. On a new day, after a change of
-/// prices or when the day's tab was lost, it goes through every session.
-pub fn settle(env: &Environment, index: &Index, changed: Vec<Bill>) -> Result<()> {
-    let (today, prices) = (local_day(env.now_ms), env.prices().0);
-    let (document, basis) = (env.store.day(today), Some(prices.basis()));
-    let bills = match document.load_or_default()?.settled_at {
-        settled_at if settled_at != basis => Ledger::load(env, index).bills,
-        _ if changed.is_empty() => return Ok(()),
-        _ => changed.into_iter().map(|bill| (bill, false)).collect(),
-    };
-    let parents = index
-        .logs
-        .values()
-        .filter_map(|entry| Some((entry.session.as_str(), entry.delegated_by.as_deref()?)))
-        .collect();
-    let settle_account = |bill: &(Bill, bool)| -> Result<()> {
-        let document = env.store.session(top_of(&bill.0.session, &parents));
-        let _lock = document
-            .path
-            .exists()
-            .then(|| document.lock())
-            .transpose()?;
-        let Some(mut record) = document.load_unless_damaged()? else {
-            return Ok(());
-        };
-        let before = record.account.session.clone();
-        enter(&mut record.account.session, bill, &prices, None);
-        // An untouched record keeps its age, and so expires.
-        if record.account.session == before {
-            Ok(())
-        } else {
-            document.save(&record)
+/// A known model on a route with no price counts at its maker's.
+fn quarters_of(bill: &Bill, prices: &Prices) -> Quarters {
+    let mut quarters = Quarters::new();
+    for slot in &bill.spending.slots {
+        if let Some(price) = prices.nearest_of_slot(slot) {
+            *quarters.entry(quarter_of(slot.time_ms)).or_default() += price.cost(&slot.tokens);
         }
-    };
-    let mut failures: Vec<_> = bills
+    }
+    quarters
+}
+
+fn enter(tab: &mut Tab, bill: &Bill, is_overhead: bool, prices: &Prices) {
+    let cost = quarters_of(bill, prices).into_values().sum();
+    tab.settle(
+        &Bill::tab_key(&bill.session, is_overhead),
+        Reach::of(&bill.spending),
+        cost,
+    );
+}
+
+/// Takes in all that a top-level session has cost, with its subagents and `te`'s own calls.
+pub fn settle_session(
+    env: &Environment,
+    session: &str,
+    tab: &mut Tab,
+    prices: &Prices,
+) -> Result<()> {
+    if let Some(bill) = env.store.overhead(session).load()? {
+        enter(tab, &bill, true, prices);
+    }
+    // A new session is spared reading the index.
+    if !env.store.bill(session).path.exists() {
+        return Ok(());
+    }
+    let index = env.store.index::<Index>().load_or_default()?;
+    let parents = index.parents();
+    let subagents = parents
+        .keys()
+        .copied()
+        .filter(|id| top_of(id, &parents) == session);
+    for id in subagents.chain([session]) {
+        if let Some(bill) = env.store.bill(id).load()? {
+            enter(tab, &bill, false, prices);
+        }
+    }
+    Ok(())
+}
+
+/// Takes in every bill that may hold spending of this month. The caller holds the calendar's lock.
+pub fn settle_calendar(env: &Environment, calendar: &mut Calendar, prices: &Prices) -> Result<()> {
+    let bills = recent_bills(env, prices)?;
+    take_in(env, calendar, bills, prices);
+    Ok(())
+}
+
+type Billed = Vec<(String, Reach, Quarters)>;
+
+fn recent_bills(env: &Environment, prices: &Prices) -> Result<Billed> {
+    let mut documents = env.store.bills();
+    documents.retain(|(document, _)| {
+        age(&document.path).is_none_or(|age| (age.as_millis() as i64) < KEPT_MS)
+    });
+    let bills = documents.par_iter().map(|(document, is_overhead)| {
+        // A report names a damaged one, and makes it again where it can.
+        let Some(bill) = document.load_unless_damaged()? else {
+            return Ok(None);
+        };
+        let key = Bill::tab_key(&bill.session, *is_overhead);
+        Ok(Some((
+            key,
+            Reach::of(&bill.spending),
+            quarters_of(&bill, prices),
+        )))
+    });
+    bills.filter_map(Result::transpose).collect()
+}
+
+fn take_in(env: &Environment, calendar: &mut Calendar, bills: Billed, prices: &Prices) {
+    if calendar.settled_at.is_none()
+        && let Ok(Some(day)) = env.store.day_tab(local_day(env.now_ms)).load()
+    {
+        // On the day of an upgrade, this may hold requests that no log shows yet.
+        for (session, reach, cost) in day.tab.lines() {
+            calendar.charge(session, reach, env.today().start, cost);
+        }
+    }
+    calendar.settle(bills, env.now_ms);
+    calendar.settled_at = Some(prices.basis());
+}
+
+/// Replaces what live usage said about these sessions with what their logs say.
+pub fn settle(env: &Environment, index: &Index, changed: &[Bill], prices: &Prices) -> Result<()> {
+    let document = env.store.calendar();
+    if changed.is_empty() && document.load_or_default()?.settled_at == Some(prices.basis()) {
+        return Ok(());
+    }
+    let bills = recent_bills(env, prices)?;
+    document.update(|calendar| take_in(env, calendar, bills, prices))?;
+    let parents = index.parents();
+    let settle_one =
+        |bill: &Bill| settle_account(env, top_of(&bill.session, &parents), bill, prices);
+    let failures: Vec<_> = changed
         .iter()
-        .filter_map(|bill| settle_account(bill).err())
+        .filter_map(|bill| settle_one(bill).err())
         .collect();
-    document.update(|day| {
-        bills
-            .iter()
-            .for_each(|bill| enter(&mut day.tab, bill, &prices, Some(today)));
-        day.settled_at = basis;
-    })?;
-    failures.pop().map_or(Ok(()), Err)
+    failures.into_iter().next().map_or(Ok(()), Err)
+}
+
+fn settle_account(env: &Environment, top: &str, bill: &Bill, prices: &Prices) -> Result<()> {
+    let document = env.store.session(top);
+    if !document.path.exists() {
+        return Ok(());
+    }
+    let _lock = document.lock()?;
+    let Some(mut record) = document.load_unless_damaged()? else {
+        return Ok(());
+    };
+    let before = record.account.session.clone();
+    enter(&mut record.account.session, bill, false, prices);
+    // An untouched record keeps its age, and so expires.
+    if record.account.session == before {
+        Ok(())
+    } else {
+        document.save(&record)
+    }
 }

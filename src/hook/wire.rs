@@ -1,51 +1,101 @@
-//! The JSON that `te hook` reads and writes. `docs/hooks.md` describes each field.
+//! The JSON that `te hook` reads, a type for each event. `docs/hooks.md` describes each field.
 
 use crate::dsh::log::Usage;
 use crate::dsh::text::Text;
+use crate::session::Features;
 use crate::usage::{ModelId, Purpose, Request};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+/// What any event may have.
 #[derive(Deserialize)]
-pub struct Event<'a> {
+pub struct Common {
     pub hook_event_name: Text,
     pub session_id: Option<Text>,
     pub cwd: Option<Text>,
-    pub transcript_path: Option<Text>,
-
-    pub source: Option<Text>,
     pub parent_session_id: Option<Text>,
-    pub subagent: Option<bool>,
-    pub seeded: Option<bool>,
-    pub facts_lost: Option<bool>,
-    pub tools: Option<Vec<ToolSize>>,
-    pub offered_tools: Option<Vec<Text>>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub subagent: bool,
+    pub profile: Option<Text>,
+    #[serde(default)]
+    pub features: Features,
+    #[serde(default, deserialize_with = "or_default")]
+    pub requests: Vec<Billed>,
+}
 
-    pub prompt: Option<Text>,
-    pub goal_round: Option<bool>,
+impl Common {
+    pub fn is_headless(&self) -> bool {
+        text(&self.profile) == Some("headless")
+    }
+}
 
-    pub turn: Option<u64>,
-    pub step: Option<u64>,
-    pub nested: Option<bool>,
-    pub tool_cwd: Option<Text>,
-    pub tool_name: Option<Text>,
-    #[serde(borrow)]
-    pub tool_input: Option<&'a RawValue>,
-    pub tool_response: Option<Text>,
-    pub exit_code: Option<i64>,
-    pub is_error: Option<bool>,
-    pub error_code: Option<Text>,
+pub enum Event<'a> {
+    SessionStart(SessionStart<'a>),
+    Prompt(Prompt),
+    PreRequest(PreRequest),
+    Waiting,
+    Repetition(Repetition),
+    ToolResult(ToolResult<'a>),
+    ToolsWanted(ToolsWanted),
+    ModelAnswer(ModelAnswer),
+    Stop(Stop),
+    SessionEnd(Stop),
+}
 
-    pub requests: Option<Vec<Billed>>,
-    pub last_request: Option<Billed>,
-    pub group: Option<Text>,
-    pub hidden_tools: Option<Vec<Text>>,
-    pub call_id: Option<u64>,
-    pub answer: Option<Text>,
+impl<'a> Event<'a> {
+    /// With the event's place in the error log. `None` for an event that `te` does not know.
+    pub fn parse(name: &str, json: &'a [u8]) -> serde_json::Result<Option<(Self, &'static str)>> {
+        use serde_json::from_slice as read;
+        Ok(Some(match name {
+            "SessionStart" => (Self::SessionStart(read(json)?), "hook/session_start"),
+            "UserPromptSubmit" => (Self::Prompt(read(json)?), "hook/prompt"),
+            "PreRequest" => (Self::PreRequest(read(json)?), "hook/pre_request"),
+            "Waiting" => (Self::Waiting, "hook/waiting"),
+            "Repetition" => (Self::Repetition(read(json)?), "hook/repetition"),
+            "PostToolUse" => (Self::ToolResult(read(json)?), "hook/post_tool_use"),
+            "ToolsWanted" => (Self::ToolsWanted(read(json)?), "hook/tools_wanted"),
+            "ModelAnswer" => (Self::ModelAnswer(read(json)?), "hook/model_answer"),
+            "Stop" => (Self::Stop(read(json)?), "hook/stop"),
+            "SessionEnd" => (Self::SessionEnd(read(json)?), "hook/stop"),
+            _ => return Ok(None),
+        }))
+    }
 }
 
 pub fn text(field: &Option<Text>) -> Option<&str> {
     field.as_ref().map(|text| text.0.as_str())
+}
+
+/// A `null` is as good as no field.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    field: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(field)?.unwrap_or_default())
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    #[default]
+    Startup,
+    Preset,
+    Compact,
+    #[serde(other)]
+    Resume,
+}
+
+#[derive(Deserialize)]
+pub struct SessionStart<'a> {
+    #[serde(default, deserialize_with = "or_default")]
+    pub source: Source,
+    #[serde(default, deserialize_with = "or_default")]
+    pub seeded: bool,
+    #[serde(default, deserialize_with = "or_default")]
+    pub facts_lost: bool,
+    pub tools: Option<Vec<ToolSize>>,
+    pub offered_tools: Option<Vec<Text>>,
+    #[serde(borrow)]
+    pub summarised: Option<Summarised<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -55,77 +105,125 @@ pub struct ToolSize {
     pub bytes: u32,
 }
 
+/// What is no longer in the history, oldest first.
+#[derive(Deserialize)]
+pub struct Summarised<'a> {
+    pub messages: Vec<Message>,
+    #[serde(borrow)]
+    pub calls: Vec<ToolResult<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    pub id: u64,
+    pub kind: Text,
+    pub sender: Option<Text>,
+    pub name: Option<Text>,
+    pub text: Text,
+    pub is_cut: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Prompt {
+    pub prompt: Option<Text>,
+    pub source_kind: Option<Text>,
+    pub sender_session_id: Option<Text>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub goal_round: bool,
+}
+
+#[derive(Deserialize)]
+pub struct PreRequest {
+    pub turn: Option<u64>,
+    pub step: Option<u64>,
+    pub provider: Option<Text>,
+    pub model: Option<Text>,
+    pub last_request: Option<Billed>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub has_recall: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Repetition {
+    pub unit: Text,
+    pub bytes: u64,
+    #[serde(default)]
+    pub in_code_block: bool,
+    pub reasoning_bytes: u64,
+    pub provider: Option<Text>,
+    pub model: Option<Text>,
+}
+
+pub fn model_id(provider: &Option<Text>, model: &Option<Text>) -> Option<ModelId> {
+    Some(ModelId::new(
+        text(provider).unwrap_or_default(),
+        text(model)?,
+    ))
+}
+
+#[derive(Deserialize)]
+pub struct ToolResult<'a> {
+    /// Its record, where it is one of those that were summarised.
+    #[serde(rename = "record")]
+    pub id: Option<u64>,
+    pub turn: Option<u64>,
+    pub step: Option<u64>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub nested: bool,
+    pub tool_cwd: Option<Text>,
+    pub tool_name: Option<Text>,
+    #[serde(borrow)]
+    pub tool_input: Option<&'a RawValue>,
+    pub tool_response: Option<Text>,
+    pub exit_code: Option<i64>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub is_error: bool,
+    pub error_code: Option<Text>,
+}
+
+#[derive(Deserialize)]
+pub struct ToolsWanted {
+    pub group: Option<Text>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub hidden_tools: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+pub struct ModelAnswer {
+    pub call_id: Option<u64>,
+    pub answer: Option<Text>,
+    pub last_request: Option<Billed>,
+}
+
+#[derive(Deserialize)]
+pub struct Stop {
+    pub transcript_path: Option<Text>,
+    pub last_request: Option<Billed>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Billed {
     pub session_id: Text,
+    pub time: Option<i64>,
+    /// A web search, which a model answers with no usage.
+    pub search: bool,
     seq: u64,
-    time: Option<i64>,
-    provider: Text,
+    provider: Option<Text>,
     model: Text,
     usage: Usage,
 }
 
 impl Billed {
     pub fn request(&self, purpose: Purpose, now_ms: i64) -> Request {
-        let time_ms = self.time.unwrap_or(now_ms);
         Request {
             seq: self.seq,
-            time_ms,
-            model: ModelId::new(&self.provider.0, &self.model.0),
+            time_ms: self.time.unwrap_or(now_ms),
+            model: ModelId::new(text(&self.provider).unwrap_or_default(), &self.model.0),
             purpose,
             tokens: self.usage.into(),
             ..Request::default()
         }
     }
-}
-
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Reply {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hook_specific_output: Option<Context>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hide_tools: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hide_sections: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub way_back: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub show_tools: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub system_message: Option<String>,
-    #[serde(rename = "continue", skip_serializing_if = "Option::is_none")]
-    pub goes_on: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stop_reason: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub compact: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub counted: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub model_calls: Vec<ModelCall>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub version: Option<&'static str>,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Context {
-    pub hook_event_name: String,
-    pub additional_context: String,
-    /// `facts`, `hint`, `tools` or `nudge`. It goes into DSH's log, where the fold finds nudges by it.
-    pub topic: &'static str,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ModelCall {
-    pub id: u64,
-    pub system: &'static str,
-    pub prompt: String,
-    pub max_tokens: u32,
-    pub timeout_ms: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
 }

@@ -1,9 +1,9 @@
 //! `te`'s own model calls. The host makes them in the background, and every answer is untrusted.
 
-use super::live::Live;
+use super::Known;
 use crate::bounded::push_bounded;
 use crate::config::Settings;
-use crate::loopguard::{JUDGE_INSTRUCTIONS, Question, WRITER_INSTRUCTIONS};
+use crate::loopguard::{Envelope, Guard, JUDGE_INSTRUCTIONS, Question, WRITER_INSTRUCTIONS};
 use crate::microskills::distiller::{self, Proposal, Window};
 use crate::usage::Purpose;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ const LONGEST_ANSWER: usize = 32 * 1024;
 const MAX_HANDOVERS: u32 = 2;
 const LOST_AFTER_MS: i64 = 300_000;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ask {
     pub id: u64,
     pub system: &'static str,
@@ -48,17 +48,21 @@ impl Asks {
         }
     }
 
-    pub fn for_guard(&mut self, live: &mut Live, settings: &Settings, now_ms: i64) -> Option<Ask> {
-        let envelope = live.envelope.filter(|_| settings.loopguard_judge)?;
-        let (question, digest) = live.guard.question(&envelope, &settings.guard(), now_ms)?;
-        let ask = self.open(
-            if question == Question::Verdict {
-                Purpose::Judge
-            } else {
-                Purpose::Writer
-            },
-            digest,
-        );
+    pub(super) fn for_guard(
+        &mut self,
+        guard: &mut Guard,
+        envelope: Option<Envelope>,
+        known: &Known,
+    ) -> Option<Ask> {
+        let envelope = envelope.filter(|_| known.settings.loopguard_judge)?;
+        let (question, prompt) =
+            guard.question(&envelope, &known.settings.guard(), known.now_ms)?;
+        let purpose = if question == Question::Verdict {
+            Purpose::Judge
+        } else {
+            Purpose::Writer
+        };
+        let ask = self.open(purpose, prompt);
         self.guard_awaits = ask.id;
         Some(ask)
     }
@@ -68,29 +72,29 @@ impl Asks {
             .queued
             .as_mut()
             .filter(|queued| queued.is_ready(now_ms))?;
-        (queued.handovers, queued.handed_ms) = (queued.handovers + 1, Some(now_ms));
+        queued.handovers += 1;
+        queued.handed_ms = Some(now_ms);
         Some(self.open(Purpose::Distiller, queued.prompt.clone()))
     }
 
     /// Passes an answer to the guard, if it is the guard's. `None` for one that was not asked for or came before.
-    pub fn hear(
+    pub fn take_answer(
         &mut self,
         id: u64,
         text: &str,
-        live: &mut Live,
+        guard: &mut Guard,
         settings: &Settings,
     ) -> Option<Purpose> {
-        let (_, purpose) = self.pending.remove(
-            self.pending
-                .iter()
-                .position(|(pending, _)| *pending == id)?,
-        );
+        let at = self
+            .pending
+            .iter()
+            .position(|(pending, _)| *pending == id)?;
+        let (_, purpose) = self.pending.remove(at);
         match purpose {
-            Purpose::Judge if id == self.guard_awaits => live
-                .guard
+            Purpose::Judge if id == self.guard_awaits => guard
                 .judge
                 .take_verdict(&object_in(text), &settings.guard()),
-            Purpose::Writer if id == self.guard_awaits => live.guard.judge.take_wording(text),
+            Purpose::Writer if id == self.guard_awaits => guard.judge.take_wording(text),
             _ => {}
         }
         Some(purpose)
@@ -100,13 +104,10 @@ impl Asks {
 /// The first JSON object in an answer, whatever prose surrounds it.
 fn object_in(text: &str) -> Value {
     const TRIES: usize = 8;
-    let starts = text
-        .match_indices('{')
-        .take(if text.len() <= LONGEST_ANSWER {
-            TRIES
-        } else {
-            0
-        });
+    if text.len() > LONGEST_ANSWER {
+        return Value::Null;
+    }
+    let starts = text.match_indices('{').take(TRIES);
     let parse = |(at, _)| {
         serde_json::Deserializer::from_str(&text[at..])
             .into_iter::<Value>()
@@ -171,7 +172,7 @@ impl Distillery {
     }
 
     /// With no answer, the request may be handed over once more.
-    pub fn hear(&mut self, answer: Option<&str>) {
+    pub fn take_answer(&mut self, answer: Option<&str>) {
         let Some(mut queued) = self.queued.take_if(|queued| queued.handed_ms.is_some()) else {
             return;
         };

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub struct Decisions {
     pub facts: microskills::Choices,
     pub tools: toolprune::Choices,
-    /// Work that began before this is no evidence.
+    /// A reset that the fold has yet to carry out: it erases the work that began up to this time.
     pub reset_ms: Option<i64>,
 }
 
@@ -58,8 +58,7 @@ impl<'a> Episode<'a> {
     }
 
     /// The latest ones that count, oldest first.
-    pub fn recent(mut episodes: Vec<Self>, reset_ms: Option<i64>) -> Vec<Self> {
-        episodes.retain(|episode| reset_ms.is_none_or(|reset| episode.first_ms > reset));
+    pub fn recent(mut episodes: Vec<Self>) -> Vec<Self> {
         episodes.sort_by_key(|episode| (episode.last_ms, episode.first_ms));
         episodes.split_off(episodes.len().saturating_sub(RECENT_SESSIONS))
     }

@@ -1,14 +1,33 @@
-//! Ties the mechanisms together: a log's summary, a repository's knowledge and a running session's decisions.
+//! Ties the mechanisms together: a running session's decisions, a log's summary and a repository's knowledge.
+//!
+//! Hooks and replay both give an `Event` to `Session::step`, and get effects that have passed the `Gate`.
 
 mod asks;
+mod change;
+mod effect;
+mod engine;
+mod event;
+mod gate;
 mod knowledge;
-mod live;
+mod known;
 mod metering;
 mod record;
+mod repetition;
+mod requests;
+mod seen;
 mod summary;
+mod tools;
 
 pub use asks::{Ask, Asks, Distillery};
+pub use change::Change;
+pub use effect::{Decided, Effect, Hiding};
+pub use engine::Session;
+pub use event::{Event, Feature, Features, Start, StartKind, Step};
+pub use gate::{Gate, Mechanism};
 pub use knowledge::{Decisions, Episode, Knowledge};
-pub use live::{Live, Outlook, guard_speaks, hides_tools};
+pub use known::{Known, Toolbox};
 pub use record::{Ending, Header, Logged, Origin, Record, Topic};
+pub use repetition::Repetition;
+pub use seen::Seen;
 pub use summary::{RECENT_SESSIONS, ReadOptions, Summary};
+pub use tools::{ToolPlan, WAY_BACK};

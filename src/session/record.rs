@@ -44,8 +44,6 @@ pub enum Topic {
     Compacted,
     /// It follows any other summary.
     Summarised,
-    /// A request was cut off for repeating itself.
-    Repetition,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,14 @@
 //! What one log comes to. It is small, holds no text of the session's, and can take more records at any time.
 
-use super::metering;
 use super::record::{Ending, Logged, Origin, Record, Topic};
+use super::{Seen, metering};
 use crate::bounded::keep_last;
 use crate::call::{Place, Reading};
-use crate::config::Settings;
-use crate::loopguard::{Figures, Guard};
-use crate::microskills::Notes;
+use crate::compaction::{Compactions, RECALL};
+use crate::loopguard::{Figures, Guard, Options};
+use crate::microskills::{Machine, Notes};
 use crate::toolprune::Usage;
-use crate::usage::Meter;
+use crate::usage::{Meter, Prices};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -24,6 +24,9 @@ pub struct Stretch {
     pub first_ms: i64,
     pub last_ms: i64,
     pub prompts: u32,
+    /// Goal rounds and scheduled runs.
+    #[serde(default)]
+    pub rounds: u32,
     pub notes: Notes,
     pub tools: Usage,
     pub healthy_turns: Vec<Figures>,
@@ -35,6 +38,10 @@ pub struct Summary {
     pub meter: Meter,
     /// The tools of the last request.
     pub offer: BTreeMap<String, u32>,
+    #[serde(default)]
+    pub compactions: Compactions,
+    #[serde(default)]
+    pub seen: Seen,
     turn: Turn,
 }
 
@@ -52,7 +59,8 @@ struct Turn {
 /// How a log is to be read.
 pub struct ReadOptions<'a> {
     pub place: &'a Place,
-    pub defaults: &'a Settings,
+    pub machine: &'a dyn Machine,
+    pub prices: &'a Prices,
     /// Up to this time only spending is kept.
     pub unlearned_until_ms: i64,
 }
@@ -64,6 +72,10 @@ impl Summary {
             _ => None,
         };
         metering::observe(&mut self.meter, logged, reading.as_ref(), self.turn.looped);
+        self.note_context(logged, options.prices);
+        if !logged.inherited {
+            self.seen.observe(logged);
+        }
         let may_learn = !logged.inherited && logged.time_ms > options.unlearned_until_ms;
         match &logged.record {
             Record::Offer(tools) => self.note_offer(tools.clone()),
@@ -76,17 +88,60 @@ impl Summary {
                 topic: Topic::Nudge,
                 ..
             } => self.turn.looped = true,
+            Record::Compacted => self.turn.guard.forget_results(),
             Record::AskedForTools => self.turn.asked_for_tools = true,
             Record::Prompt { origin, .. } => {
                 self.turn = Turn::default();
-                self.stretch_at(logged.time_ms).prompts += u32::from(*origin == Origin::Person);
+                let stretch = self.stretch_at(logged.time_ms);
+                stretch.prompts += u32::from(*origin == Origin::Person);
+                stretch.rounds += u32::from(matches!(origin, Origin::Goal | Origin::Schedule));
             }
             Record::TurnEnded(ending) => self.end_turn(*ending == Ending::Completed),
             _ => {}
         }
         if let Some(reading) = reading.filter(|_| may_learn) {
-            self.note_call(&reading, logged.time_ms, options);
+            self.note_call(&reading, logged.time_ms, options.machine);
         }
+    }
+
+    fn note_context(&mut self, logged: &Logged, prices: &Prices) {
+        let compactions = &mut self.compactions;
+        match &logged.record {
+            Record::HostLimit { compacts_at, keeps } => {
+                compactions.note_host_limit(*compacts_at, *keeps)
+            }
+            Record::Request(request) if logged.inherited => compactions.inherit(request),
+            _ if logged.inherited => {}
+            Record::Request(request) => compactions.note_request(request, prices),
+            Record::Prompt { text, .. } => compactions.note_prompt(text.len() as u64),
+            Record::ResultSize(bytes) => compactions.note_result(*bytes),
+            Record::Call(call) if call.tool == RECALL => compactions.note_recall(),
+            Record::Told {
+                topic: Topic::Compacted,
+                ..
+            } => compactions.note_own(),
+            Record::Compacted => compactions.note_compacted(logged.time_ms),
+            Record::Pruned => compactions.note_pruned(),
+            _ => {}
+        }
+    }
+
+    /// Drops each word that an earlier `te` kept and that is not known to be harmless.
+    pub fn clean(&mut self, machine: &dyn Machine) {
+        self.turn.guard.clean();
+        for stretch in &mut self.stretches {
+            stretch.notes.clean(machine);
+        }
+    }
+
+    /// Drops what was learned from work that began up to that time, and gives the time at which that work ended.
+    pub fn erase(&mut self, until_ms: i64) -> Option<i64> {
+        let erased = self
+            .stretches
+            .extract_if(.., |stretch| stretch.first_ms <= until_ms);
+        let ended_ms = erased.map(|stretch| stretch.last_ms).max()?;
+        self.turn = Turn::default();
+        Some(ended_ms)
     }
 
     fn note_offer(&mut self, tools: BTreeMap<String, u32>) {
@@ -105,17 +160,17 @@ impl Summary {
         self.turn.asked_for_tools = false;
     }
 
-    fn note_call(&mut self, reading: &Reading, time_ms: i64, options: &ReadOptions) {
+    fn note_call(&mut self, reading: &Reading, time_ms: i64, machine: &dyn Machine) {
         self.turn.looped |= self
             .turn
             .guard
-            .observe(reading, None, &options.defaults.guard())
+            .observe(reading, None, &Options::default())
             .is_some();
         self.stretch_at(time_ms);
         let Some(stretch) = self.stretches.last_mut() else {
             return;
         };
-        stretch.notes.observe(reading);
+        stretch.notes.observe(reading, machine);
         if crate::call::safe::is_tool_name(&reading.call.tool) {
             stretch.tools.note_use(&reading.call.tool);
         }

@@ -125,6 +125,20 @@ impl<T: Stored> Document<T> {
     }
 }
 
+impl<T: Stored + Default + Clone + PartialEq> Document<T> {
+    /// For a change that seldom changes anything, and then takes no lock and writes nothing.
+    pub fn adjust(&self, change: impl Fn(&mut T)) -> Result<()> {
+        let stored = self.load_or_default()?;
+        let mut changed = stored.clone();
+        change(&mut changed);
+        if changed == stored {
+            Ok(())
+        } else {
+            self.update(change)
+        }
+    }
+}
+
 impl<T: Stored + Default> Document<T> {
     /// A damaged one counts as new only if it is derived.
     pub fn load_or_default(&self) -> Result<T> {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::{Map, Value};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 const FORMAT: u64 = 1;
@@ -103,8 +104,10 @@ fn syntax() -> ParseOptions {
 }
 
 fn read_text(path: &Path) -> Result<Option<String>> {
-    let Ok(metadata) = path.metadata() else {
-        return Ok(None);
+    let metadata = match path.metadata() {
+        // A link to a file that is gone still shows that there should be one.
+        Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
+        other => other.with_context(|| crate::say!("cannot-read", path = path.display()))?,
     };
     ensure!(
         metadata.len() <= MAX_BYTES,

@@ -11,15 +11,19 @@ mod upkeep;
 
 pub use document::{Document, SET_ASIDE, Stored, format_of};
 pub use edited::EditedFile;
-pub use formats::name_models;
-pub use records::{Activity, Bill, Happening, Learned, SessionRecord, ToolPlan};
+pub use formats::{DayTab, name_models};
+pub use records::{
+    Activity, Bill, Budgeted, Changes, DatedChange, Host, KnownCheckout, Learned, SessionRecord,
+    Unlearned,
+};
 pub use repository::{Names, Repository};
 pub use upkeep::age;
 
-use crate::call::{digest, safe};
+use crate::budget::Calendar;
+use crate::call::{Digest, digest, safe};
+use crate::compaction::Habits;
 use crate::say;
 use crate::session::{Decisions, Distillery};
-use crate::usage::budget::Day;
 use chrono::NaiveDate;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -48,6 +52,8 @@ impl std::error::Error for Fault {}
 
 pub struct Store {
     pub root: PathBuf,
+    /// The user chose the folder, and other programs may use it too.
+    pub is_shared: bool,
 }
 
 impl Store {
@@ -97,7 +103,59 @@ impl Store {
         Document::derived(self.root.join("live").join(file_stem(id) + ".json"))
     }
 
-    pub fn day(&self, day: NaiveDate) -> Document<Day> {
+    pub fn unlearned(&self, session: &str) -> Document<Unlearned> {
+        Document::derived(
+            self.root
+                .join("unlearned")
+                .join(file_stem(session) + ".json"),
+        )
+        .with_copy()
+    }
+
+    pub fn checkout(&self, mark: Digest) -> Document<KnownCheckout> {
+        Document::derived(
+            self.root
+                .join("checkouts")
+                .join(format!("{mark:012x}.json")),
+        )
+        .with_copy()
+    }
+
+    pub fn host(&self) -> Document<Host> {
+        Document::derived(self.root.join("host.json"))
+    }
+
+    pub fn habits(&self) -> Document<Habits> {
+        Document::derived(self.root.join("habits.json"))
+    }
+
+    pub fn budgeted(&self) -> Document<Budgeted> {
+        Document::derived(self.root.join("budgeted.json"))
+    }
+
+    pub fn calendar(&self) -> Document<Calendar> {
+        Document::derived(self.root.join("days").join("calendar.json"))
+    }
+
+    /// Every document in one of the folders.
+    pub fn documents_in<T: Stored>(&self, folder: &str) -> Vec<Document<T>> {
+        let paths = file::list(&self.root.join(folder)).map(|entry| entry.path());
+        let is_json = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|extension| extension == "json")
+        };
+        paths.filter(is_json).map(Document::derived).collect()
+    }
+
+    /// The key of every repository that has a folder.
+    pub fn repository_keys(&self) -> Vec<String> {
+        let folders = file::list(&self.root.join("repos"));
+        folders
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .collect()
+    }
+
+    pub fn day_tab(&self, day: NaiveDate) -> Document<DayTab> {
         Document::derived(self.root.join("days").join(format!("{day}.json")))
     }
 
@@ -121,17 +179,13 @@ impl Store {
 
     /// Every bill, with whether it is for `te`'s own calls.
     pub fn bills(&self) -> Vec<(Document<Bill>, bool)> {
-        let paths = file::list(&self.root.join("spending")).map(|entry| entry.path());
-        let bill = |path: PathBuf| {
-            let is_overhead = path.to_string_lossy().ends_with(OVERHEAD);
-            (Document::derived(path), is_overhead)
+        let with_kind = |document: Document<Bill>| {
+            let is_overhead = document.path.to_string_lossy().ends_with(OVERHEAD);
+            (document, is_overhead)
         };
-        paths
-            .filter(|path| {
-                path.extension()
-                    .is_some_and(|extension| extension == "json")
-            })
-            .map(bill)
+        self.documents_in("spending")
+            .into_iter()
+            .map(with_kind)
             .collect()
     }
 

@@ -2,15 +2,15 @@
 
 use super::Repository;
 use crate::bounded::push_bounded;
+use crate::budget::Account;
 use crate::call::Digest;
-use crate::session::{Asks, Knowledge, Live};
-use crate::toolprune::Tool;
-use crate::usage::budget::Account;
-use crate::usage::{Spending, compaction};
+use crate::session::{Change, Feature, Knowledge, Mechanism, Session};
+use crate::usage::Spending;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-const MAX_HAPPENINGS: usize = 20;
+const MOST_CHANGES: usize = 20;
 
 /// A running session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,29 +20,12 @@ pub struct SessionRecord {
     /// For a subagent, the top-level session whose budget it shares.
     pub top: Option<String>,
     pub shell_directory: Option<String>,
-    pub plan: ToolPlan,
+    pub session: Session,
+    pub account: Account,
     /// Hidden groups that the person hears of with the first prompt. A web session may never get one.
     pub announcing: Vec<String>,
-    pub live: Live,
-    pub asks: Asks,
-    pub account: Account,
-    pub context: compaction::Context,
     /// What `te` did in it, for `/te`.
-    pub happenings: Happenings,
-}
-
-/// What a session goes without. It never grows: a tool can only move from `hidden` to `restored`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ToolPlan {
-    pub hidden: Vec<Tool>,
-    pub restored: Vec<String>,
-    pub blank_sections: Vec<String>,
-    /// The description of the tool that brings the others back.
-    pub way_back: Option<String>,
-    /// It was worked out from a request, which does not say what was hidden and has come back.
-    pub is_rebuilt: bool,
-    /// A prompt has gone out with it, so there is a history whose cache a change could lose.
-    pub is_in_use: bool,
+    pub changes: Changes,
 }
 
 /// One session's spending. It outlives the log that it was read from.
@@ -69,34 +52,67 @@ pub struct Learned {
     /// Stands for all that it was worked out from, so the fold knows when it is out of date.
     pub basis: Digest,
     pub knowledge: Knowledge,
+    /// It is from format 1, and may hold words that are no longer kept.
+    #[serde(default)]
+    pub needs_cleaning: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Happening {
+pub struct DatedChange {
     pub time_ms: i64,
     pub session: String,
-    /// `facts`, `tools`, `hint`, `nudge`, `notice` or `budget`.
-    pub kind: String,
-    pub text: String,
+    pub change: Change,
     /// It was decided and not done.
     pub shadow: bool,
+}
+
+/// The latest few, oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Changes(pub Vec<DatedChange>);
+
+impl Changes {
+    pub fn add(&mut self, change: DatedChange) {
+        push_bounded(&mut self.0, change, MOST_CHANGES);
+    }
 }
 
 /// What `te` did in a repository lately.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Activity {
-    /// Nudges and notices.
-    pub loops: Happenings,
+    pub loops: Changes,
     /// The groups of tools that the person knows to be hidden.
     pub announced: BTreeSet<String>,
 }
 
-/// The latest few, oldest first.
+/// What is known of the DSH on this machine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Happenings(pub Vec<Happening>);
+#[serde(default)]
+pub struct Host {
+    /// What each profile offered its latest session.
+    pub profiles: BTreeMap<String, BTreeSet<Feature>>,
+    /// The mechanisms whose latest effect the log did not show.
+    pub missed: BTreeSet<Mechanism>,
+    /// What the person is told only once, and has been.
+    pub said: BTreeSet<String>,
+}
 
-impl Happenings {
-    pub fn add(&mut self, happening: Happening) {
-        push_bounded(&mut self.0, happening, MAX_HAPPENINGS);
-    }
+/// Where a budget is set. The shim reads this while `te` does not answer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Budgeted {
+    pub everywhere: bool,
+    /// Each with its repository's key.
+    pub checkouts: BTreeMap<String, String>,
+}
+
+/// Which repository a checkout belongs to, whatever becomes of its path and its remote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnownCheckout {
+    pub key: String,
+    pub folder: PathBuf,
+}
+
+/// Nothing is learned from a session up to this time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unlearned {
+    pub until_ms: i64,
 }

@@ -1,10 +1,13 @@
 //! Follows TokenEconomizer's repository identity (the remote first, then the path), with SHA-256.
 
-use crate::call::{digest, safe};
+use crate::call::{Digest, digest, safe};
+use file_id::FileId;
 use serde::{Deserialize, Serialize};
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::UNIX_EPOCH;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Repository {
@@ -20,6 +23,7 @@ pub struct Names {
     pub folder: PathBuf,
     pub by_folder: Repository,
     pub by_remote: Option<Repository>,
+    git_folder: Option<PathBuf>,
 }
 
 impl Names {
@@ -46,9 +50,8 @@ impl Names {
                 Repository::named(parts[parts.len() - 1], &remote, &label, root.clone())
             });
         // Worktrees share their clone's `.git`, and so its identity.
-        let clone = checkout
-            .map(|(_, git)| git)
-            .filter(|git| git.ends_with(".git"));
+        let git_folder = checkout.map(|(_, git)| git);
+        let clone = git_folder.clone().filter(|git| git.ends_with(".git"));
         let folder = clone.as_deref().and_then(Path::parent).unwrap_or(&root);
         let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let path = real.to_string_lossy();
@@ -64,7 +67,35 @@ impl Names {
             by_folder: Repository::named(&name, &path, &name, root),
             by_remote,
             folder: real,
+            git_folder,
         }
+    }
+
+    /// Stands for this very checkout, under any name on its disk. A file's number alone would be used again.
+    pub fn mark_on_disk(&self) -> Option<Digest> {
+        let folder = self.git_folder.as_ref().unwrap_or(&self.folder);
+        let born = folder
+            .metadata()
+            .ok()?
+            .created()
+            .ok()?
+            .duration_since(UNIX_EPOCH)
+            .ok()?;
+        let number = match file_id::get_file_id(folder).ok()? {
+            FileId::Inode { inode_number, .. } => inode_number.into(),
+            FileId::LowRes { file_index, .. } => file_index.into(),
+            FileId::HighRes { file_id, .. } => file_id,
+        };
+        Some(digest([
+            born.as_nanos().to_le_bytes(),
+            number.to_le_bytes(),
+        ]))
+    }
+
+    /// Stands for the first thing that git did in it, which a move to another disk keeps, and so does a copy.
+    pub fn mark_in_history(&self) -> Option<Digest> {
+        let log = File::open(self.git_folder.as_ref()?.join("logs/HEAD")).ok()?;
+        Some(digest([BufReader::new(log).split(b'\n').next()?.ok()?]))
     }
 }
 

@@ -1,8 +1,11 @@
 //! Keeps the state folder bounded, and removes it on request.
 
+use super::edited::Object;
 use super::file::{self, Durability, TEMPORARY_PREFIX, list, with_suffix};
 use super::{Store, document};
+use crate::config::{entries_of, known_key};
 use anyhow::{Context, Result};
+use chrono::DateTime;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,11 +14,22 @@ use std::time::Duration;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const MAX_LOG_BYTES: u64 = 128 * 1024;
 /// All that `te` ever puts at the top of its folder, which the user may share with other things.
-const OWN_FOLDERS: &[&str] = &["live", "days", "spending", "summaries", "repos"];
+const OWN_FOLDERS: &[&str] = &[
+    "live",
+    "days",
+    "spending",
+    "summaries",
+    "unlearned",
+    "checkouts",
+    "repos",
+];
 const OWN_FILES: &[&str] = &[
     "config.json",
     "prices.json",
     "fold-index.json",
+    "host.json",
+    "habits.json",
+    "budgeted.json",
     "errors.log",
     "fold.lock",
     "fold-queue.lock",
@@ -104,14 +118,35 @@ impl Store {
         files
     }
 
-    /// A folder such as `summaries` may have been there before `te`, with files of the user's own. An empty
-    /// one is what a power cut leaves.
-    fn is_a_strangers(&self, path: &Path) -> bool {
-        path.parent().and_then(Path::parent) == Some(&self.root)
-            && path
-                .extension()
-                .is_some_and(|extension| extension == "json")
-            && !fs::read(path).is_ok_and(|bytes| bytes.is_empty() || document::is_document(&bytes))
+    /// `TE_HOME` may name a folder that other programs use too, so a file's name alone proves nothing.
+    /// An empty file is what a power cut leaves.
+    pub fn is_a_strangers(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let starts = |is_ours: fn(&[u8]) -> bool| {
+            fs::read(path).is_ok_and(|bytes| bytes.is_empty() || is_ours(&bytes))
+        };
+        let is_at_top = path.parent() == Some(&self.root);
+        if is_at_top && !self.is_shared
+            || path.parent().and_then(Path::parent) == Some(&self.root.join("repos"))
+        {
+            return false;
+        }
+        let is_ours = match name.as_ref() {
+            "config.json" if is_at_top => self
+                .settings(None)
+                .read()
+                .is_ok_and(|object| holds_only_settings(&object)),
+            "prices.json" if is_at_top => {
+                self.prices().read().is_ok_and(|object| !object.is_empty())
+            }
+            "errors.log" | "errors.log.1" => starts(is_error_log),
+            "te-report.html" => true,
+            _ if name.ends_with(".json") || name.ends_with(".lock") || name == "swept" => {
+                starts(document::is_document)
+            }
+            _ => true,
+        };
+        !is_ours
     }
 
     /// Inner ones first.
@@ -148,6 +183,24 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// Words such as `enabled` and `language` could be any program's.
+fn holds_only_settings(object: &Object) -> bool {
+    let entries = entries_of(object);
+    let is_marked =
+        object.contains_key("format") || entries.iter().any(|(key, _)| key.contains('_'));
+    is_marked && entries.iter().all(|(key, _)| known_key(key).is_ok())
+}
+
+fn is_error_log(bytes: &[u8]) -> bool {
+    let is_ours = |line: &str| {
+        let (time, rest) = line.split_once(' ').unwrap_or_default();
+        let is_place =
+            rest.starts_with("hook") || rest.starts_with("fold") || rest.ends_with(": panic");
+        is_place && DateTime::parse_from_rfc3339(time).is_ok()
+    };
+    String::from_utf8_lossy(bytes).lines().all(is_ours)
 }
 
 /// `None` too for a time in the future, as after the clock was set back.

@@ -16,7 +16,7 @@ const OTHER_PAUSE_MS: i64 = 5 * 60_000;
 /// The `budget_steps` that advice on loops is worked out for.
 pub const STEP_LIMIT: u64 = 150;
 /// The mean of 1,660 searches on one user's bill from DeepSeek.
-const SEARCH: Tokens = Tokens {
+pub const SEARCH: Tokens = Tokens {
     miss: 4740,
     hit: 1760,
     write: 0,

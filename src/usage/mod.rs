@@ -1,8 +1,7 @@
 //! Tokens and money: what was spent, on what, and the limits that a user set on it.
 
 pub mod advice;
-pub mod budget;
-pub mod compaction;
+pub mod cost_model;
 pub mod inputs;
 mod meter;
 mod model;
@@ -12,7 +11,7 @@ mod spending;
 pub mod split;
 mod totals;
 
-pub use meter::{Cause, Meter, Miss, STEP_LIMIT};
+pub use meter::{Cause, Meter, Miss, SEARCH, STEP_LIMIT};
 pub use model::ModelId;
 pub use prices::{Price, Prices};
 pub use slot::{Parts, Purpose, Request, SLOT_MS, Slot, quarter_of};

@@ -1,3 +1,6 @@
 //! Turns what the lower layers report, which is values, into sentences for a person.
 
+pub mod budgets;
+pub mod effects;
 pub mod gaps;
+pub mod settings;

@@ -212,7 +212,7 @@ fn in_a_chat_a_fact_is_taken_as_typed_and_no_error_names_another_repository() {
         .to_owned();
     crate::support::world::write(
         &world.state.join(format!("repos/{key}/knowledge.json")),
-        r#"{"format": 2}"#,
+        r#"{"format": 99}"#,
     );
     for line in ["doctor", "fold", "usage"].map(slash) {
         assert!(

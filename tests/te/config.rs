@@ -46,12 +46,12 @@ fn the_environment_beats_the_repository_which_beats_the_global_file() {
 fn a_wrong_key_or_value_is_named_and_changes_nothing() {
     let world = World::new();
     for (pair, message) in [
-        ("tool_prune=off", "did you mean toolprune?"),
+        ("toolprun=off", "did you mean toolprune?"),
         ("loopguard=stop", "it takes off, nudge or shadow"),
         ("loopguard.stagnation=NaN", "a number from 0 to 1"),
         ("loopguard.min_turns=true", "a whole number"),
         ("budget_day=-5", "an amount above 0"),
-        ("budget_day=1,50", "an amount above 0"),
+        ("budget_day=1,500", "an amount above 0"),
         ("budget_day=5eur", "an amount above 0"),
         ("budget_day=", "no value"),
         ("budget_day=.50", "a shell swallows `$`"),

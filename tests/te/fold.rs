@@ -158,13 +158,13 @@ fn damage_costs_only_what_is_damaged_and_doctor_names_it() {
         "not a log\n",
     );
     world.fold([&future, &oversized]);
-    assert_eq!(world.total("requests"), 9.0);
+    assert_eq!(world.total("requests"), 12.0);
     let report = world.fails(&["doctor"]);
     for problem in [
-        "a damaged frame",
-        "a damaged record",
-        "it is in format 9",
-        "a record over 64 MiB",
+        "A damaged frame",
+        "A damaged record",
+        "is in format 9",
+        "A record over 64 MiB",
         "is no DSH session's",
     ] {
         assert!(report.contains(problem), "{problem}: {report}");
@@ -225,7 +225,7 @@ fn replay_starts_from_nothing_and_writes_nothing() {
                 world.path_of(&logs[5]).to_str().unwrap()
             ])
             .starts_with(
-                "Of 1 session, 0 would have had facts, 0 hints, 0 fewer tools and 0 a nudge."
+                "Of 1 session, te would have taught facts in 0, given hints in 0, hidden tools in 0 and nudged in 0."
             )
     );
     world.save(
@@ -253,7 +253,7 @@ fn a_file_that_is_no_log_is_refused_and_not_remembered() {
     assert!(
         world
             .fails(&["fold", ".git/HEAD"])
-            .contains("does not start with a DSH session header")
+            .contains("is no DSH session's")
     );
     assert!(world.run(&["usage"]).stderr.is_empty());
 }

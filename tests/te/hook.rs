@@ -146,7 +146,7 @@ fn budget(world: &World) -> serde_json::Value {
 }
 
 #[test]
-fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
+fn a_checkout_keeps_its_state_through_a_first_remote_and_a_changed_one() {
     let mut world = World::new();
     world.ok(&["install"]);
     world.history(4, &[missing("rg TODO")]);
@@ -159,12 +159,11 @@ fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
 
     world.project = first;
     push_to(&world, "team/another");
-    assert_eq!((budget(&world), world.facts().as_str()), (json!("off"), ""));
-    assert!(
-        world
-            .ok(&["doctor"])
-            .contains("it was another repository before")
-    );
+    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
+    world.project = world.root.join("home/later");
+    write(&world.project.join(".git/HEAD"), "");
+    push_to(&world, "team/another");
+    assert_eq!(budget(&world), "2usd");
 }
 
 #[test]
@@ -263,14 +262,13 @@ fn off_and_shadow_change_nothing() {
         ("TE_ENABLED", "False"),
     ] {
         let mut world = taught();
-        world.ok(&["config", "set", "budget_steps=1"]);
         world.set(name, value);
         let session = world.start_with(&WIKI, json!({}));
         assert_eq!(session.opening, json!({}));
-        let receipt = if name == "TE_SHADOW" {
-            json!({ "counted": true })
-        } else {
+        let receipt = if name == "TE_DISABLE" {
             json!({})
+        } else {
+            json!({ "counted": true })
         };
         for _ in 0..12 {
             assert_eq!(session.call(&missing("ruff")), json!({}));

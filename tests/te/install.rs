@@ -184,11 +184,7 @@ fn doctor_explains_an_old_dsh_and_accepts_a_newer_one() {
     script(&world.root.join("bin/dsh"), "echo 0.1.5-rc.1");
     assert!(world.fails(&["doctor"]).contains("te's shim does nothing"));
     script(&world.root.join("bin/dsh"), "echo 1.4.0");
-    assert!(
-        world
-            .ok(&["doctor"])
-            .contains("newer than te was tested with")
-    );
+    assert!(world.ok(&["doctor"]).contains("neither run nor read about"));
 }
 
 #[test]

@@ -13,6 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["store"],
     &["os", "messages", "say"],
     &["session"],
+    &["budget", "compaction"],
     &["microskills", "toolprune", "usage"],
     &["config"],
     &["loopguard"],
@@ -28,6 +29,17 @@ fn layer(module: &str) -> usize {
         .unwrap_or_else(|| panic!("{module} is in no layer"))
 }
 
+fn imports(text: &str) -> Vec<&str> {
+    let mut modules = Vec::new();
+    for after in text.split("crate::").skip(1) {
+        match after.strip_prefix('{') {
+            Some(group) => modules.extend(group.split('}').next().unwrap().split(", ")),
+            None => modules.extend(after.split(|c: char| !c.is_ascii_lowercase()).next()),
+        }
+    }
+    modules
+}
+
 #[test]
 fn imports_point_down_and_the_mechanisms_are_pure() {
     let source = checkout().join("src");
@@ -38,11 +50,7 @@ fn imports_point_down_and_the_mechanisms_are_pure() {
             continue;
         }
         let text = std::fs::read_to_string(&path).unwrap();
-        for after in text.split("crate::").skip(1) {
-            let imported = after
-                .split(|c: char| !c.is_ascii_lowercase())
-                .next()
-                .unwrap();
+        for imported in imports(&text) {
             assert!(
                 imported == module || layer(imported) > layer(module),
                 "{} imports {imported}",

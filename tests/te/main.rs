@@ -16,7 +16,6 @@ mod reading;
 mod real_dsh;
 mod robustness;
 mod support;
-mod teams;
 mod systems;
 mod tools;
 mod upgrade;

@@ -96,6 +96,7 @@ fn the_commands_page_is_current() {
 
 #[test]
 fn the_settings_page_is_current() {
+    te::messages::choose(te::messages::Language::English);
     let default = |text: &str| {
         if text.is_empty() {
             "none".to_owned()
@@ -110,7 +111,7 @@ fn the_settings_page_is_current() {
                 "| `{}` | {} | {} | {} |\n",
                 key.name,
                 default(key.default),
-                key.expects,
+                te::messages::plain(key.expects),
                 key.help
             )
         })

@@ -539,6 +539,7 @@ fn every_released_state_folder_opens_whole() {
             let summary = |log: &std::path::Path| {
                 te::store::Store {
                     root: world.state.clone(),
+                    is_shared: false,
                 }
                 .summary::<te::fold::Folded>(log)
                 .path

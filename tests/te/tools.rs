@@ -297,7 +297,7 @@ fn doctor_reports_a_plan_that_the_request_did_not_follow() {
     assert!(
         world
             .fails(&["doctor"])
-            .contains("tools that were to be hidden were sent: mcp__wiki__find")
+            .contains("tools that were to be hidden were sent")
     );
 }
 

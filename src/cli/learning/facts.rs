@@ -52,6 +52,9 @@ enum Action {
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let index = context.fold();
     let repository = context.repository()?;
+    if args.action.is_some() {
+        context.remember_checkout();
+    }
     match &args.action {
         None => show(&repository, context),
         Some(Action::Forget { ids }) => set_forgotten(ids, true, &repository, context),
@@ -60,10 +63,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Action::Distill { .. }) => {
             let (env, trees) = (&context.env, index.trees());
             let history = History::load(env, &fold::recent(&trees, &repository.key))?;
-            let episodes = Episode::recent(
-                history.episodes(),
-                env.memory(&repository)?.decisions.reset_ms,
-            );
+            let episodes = Episode::recent(history.episodes());
             let distillery = env.store.distillery(&repository.key).load_or_default()?;
             let (window, prompt) =
                 fold::distiller_request(env, &repository, &episodes, &distillery)?;
@@ -91,7 +91,7 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
         context.settings(Some(repository)),
         context.env.memory(repository)?,
     );
-    let teacher = memory.outlook(&settings).teacher();
+    let teacher = memory.known(&settings).teacher();
     let block = teacher.block();
     let own = memory.decisions.facts.own_lines.iter().map(|line| {
         let is_shown = block.lines.contains(line);

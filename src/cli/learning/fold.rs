@@ -3,7 +3,7 @@
 use crate::cli::context::Context;
 use crate::dsh::log;
 use crate::fold;
-use crate::usage::counted;
+use crate::say;
 use crate::wording::gaps;
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
@@ -33,17 +33,17 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         if let Err(gap) = log::header(&mut File::open(path)?) {
             bail!(
                 "{}: {}",
-                crate::say!("cannot-read", path = path.display()),
+                say!("cannot-read", path = path.display()),
                 gaps::gap(gap, 1)
             );
         }
     }
     let folded = context.try_fold(&context.lock_fold()?, &logs)?;
     context.out.warn(gaps::notes(&folded.index));
-    context.done(&format!(
-        "Read what was new in {} of {}.",
-        folded.logs_read,
-        counted(folded.index.logs.len(), "log")
+    context.done(&say!(
+        "fold-done",
+        read = folded.logs_read,
+        logs = folded.index.logs.len()
     ))?;
     folded
         .failures

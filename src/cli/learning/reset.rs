@@ -2,29 +2,20 @@
 
 use crate::cli::context::Context;
 use crate::cli::output::Consent;
-use crate::session::Distillery;
-use anyhow::Result;
+use crate::say;
+use anyhow::{Result, bail};
 
 pub fn run(consent: &Consent, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
-    consent.ask(&format!(
-        "Forget the facts, tool evidence and turn lengths learned in {}?",
-        repository.label
-    ))?;
-    // DSH's logs stay, so a reset is a cut-off time: deleted knowledge would come back with the next fold.
-    let store = &context.env.store;
-    store
-        .decisions(&repository.key)
-        .update(|decisions| decisions.reset_ms = Some(context.env.now_ms))?;
-    store
-        .distillery(&repository.key)
-        .update(|distillery| *distillery = Distillery::default())?;
-    store
-        .activity(&repository.key)
-        .update(|activity| activity.announced.clear())?;
-    context.fold();
-    context.done(&format!(
-        "Reset {}. Only sessions from now on are learned from.",
-        repository.label
-    ))
+    consent.ask(&say!("reset-ask", repository = repository.label))?;
+    // The fold erases it, once it has read what is new. If this one is cut off, the next does.
+    let lock = context.lock_fold()?;
+    let decisions = context.env.store.decisions(&repository.key);
+    decisions.update(|decisions| decisions.reset_ms = Some(i64::MAX))?;
+    if let Some(failure) = context.try_fold(&lock, &[])?.failures.first()
+        && decisions.load_or_default()?.reset_ms.is_some()
+    {
+        bail!(context.explain(failure));
+    }
+    context.done(&say!("reset-done", repository = repository.label))
 }

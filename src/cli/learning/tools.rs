@@ -2,11 +2,11 @@
 
 use crate::cli::context::Context;
 use crate::config::{Settings, Toolprune, Value as _};
-use crate::dsh::tools::describe;
-use crate::environment::Memory;
-use crate::session::hides_tools;
+use crate::say;
+use crate::session::{Gate, Mechanism};
 use crate::toolprune::{Choices, Group, Ruling, State, Tool, WORTH_HIDING_BYTES, is_named};
-use crate::usage::{counted, short_count};
+use crate::usage::short_count;
+use crate::wording::effects;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -36,97 +36,65 @@ enum Action {
     },
 }
 
-/// The tools that recent sessions were offered, and those that the user hid.
-pub fn catalog(memory: &Memory) -> Vec<Tool> {
-    let mut sizes = memory.decisions.tools.hidden.clone();
-    sizes.extend(
-        memory
-            .knowledge
-            .tools
-            .iter()
-            .map(|(name, tool)| (name.clone(), tool.bytes)),
-    );
-    sizes
-        .iter()
-        .map(|(name, bytes)| describe(name, *bytes))
-        .collect()
+fn hides_tools(settings: &Settings) -> bool {
+    Gate::of(settings).applies(Mechanism::Tools)
 }
 
 pub fn summary(rulings: &[Ruling], settings: &Settings) -> String {
+    let in_state = |state: State| rulings.iter().filter(move |ruling| ruling.state == state);
     let size = |state: State| {
-        let tools: Vec<_> = rulings
-            .iter()
-            .filter(|ruling| ruling.state == state)
-            .collect();
-        let bytes: u32 = tools.iter().map(|ruling| ruling.tool.bytes).sum();
-        (!tools.is_empty()).then(|| {
-            format!(
-                "{} ({} bytes a request)",
-                counted(tools.len(), "tool"),
-                short_count(bytes.into())
+        let count = in_state(state).count();
+        let bytes: u32 = in_state(state).map(|ruling| ruling.tool.bytes).sum();
+        (count > 0).then(|| {
+            say!(
+                "tools-size",
+                count = count,
+                bytes = short_count(bytes.into())
             )
         })
     };
-    let watched = rulings
-        .iter()
-        .filter(|ruling| ruling.state == State::Watched && !ruling.high_risk)
-        .map(|ruling| ruling.disuse.sessions)
-        .max();
+    let watched = in_state(State::Watched).filter(|ruling| !ruling.high_risk);
+    let evidence = watched.map(|ruling| ruling.disuse.sessions).max();
     match (size(State::Hidden), size(State::Proposed)) {
-        _ if settings.toolprune == Toolprune::Off => {
-            "no tool is hidden, because toolprune is off".to_owned()
-        }
-        (Some(hidden), _) if hides_tools(settings) => format!("new sessions go without {hidden}"),
-        (Some(hidden), _) => format!("{hidden} would be hidden, but te is off or in shadow"),
-        (None, Some(proposed)) => format!("{proposed} can go: run `te tools apply`"),
-        (None, None) if rulings.is_empty() || watched.is_some() => {
-            format!(
-                "no tool is hidden yet ({} of {} sessions of evidence)",
-                watched.unwrap_or(0),
-                settings.toolprune_sessions
+        _ if settings.toolprune == Toolprune::Off => say!("tools-off"),
+        (Some(tools), _) if hides_tools(settings) => say!("tools-going-without", tools = tools),
+        (Some(tools), _) => say!("tools-would-hide", tools = tools),
+        (None, Some(tools)) => say!("tools-proposed", tools = tools),
+        (None, None) if rulings.is_empty() || evidence.is_some() => {
+            say!(
+                "tools-none-yet",
+                sessions = evidence.unwrap_or(0),
+                needed = settings.toolprune_sessions
             )
         }
-        (None, None) => "no tool is hidden".to_owned(),
+        (None, None) => say!("tools-none"),
     }
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     context.fold();
     let repository = context.repository()?;
-    let (settings, mut memory) = (
-        context.settings(Some(&repository)),
-        context.env.memory(&repository)?,
-    );
-    let catalog = catalog(&memory);
-    let rulings = memory.outlook(&settings).rulings(&catalog);
-    let Some(action) = args
-        .action
-        .as_ref()
-        .filter(|action| !matches!(action, Action::Show))
-    else {
-        return show(&rulings, &settings, &repository.label, context);
+    let settings = context.settings(Some(&repository));
+    let mut memory = context.env.memory(&repository)?;
+    let catalog = memory.known(&settings).catalog();
+    let rulings = memory.known(&settings).rulings(&catalog);
+    let action = match &args.action {
+        None | Some(Action::Show) => return show(&rulings, &settings, &repository.label, context),
+        Some(action) => action,
     };
-    memory.decisions.tools =
+    let document = context.env.store.decisions(&repository.key);
+    memory.decisions.tools = document.try_update(|decisions| {
+        decide(action, &rulings, &mut decisions.tools)?;
+        Ok(decisions.tools.clone())
+    })?;
+    let after = memory.known(&settings).rulings(&catalog);
+    let is_too_small = after.iter().any(|ruling| ruling.state == State::TooSmall);
+    if matches!(action, Action::Hide { .. }) && is_too_small {
         context
-            .env
-            .store
-            .decisions(&repository.key)
-            .try_update(|decisions| {
-                decide(action, &rulings, &mut decisions.tools)?;
-                Ok(decisions.tools.clone())
-            })?;
-    let after = memory.outlook(&settings).rulings(&catalog);
-    if matches!(action, Action::Hide { .. })
-        && after.iter().any(|ruling| ruling.state == State::TooSmall)
-    {
-        context.out.warn([format!(
-            "Nothing is hidden until it totals {WORTH_HIDING_BYTES} bytes."
-        )]);
+            .out
+            .warn([say!("tools-too-small", bytes = WORTH_HIDING_BYTES)]);
     }
-    context.done(&format!(
-        "Done: {}. Open sessions keep the tools that they have.",
-        summary(&after, &settings)
-    ))
+    context.done(&say!("tools-done", summary = summary(&after, &settings)))
 }
 
 fn decide(action: &Action, rulings: &[Ruling], choices: &mut Choices) -> Result<()> {
@@ -151,14 +119,12 @@ fn decide(action: &Action, rulings: &[Ruling], choices: &mut Choices) -> Result<
             .filter(|ruling| is_named(ruling.tool, &name))
             .collect();
         if named.is_empty() {
-            bail!(
-                "no recent session here was offered {name:?}, so nothing was changed; `te tools` lists them"
-            );
+            bail!(say!("tools-unknown", name = format!("{name:?}")));
         }
         let is_free = named.iter().any(|ruling| ruling.state != State::Protected);
         ensure!(
             is_free || !hides,
-            "{name:?} is protected: the agent needs it, or toolprune_protect names it"
+            say!("tools-protected", name = format!("{name:?}"))
         );
         // A family stays or goes whole.
         let is_kin = |tool: &Tool| {
@@ -185,26 +151,32 @@ fn decide(action: &Action, rulings: &[Ruling], choices: &mut Choices) -> Result<
 }
 
 fn show(rulings: &[Ruling], settings: &Settings, label: &str, context: &mut Context) -> Result<()> {
+    let host = context
+        .env
+        .store
+        .host()
+        .load_or_default()
+        .unwrap_or_default();
+    let was_missed = host.missed.contains(&Mechanism::Tools);
     let out = &mut *context.out;
     if context.json {
-        let tool = |Ruling {
-                        tool,
-                        disuse,
-                        high_risk,
-                        state,
-                    }: &Ruling| {
-            json!({ "name": tool.name, "group": tool.group_name(), "bytes": tool.bytes, "state": state, "high_risk": high_risk,
-                    "unused_sessions": disuse.sessions, "unused_prompts": disuse.prompts })
-        };
-        return out.json(
-            &json!({ "mode": settings.toolprune.show(), "tools": rulings.iter().map(tool).collect::<Vec<_>>() }),
+        let tools: Vec<_> = rulings.iter().map(to_json).collect();
+        return out.json(&json!({ "mode": settings.toolprune.show(), "tools": tools, "not_seen_in_logs": was_missed }));
+    }
+    let mut summary = summary(rulings, settings);
+    if was_missed {
+        summary = say!(
+            "status-but-missed",
+            text = summary,
+            what = effects::missed(Mechanism::Tools)
         );
     }
-    out.heading(format!("In {label}, {}.", summary(rulings, settings)));
+    out.heading(say!("tools-heading", repository = label, summary = summary));
+    let core = say!("tools-core");
     let mut groups: BTreeMap<(&str, State), Vec<&Ruling>> = BTreeMap::new();
     for ruling in rulings {
         let name = if ruling.tool.group == Group::Core {
-            "(core tools)"
+            &core
         } else {
             ruling.tool.group_name()
         };
@@ -213,48 +185,61 @@ fn show(rulings: &[Ruling], settings: &Settings, label: &str, context: &mut Cont
     let bytes = |members: &[&Ruling]| members.iter().map(|ruling| ruling.tool.bytes).sum::<u32>();
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, members)| std::cmp::Reverse(bytes(members)));
-    let row = |((name, state), members): &((&str, State), Vec<&Ruling>)| {
-        let least = members
-            .iter()
-            .map(|ruling| ruling.disuse)
-            .min_by_key(|disuse| disuse.sessions)
-            .unwrap_or_default();
-        let unused = format!(
-            "{}, {}",
-            counted(least.sessions, "session"),
-            counted(least.prompts, "prompt")
-        );
-        let state = match state {
-            State::Protected => "protected",
-            State::Restored => "restored by you",
-            State::Used => "in use",
-            State::Watched if members[0].high_risk => {
-                "watched (its server is in use, so it needs 3 times the evidence)"
-            }
-            State::Watched => "watched",
-            State::TooSmall => "too small to be worth hiding",
-            State::Proposed => "proposed",
-            State::Hidden if hides_tools(settings) => "hidden",
-            State::Hidden => "would be hidden",
+    let row = |((name, _), members): &((&str, State), Vec<&Ruling>)| {
+        let disuses = members.iter().map(|ruling| ruling.disuse);
+        let unused = match disuses.min_by_key(|disuse| disuse.sessions) {
+            Some(least) if least.sessions > 0 => say!(
+                "tools-unused",
+                sessions = least.sessions,
+                prompts = least.prompts
+            ),
+            _ => "-".to_owned(),
         };
-        let unused = if least.sessions == 0 {
-            "-".to_owned()
-        } else {
-            unused
-        };
+        let state = state_of(members[0], hides_tools(settings), was_missed);
         vec![
             (*name).to_owned(),
             members.len().to_string(),
             bytes(members).to_string(),
             unused,
-            state.to_owned(),
+            state,
         ]
     };
+    let columns = [
+        say!("tools-column-name"),
+        say!("tools-column-tools") + ">",
+        say!("tools-column-bytes") + ">",
+        say!("tools-column-unused"),
+        say!("tools-column-state"),
+    ];
     if !groups.is_empty() {
-        out.table(
-            &["name", "tools>", "bytes>", "unused for", "state"],
-            groups.iter().map(row),
-        );
+        out.table(&columns, groups.iter().map(row));
     }
     Ok(())
+}
+
+fn state_of(ruling: &Ruling, is_hiding: bool, was_missed: bool) -> String {
+    match ruling.state {
+        State::Protected => say!("tool-protected"),
+        State::Restored => say!("tool-restored"),
+        State::Used => say!("tool-in-use"),
+        State::Watched if ruling.high_risk => say!("tool-watched-longer"),
+        State::Watched => say!("tool-watched"),
+        State::TooSmall => say!("tool-too-small"),
+        State::Proposed => say!("tool-proposed"),
+        State::Hidden if !is_hiding => say!("tool-would-hide"),
+        State::Hidden if was_missed => say!("tool-still-sent"),
+        State::Hidden => say!("tool-hidden"),
+    }
+}
+
+fn to_json(ruling: &Ruling) -> serde_json::Value {
+    json!({
+        "name": ruling.tool.name,
+        "group": ruling.tool.group_name(),
+        "bytes": ruling.tool.bytes,
+        "state": ruling.state,
+        "high_risk": ruling.high_risk,
+        "unused_sessions": ruling.disuse.sessions,
+        "unused_prompts": ruling.disuse.prompts,
+    })
 }

@@ -6,7 +6,7 @@ use crate::dsh::plugin::Standing;
 use crate::dsh::tools::describe;
 use crate::environment::{Environment, Memory};
 use crate::fold::Folded;
-use crate::session::Outlook;
+use crate::session::Known;
 use crate::toolprune::{Group, State, Tool};
 use crate::usage::advice::{Advice, Change, Obstacle};
 use crate::usage::split::{Amount, Part, Split};
@@ -37,7 +37,7 @@ pub fn findings(scope: &Scope, env: &Environment, logs: &[Folded]) -> Vec<Advice
         let obstacle = obstacle(standing, &settings);
         advice.push(hide_servers(
             scope,
-            &memory.outlook(&settings),
+            &memory.known(&settings),
             &logs,
             obstacle,
         ));
@@ -118,18 +118,18 @@ fn obstacle(standing: Standing, settings: &Settings) -> Option<Obstacle> {
 /// MCP servers that went unused and are still sent.
 fn hide_servers(
     scope: &Scope,
-    outlook: &Outlook,
+    known: &Known,
     logs: &[&Folded],
     obstacle: Option<Obstacle>,
 ) -> Advice {
-    let busy = busy_groups(outlook, logs);
+    let busy = busy_groups(known, logs);
     let mut names = BTreeSet::new();
     let mut saving = Amount::default();
     for log in logs {
         let offer = log.summary.offer.iter();
         let catalog: Vec<Tool> = offer.map(|(name, bytes)| describe(name, *bytes)).collect();
         let mut bytes = 0;
-        for ruling in outlook.rulings(&catalog) {
+        for ruling in known.rulings(&catalog) {
             let is_still_sent = match ruling.state {
                 State::Watched | State::Proposed => true,
                 State::Hidden => obstacle.is_some(),
@@ -159,10 +159,10 @@ fn hide_servers(
     Advice { change, saving }
 }
 
-fn busy_groups(outlook: &Outlook, logs: &[&Folded]) -> BTreeSet<Group> {
+fn busy_groups(known: &Known, logs: &[&Folded]) -> BTreeSet<Group> {
     let stretches = logs.iter().flat_map(|log| &log.summary.stretches);
     let used = stretches.flat_map(|stretch| &stretch.tools.used);
-    let known = outlook.knowledge.tools.iter();
+    let known = known.knowledge.tools.iter();
     let ever_used = known
         .filter(|(_, tool)| tool.ever_used)
         .map(|(name, _)| name);

@@ -6,6 +6,7 @@ use crate::config::{
     normal_key,
 };
 use crate::store::Repository;
+use crate::wording::settings as wording;
 use anyhow::{Result, anyhow, bail};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
 use serde_json::{Map, Value, json};
@@ -46,7 +47,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Action::Set { pairs }) => {
             assignments(pairs, context.env.settings(Some(&repository.key)).settings)?
         }
-        Some(Action::Unset { keys }) => keys.iter().map(|key| (normal_key(key), None)).collect(),
+        Some(Action::Unset { keys }) => keys.iter().map(|key| (meant_key(key), None)).collect(),
     };
     if changes.iter().any(|(key, _)| key == "enabled") {
         // What happened so far is read under the setting that held then.
@@ -61,7 +62,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let is_in = |object: &Map<String, Value>, key: &str| {
         entries_of(object)
             .iter()
-            .any(|(stored, _)| normal_key(stored) == key)
+            .any(|(stored, _)| meant_key(stored) == key)
     };
     // A global key that strayed into the repository's file is unset there.
     let strays = matches!(args.action, Some(Action::Unset { .. }))
@@ -73,7 +74,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         // A misspelt key that is in the file can be unset.
         let is_stored = is_in(&file(is_global(key)).read()?, key);
         if let (Err(problem), false) = (known_key(key), is_stored) {
-            bail!(problem);
+            bail!(wording::problem(&problem));
         }
     }
     let is_unused_folder =
@@ -113,6 +114,10 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             }
         ));
     }
+    if changes.iter().any(|(key, _)| !is_global(key)) && context.named_repository.is_none() {
+        context.env.remember_checkout(&context.cwd)?;
+    }
+    context.env.list_budgets([&repository])?;
     let resolved = context.env.settings(Some(&repository.key));
     for (key, value) in &changes {
         let written = if is_global(key) {
@@ -132,6 +137,11 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         }
     }
     context.done(&said.join(" "))
+}
+
+/// The setting that a key stands for, or else the key as it was typed.
+fn meant_key(typed: &str) -> String {
+    known_key(typed).unwrap_or_else(|_| normal_key(typed))
 }
 
 /// `key=value`, and also `key value` and `key = value`.
@@ -160,7 +170,9 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
         if text.trim().is_empty() {
             bail!("{key} was given no value; to clear it, use `te config unset {key}`");
         }
-        settings.set(key, text).map_err(|problem| anyhow!(problem))
+        settings
+            .set(key, text)
+            .map_err(|problem| anyhow!(wording::problem(&problem)))
     };
     let checked: Vec<(String, String)> = pairs.into_iter().map(check).collect::<Result<_>>()?;
     Ok(checked
@@ -177,7 +189,7 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
 /// The key is found however it was spelled, and every other entry stays.
 fn change(object: &CstObject, key: &str, value: Option<&str>) {
     let name = |entry: &CstObjectProp| {
-        normal_key(
+        meant_key(
             &entry
                 .name()
                 .and_then(|name| name.decoded_value().ok())
@@ -190,7 +202,11 @@ fn change(object: &CstObject, key: &str, value: Option<&str>) {
         .filter_map(|entry| entry.object_value())
         .flat_map(|group| group.properties());
     let mut entries: Vec<CstObjectProp> = grouped
-        .filter(|entry| Some(name(entry).as_str()) == key.strip_prefix(THRESHOLD_PREFIX))
+        .filter(|entry| {
+            [THRESHOLD_PREFIX, "budget_"]
+                .iter()
+                .any(|group| key.strip_prefix(group) == Some(&name(entry)))
+        })
         .collect();
     entries.extend(
         object
@@ -230,12 +246,13 @@ fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
         )
     });
     let out = &mut *context.out;
-    out.warn(resolved.warnings.clone());
+    let warnings = wording::warnings(&resolved.warnings);
+    out.warn(warnings.clone());
     if context.json {
         let settings: Map<String, Value> = values
             .map(|((value, source), name)| (name, json!({ "value": value, "source": source })))
             .collect();
-        return out.json(&json!({ "settings": settings, "warnings": resolved.warnings }));
+        return out.json(&json!({ "settings": settings, "warnings": warnings }));
     }
     out.heading(format!(
         "Settings for {}",

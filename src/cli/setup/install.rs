@@ -1,8 +1,11 @@
 //! `te install` and `te uninstall`
 
+use crate::cli::compactions::{self, Compactions};
 use crate::cli::context::Context;
+use crate::cli::money::scope::{self, Scope};
+use crate::cli::next_session::NextSession;
 use crate::cli::output::Consent;
-use crate::cli::status::Prospect;
+use crate::config::{CompactAt, Settings};
 use crate::dsh::plugin::{Edit, PACKAGE};
 use crate::environment::Environment;
 use crate::os;
@@ -35,7 +38,7 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
     if args.dry_run {
         return preview(&edit, context);
     }
-    let index = context.fold();
+    let scope = Scope::new(&scope::Args::everywhere(), context)?;
     context.done(&if edit.before == edit.after {
         say!("install-done-already", path = path.display())
     } else {
@@ -43,16 +46,43 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
     })?;
     if !context.json {
         let repository = context.repository()?;
-        let prospect = Prospect::of(&repository, context)?;
+        let next = NextSession::of(&repository, context)?;
         context.out.heading(say!(
             "install-read",
-            all = index.trees().len(),
+            all = scope.index.trees().len(),
             repository = repository.label,
-            here = prospect.sessions,
+            here = next.sessions,
         ));
-        prospect.print(context.out);
+        next.print(context.out);
+        let settings = context.settings(Some(&repository));
+        context.out.line("");
+        context
+            .out
+            .line(about_the_bill(&scope, &context.env, &settings));
     }
     Ok(())
+}
+
+fn about_the_bill(scope: &Scope, env: &Environment, settings: &Settings) -> String {
+    let totals = scope.totals();
+    let history = Compactions::of(scope, env, None);
+    let so_far = if totals.requests == 0 {
+        say!("bill-none-yet")
+    } else {
+        say!("bill-so-far", bill = scope.bill_of(&totals))
+    };
+    let effect = match history.what_if(scope).or_else(|| history.estimate(scope)) {
+        Some(estimate) => estimate,
+        None if settings.compact_at == CompactAt::Auto => say!("bill-no-long-session"),
+        None => {
+            return say!(
+                "bill-setting",
+                so_far = so_far,
+                setting = compactions::setting(settings)
+            );
+        }
+    };
+    say!("bill-with-effect", so_far = so_far, effect = effect)
 }
 
 /// Lets an upgrade take effect. A failure leaves the earlier version running, which `te doctor` reports.

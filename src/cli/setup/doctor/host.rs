@@ -1,10 +1,13 @@
-//! Checks DSH's side: the installation and DSH's version.
+//! Checks DSH's side: its version, what it offers, and whether te's effects reach its logs.
 
 use super::{Check, install};
-use crate::dsh::version;
+use crate::dsh::version::{self, Familiarity};
 use crate::environment::Environment;
 use crate::fold::{Index, Tree};
-use std::cmp::Ordering;
+use crate::say;
+use crate::session::Feature;
+use crate::wording::effects;
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -14,6 +17,18 @@ pub fn checks(env: &Environment, index: &Index) -> Vec<Check> {
     let trees = index.trees();
     let mut checks = install::checks(env, trees.first());
     checks.push(dsh_version(env, trees.first()));
+    let host = env.store.host().load_or_default().unwrap_or_default();
+    for (profile, offered) in &host.profiles {
+        checks.extend(features(profile, offered));
+    }
+    for mechanism in index.missed(env.now_ms) {
+        let detail = say!("doctor-missed", what = effects::missed(mechanism));
+        checks.push(Check::problem(
+            "effects",
+            detail,
+            say!("doctor-missed-remedy"),
+        ));
+    }
     checks
 }
 
@@ -21,31 +36,91 @@ fn dsh_version(env: &Environment, latest: Option<&Tree>) -> Check {
     let printed = first_line_of(&mut env.dsh.version_command(), "", Duration::from_secs(15))
         .unwrap_or_default();
     let too_old = |what: &str| {
-        let detail = format!(
-            "{what}: before 0.2, DSH does not wait for a plugin when a session starts, so te's shim does nothing"
-        );
         Check::problem(
             "DSH",
-            detail,
-            "Upgrade DSH. Its logs are read all the same.",
+            say!("doctor-too-old", what = what),
+            say!("doctor-upgrade-dsh"),
         )
     };
     match (version::printed(&printed), latest) {
-        (Some((name, Ordering::Less)), _) => too_old(name),
-        (Some((name, Ordering::Equal)), _) => Check::ok("DSH", name),
-        (Some((name, Ordering::Greater)), _) => Check::ok(
+        (Some((name, Familiarity::TooOld)), _) => too_old(name),
+        (Some((name, Familiarity::Run)), _) => {
+            Check::ok("DSH", say!("doctor-version-run", version = name))
+        }
+        (Some((name, Familiarity::ReadAbout)), _) => Check::ok(
             "DSH",
-            format!("{name}, newer than te was tested with; what it lacks is switched off"),
+            say!("doctor-version-read", version = name, run = version::RUN),
+        ),
+        (Some((name, Familiarity::Unknown)), _) => Check::ok(
+            "DSH",
+            say!("doctor-version-unknown", version = name, run = version::RUN),
         ),
         (None, Some(latest)) if version::is_from_older(latest.top.0) => {
-            too_old("the latest log is from DSH 0.1")
+            too_old(&say!("doctor-old-log"))
         }
-        (None, Some(_)) => Check::ok("DSH", "not on PATH, but its logs are from 0.2 or later"),
-        (None, None) => Check::warning(
-            "DSH",
-            "not on PATH, and it has no logs yet",
-            "If its home is elsewhere, set DSH_HOME.",
+        (None, Some(_)) => Check::ok("DSH", say!("doctor-only-logs", run = version::RUN)),
+        (None, None) => Check::warning("DSH", say!("doctor-no-dsh"), say!("doctor-set-home")),
+    }
+}
+
+/// What a profile offered its latest session, and each thing that it lacked.
+fn features(profile: &str, offered: &BTreeSet<Feature>) -> Vec<Check> {
+    let (had, lacked): (Vec<Feature>, Vec<Feature>) = Feature::ALL
+        .iter()
+        .partition(|feature| offered.contains(feature));
+    let names: Vec<&str> = had.iter().map(|feature| interface(*feature).0).collect();
+    let mut checks = vec![Check::ok(
+        "offers",
+        format!("{profile}: {}", names.join(", ")),
+    )];
+    for feature in lacked {
+        let (name, without) = interface(feature);
+        let detail = say!(
+            "doctor-lacks",
+            profile = profile,
+            name = name,
+            without = crate::messages::plain(without)
+        );
+        let is_harmless = [
+            Feature::LateTools,
+            Feature::StockCompaction,
+            Feature::CompactAll,
+        ]
+        .contains(&feature);
+        checks.push(if is_harmless {
+            Check::ok("lacks", detail)
+        } else {
+            Check::warning("lacks", detail, say!("doctor-lacks-remedy"))
+        });
+    }
+    checks
+}
+
+/// DSH's name for a feature, and the id of the message that says what happens without it.
+fn interface(feature: Feature) -> (&'static str, &'static str) {
+    match feature {
+        Feature::ToolList => ("tools.getAll/schemas", "without-tool-list"),
+        Feature::ToolHiding => ("tools.restrict", "without-tool-hiding"),
+        Feature::ToolAdding => ("tools.register", "without-tool-adding"),
+        Feature::LateTools => ("systemPrompt.assemble with tools", "without-late-tools"),
+        Feature::LastRequest => (
+            "session.requestHeader/deriveMessages",
+            "without-last-request",
         ),
+        Feature::Records => ("session.eventAt/surface", "without-records"),
+        Feature::CompactRegion => ("compaction.compactRegion", "without-compact-region"),
+        Feature::CompactAll => ("compaction.compactIfNeeded", "without-compact-all"),
+        Feature::StockCompaction => ("compaction-basic", "without-stock-compaction"),
+        Feature::Commands => ("commands", "without-commands"),
+        Feature::ModelCalls => ("llm.stream", "without-model-calls"),
+        Feature::ModelInfo => ("llm.resolveModelInfo", "without-model-info"),
+        Feature::LogFlush => ("sessions.flush", "without-log-flush"),
+        Feature::LogPath => ("sessionPersistence.locate", "without-log-path"),
+        Feature::Stopping => ("agent.cancel/inject", "without-stopping"),
+        Feature::Profile => ("profileContext", "without-profile"),
+        Feature::LaunchEnvironment | Feature::Unknown => {
+            ("launchEnvironment", "without-launch-environment")
+        }
     }
 }
 

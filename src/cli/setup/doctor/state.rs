@@ -5,8 +5,9 @@ use crate::cli::context::Context;
 use crate::cli::output::when;
 use crate::environment::Environment;
 use crate::fold::{self, Index};
+use crate::session::Distillery;
 use crate::store::file::{self, Durability};
-use crate::store::{SET_ASIDE, age, format_of};
+use crate::store::{Activity, Bill, Learned, SET_ASIDE, SessionRecord, Stored, age, format_of};
 use crate::usage::counted;
 use anyhow::Result;
 use chrono::DateTime;
@@ -44,8 +45,7 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
         });
     }
     let resolved = env.settings(Some(&repository.key));
-    let mut settings: Vec<Check> = resolved
-        .warnings
+    let mut settings: Vec<Check> = crate::wording::settings::warnings(&resolved.warnings)
         .into_iter()
         .chain(env.prices().1)
         .map(|warning| {
@@ -68,25 +68,6 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
     } else {
         settings
     });
-    let left_behind = index
-        .repositories
-        .values()
-        .filter(|known| known.root == repository.root && known.key != repository.key);
-    for known in left_behind.filter(|_| !env.store.settings(Some(&repository.key)).path.exists()) {
-        checks.extend(env.store.settings(Some(&known.key)).path.exists().then(|| {
-            Check::warning(
-                "checkout",
-                format!(
-                    "it was another repository before, {}, whose settings do not apply now",
-                    known.label
-                ),
-                format!(
-                    "If it is the same project, see `te config --repo {}` and set them again.",
-                    known.key
-                ),
-            )
-        }));
-    }
     if !repository.root.exists() {
         checks.push(Check::warning(
             "checkout",
@@ -163,7 +144,7 @@ fn files(env: &Environment) -> Vec<Check> {
         let is_document =
             name.ends_with(".json") && !["config.json", "prices.json"].contains(&name);
         let bytes = is_document.then(|| std::fs::read(path).ok())??;
-        if format_of(&bytes).is_some_and(|format| format > 2) {
+        if format_of(&bytes).is_some_and(|format| format > newest_format(path)) {
             return Some(Check::problem(
                 "files",
                 format!("{} was written by a newer te", path.display()),
@@ -180,13 +161,37 @@ fn files(env: &Environment) -> Vec<Check> {
         .collect()
 }
 
+fn newest_format(path: &Path) -> u64 {
+    let name = |path: Option<&Path>| {
+        path.and_then(Path::file_name)
+            .and_then(|name| name.to_str())
+            .map(str::to_owned)
+    };
+    match (name(path.parent()).as_deref(), name(Some(path)).as_deref()) {
+        (Some("summaries"), _) => fold::Folded::FORMAT,
+        (Some("spending"), _) => Bill::FORMAT,
+        (Some("live"), _) => SessionRecord::FORMAT,
+        (_, Some("fold-index.json")) => Index::FORMAT,
+        (_, Some("knowledge.json")) => Learned::FORMAT,
+        (_, Some("distiller.json")) => Distillery::FORMAT,
+        (_, Some("activity.json")) => Activity::FORMAT,
+        _ => 1,
+    }
+}
+
 fn logs(index: &Index) -> Vec<Check> {
     let problems = index.logs.iter().filter_map(|(path, entry)| {
         Some((path, crate::wording::gaps::gap(*entry.gaps.first()?, 1)))
     });
     let remedy = "The rest is counted. If DSH is newer than te, upgrade te.";
-    problems
-        .map(|(path, problem)| Check::warning("logs", format!("{path}: {problem}"), remedy))
+    let unlisted = index
+        .unlisted
+        .iter()
+        .map(|gap| crate::wording::gaps::gap(*gap, 1));
+    let in_logs = problems.map(|(path, problem)| format!("{path}: {problem}"));
+    unlisted
+        .chain(in_logs)
+        .map(|detail| Check::warning("logs", detail, remedy))
         .collect()
 }
 

@@ -1,0 +1,80 @@
+//! What `te` would have done in past sessions. It starts from nothing and writes nothing.
+
+mod play;
+
+pub use play::{Hint, Nudge, Replayed};
+
+use super::index::Index;
+use super::learn::History;
+use super::log::Folded;
+use crate::config::Preset;
+use crate::dsh::{Gap, Stamp};
+use crate::environment::Environment;
+use crate::store::Repository;
+use play::Player;
+use rayon::prelude::*;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Replay {
+    /// The top-level sessions, oldest first.
+    pub sessions: Vec<Replayed>,
+    /// The logs that were left out, or may not have been read whole.
+    pub gaps: Vec<(PathBuf, Gap)>,
+    pub left_out: usize,
+}
+
+pub fn replay(
+    env: &Environment,
+    logs: &[PathBuf],
+    only: Option<&Repository>,
+    preset: Option<Preset>,
+) -> Replay {
+    let mut replay = Replay::default();
+    let mut index = Index::default();
+    let mut summaries: HashMap<&Path, Folded> = HashMap::new();
+    let read: Vec<_> = logs
+        .par_iter()
+        .map(|path| Folded::read(env, path, None))
+        .collect();
+    for (path, folded) in logs.iter().zip(read) {
+        match folded.and_then(|folded| folded.ok_or(Gap::NoHeader)) {
+            Ok(folded) => {
+                let entry = folded.entry(Stamp::default());
+                replay
+                    .gaps
+                    .extend(entry.gaps.iter().map(|gap| (path.clone(), *gap)));
+                index.insert(path, entry, None);
+                summaries.insert(path, folded);
+            }
+            Err(gap) => {
+                replay.gaps.push((path.clone(), gap));
+                replay.left_out += 1;
+            }
+        }
+    }
+    let mut paths: HashMap<&str, &Path> = HashMap::new();
+    let mut repositories: BTreeMap<&str, Vec<Vec<Folded>>> = BTreeMap::new();
+    for tree in index.trees() {
+        let key = tree.top.1.repository.as_str();
+        if only.is_none_or(|only| only.key == key) {
+            paths.extend(
+                tree.logs()
+                    .map(|(path, entry)| (entry.session.as_str(), path)),
+            );
+            let team = tree.logs().filter_map(|(path, _)| summaries.remove(path));
+            repositories.entry(key).or_default().push(team.collect());
+        }
+    }
+    let prices = env.prices().0;
+    for (key, trees) in repositories {
+        let mut settings = env.settings(Some(key)).settings;
+        settings.loopguard_aggr = preset.unwrap_or(settings.loopguard_aggr);
+        let history = History::of(trees);
+        let player = Player::new(env, &settings, &prices, &history, &paths);
+        replay.sessions.extend(player.play_all());
+    }
+    replay.sessions.sort_by_key(|session| session.started_ms);
+    replay
+}

@@ -1,0 +1,347 @@
+//! Gives a log's records to the engine, as the events that hooks would have brought.
+
+use crate::call::{Place, Reading};
+use crate::compaction::Habits;
+use crate::config::Settings;
+use crate::dsh::log::Bookmark;
+use crate::dsh::tools::{DshTools, describe};
+use crate::environment::Environment;
+use crate::fold::{Folded, History};
+use crate::microskills::NoMachine;
+use crate::session::{
+    Decisions, Effect, Episode, Event, Features, Gate, Knowledge, Known, Logged, Record, Session,
+    Start, StartKind, Step,
+};
+use crate::usage::{Cost, Prices, Purpose, Request, Totals};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::path::Path;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Replayed {
+    pub session_id: String,
+    pub repository: String,
+    pub started_ms: i64,
+    pub forked_from: Option<String>,
+    pub calls: usize,
+    pub requests: usize,
+    pub facts: Vec<String>,
+    pub hidden_tools: Vec<String>,
+    pub restored_tools: Vec<String>,
+    pub hints: Vec<Hint>,
+    pub nudges: Vec<Nudge>,
+    pub notices: Vec<Nudge>,
+    /// The facts that came after each of the log's own compactions.
+    pub facts_again: Vec<Vec<String>>,
+    /// The requests before which `te` would have asked for a compaction of the context as it is logged.
+    pub compaction_requests: Vec<usize>,
+    pub spent: Cost,
+    /// An estimate of what `compact_at=auto` would have taken off that. It can be negative.
+    pub estimated_saving: Cost,
+    pub estimated_compactions: usize,
+    pub subagents: Vec<Replayed>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hint {
+    pub call: usize,
+    pub text: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Nudge {
+    pub call: usize,
+    pub reason: String,
+    #[serde(skip)]
+    pub found: crate::loopguard::Loop,
+}
+
+/// Plays one repository's sessions.
+pub struct Player<'a> {
+    env: &'a Environment,
+    settings: &'a Settings,
+    prices: &'a Prices,
+    episodes: Vec<Episode<'a>>,
+    paths: &'a HashMap<&'a str, &'a Path>,
+    /// By the session that they came from, oldest first. Those that came from none that is known are under "".
+    children: HashMap<&'a str, Vec<&'a Folded>>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(
+        env: &'a Environment,
+        settings: &'a Settings,
+        prices: &'a Prices,
+        history: &'a History,
+        paths: &'a HashMap<&'a str, &'a Path>,
+    ) -> Self {
+        let started: HashMap<&str, i64> = history
+            .logs()
+            .map(|log| (log.header.id.as_str(), log.header.created_ms))
+            .collect();
+        let mut children: HashMap<&str, Vec<&Folded>> = HashMap::new();
+        for log in history.logs() {
+            let header = &log.header;
+            let is_earlier = |parent: &&str| {
+                started
+                    .get(parent)
+                    .is_some_and(|at| *at < header.created_ms)
+            };
+            let parent = header
+                .delegated_by
+                .as_deref()
+                .or(header.forked_from.as_deref().filter(is_earlier));
+            children
+                .entry(parent.unwrap_or_default())
+                .or_default()
+                .push(log);
+        }
+        children
+            .values_mut()
+            .for_each(|logs| logs.sort_by_key(|log| log.header.created_ms));
+        Self {
+            env,
+            settings,
+            prices,
+            episodes: history.episodes(),
+            paths,
+            children,
+        }
+    }
+
+    pub fn play_all(&self) -> Vec<Replayed> {
+        let firsts = self.children_of("").par_iter();
+        firsts.flat_map(|log| self.play(log, None)).collect()
+    }
+
+    fn children_of(&self, session: &str) -> &[&'a Folded] {
+        self.children.get(session).map_or(&[], Vec::as_slice)
+    }
+
+    /// The session with its subagents inside it, and then its forks.
+    fn play(&self, log: &Folded, parent: Option<&Session>) -> Vec<Replayed> {
+        let header = &log.header;
+        let mut earlier = self.episodes.clone();
+        earlier.retain(|episode| episode.last_ms < header.created_ms);
+        let mut run = Run {
+            player: self,
+            log,
+            parent,
+            knowledge: Knowledge::of(&Episode::recent(earlier), &[]),
+            place: self.env.place(&log.repository),
+            session: Session::default(),
+            replayed: self.outline(log),
+            early: Some(Vec::new()),
+            offer: BTreeMap::new(),
+            last_request: None,
+            has_recall: false,
+        };
+        let children = self.children_of(&header.id);
+        // A child starts from what its parent had been told by then.
+        let mut snapshots: Vec<Session> = Vec::new();
+        // It was read a moment ago, and whatever is wrong with it has been said.
+        if let Ok(mut file) = File::open(self.paths[header.id.as_str()]) {
+            let _ = Bookmark::default().advance(&mut file, header, |logged| {
+                let is_born = |child: &&Folded| child.header.created_ms < logged.time_ms;
+                while run.early.is_none() && children.get(snapshots.len()).is_some_and(is_born) {
+                    snapshots.push(run.session.clone());
+                }
+                run.take(logged);
+            });
+        }
+        run.start();
+        snapshots.resize(children.len(), run.session);
+        let mut sessions = vec![run.replayed];
+        for (child, snapshot) in children.iter().zip(&snapshots) {
+            let played = self.play(child, Some(snapshot));
+            match child.header.delegated_by {
+                Some(_) => sessions[0].subagents.extend(played),
+                None => sessions.extend(played),
+            }
+        }
+        sessions
+    }
+
+    fn outline(&self, log: &Folded) -> Replayed {
+        let possible = &log.summary.compactions.possible;
+        Replayed {
+            session_id: log.header.id.clone(),
+            repository: log.repository.label.clone(),
+            started_ms: log.header.created_ms,
+            forked_from: log.header.forked_from.clone(),
+            spent: Totals::of(&log.summary.meter.spending.slots, self.prices).cost,
+            estimated_saving: possible.iter().map(|possible| possible.net).sum(),
+            estimated_compactions: possible.len(),
+            ..Replayed::default()
+        }
+    }
+}
+
+/// One log being played.
+struct Run<'a> {
+    player: &'a Player<'a>,
+    log: &'a Folded,
+    parent: Option<&'a Session>,
+    /// As of its start: a replay learns from a session only once that has ended.
+    knowledge: Knowledge,
+    place: Place,
+    session: Session,
+    replayed: Replayed,
+    /// The log shows a session's tools only after its first prompt, so records wait here until its first answer.
+    early: Option<Vec<Logged>>,
+    offer: BTreeMap<String, u32>,
+    last_request: Option<Request>,
+    has_recall: bool,
+}
+
+impl Run<'_> {
+    fn take(&mut self, logged: Logged) {
+        match (&logged.record, &mut self.early) {
+            (Record::Offer(offer), _) => self.offer.clone_from(offer),
+            _ if logged.inherited => {}
+            (Record::Request(_) | Record::Call(_), _) | (_, None) => {
+                self.start();
+                self.play(logged);
+            }
+            (_, Some(early)) => early.push(logged),
+        }
+    }
+
+    fn start(&mut self) {
+        let Some(early) = self.early.take() else {
+            return;
+        };
+        let header = &self.log.header;
+        let kind = match header.forked_from {
+            Some(_) => StartKind::Forked { facts_lost: false },
+            None => StartKind::Fresh,
+        };
+        self.send_start(kind, self.parent, header.created_ms);
+        early.into_iter().for_each(|logged| self.play(logged));
+    }
+
+    fn send_start(&mut self, kind: StartKind, parent: Option<&Session>, time_ms: i64) {
+        let catalog = self
+            .offer
+            .iter()
+            .map(|(name, bytes)| describe(name, *bytes));
+        let start = Start {
+            kind,
+            is_subagent: self.log.header.delegated_by.is_some(),
+            parent,
+            catalog: (!self.offer.is_empty()).then(|| catalog.collect()),
+            offered: None,
+            features: &Features::all(),
+        };
+        self.send(Event::Start(start), time_ms);
+    }
+
+    fn play(
+        &mut self,
+        Logged {
+            record, time_ms, ..
+        }: Logged,
+    ) {
+        match record {
+            Record::Resumed => {
+                self.send_start(StartKind::Resumed { facts_lost: false }, None, time_ms)
+            }
+            Record::Prompt { origin, text } => self.send(
+                Event::Prompt {
+                    origin,
+                    text: &text,
+                },
+                time_ms,
+            ),
+            Record::Request(request) if request.purpose == Purpose::Agent => {
+                self.send_step(request)
+            }
+            Record::Call(call) => {
+                let place = self.place.clone();
+                self.send(Event::Call(&Reading::of(&call, &place)), time_ms);
+                self.replayed.calls += 1;
+            }
+            Record::Compacted => {
+                // In a session, the step that a compaction falls in has been asked about by now.
+                let last_request = self.last_request.take();
+                self.send(Event::TurnEnded { last_request }, time_ms);
+                self.replayed.facts_again.push(Vec::new());
+                let features = &Features::all();
+                self.send(
+                    Event::Compacted {
+                        summarised: Default::default(),
+                        features,
+                    },
+                    time_ms,
+                );
+            }
+            Record::TurnEnded(_) => {
+                let last_request = self.last_request.take();
+                self.send(Event::TurnEnded { last_request }, time_ms);
+            }
+            _ => {}
+        }
+    }
+
+    fn send_step(&mut self, request: Request) {
+        let step = Step {
+            last_request: self.last_request.take(),
+            model: Some(request.model.clone()),
+            is_headless: false,
+            has_recall: self.has_recall,
+            features: &Features::all(),
+            prices: self.player.prices,
+            habits: Habits::default(),
+        };
+        self.send(Event::Step(step), request.time_ms);
+        self.replayed.requests += 1;
+        self.last_request = Some(request);
+    }
+
+    fn send(&mut self, event: Event, now_ms: i64) {
+        let known = Known {
+            knowledge: &self.knowledge,
+            decisions: &Decisions::default(),
+            settings: self.player.settings,
+            machine: &NoMachine,
+            toolbox: &DshTools,
+            now_ms,
+        };
+        for decided in self.session.step(event, &known, Gate::OPEN) {
+            self.note(decided.effect);
+        }
+    }
+
+    fn note(&mut self, effect: Effect) {
+        let replayed = &mut self.replayed;
+        let call = replayed.calls;
+        let nudge = |found: crate::loopguard::Loop| Nudge {
+            call,
+            reason: found.reason(),
+            found,
+        };
+        match effect {
+            Effect::Teach { lines, .. } | Effect::Remind { facts: lines, .. } => {
+                *replayed
+                    .facts_again
+                    .last_mut()
+                    .unwrap_or(&mut replayed.facts) = lines;
+            }
+            Effect::HideTools(plan) => {
+                replayed.hidden_tools = plan.hidden.into_iter().map(|tool| tool.name).collect()
+            }
+            Effect::KeepHidden(hiding) if replayed.requests == 0 => {
+                replayed.hidden_tools = hiding.tools
+            }
+            Effect::ShowTools { names, .. } => replayed.restored_tools.extend(names),
+            Effect::Hint(text) => replayed.hints.push(Hint { call, text }),
+            Effect::Nudge(found) => replayed.nudges.push(nudge(found)),
+            Effect::StillLooping(found) => replayed.notices.push(nudge(found)),
+            Effect::Compact { .. } => replayed.compaction_requests.push(replayed.requests),
+            Effect::OfferRecall => self.has_recall = true,
+            _ => {}
+        }
+    }
+}

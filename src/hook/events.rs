@@ -1,0 +1,226 @@
+//! Turns each of the shim's events into the engine's.
+
+use super::run::Hook;
+use super::wire::{self, Billed, Event, Source, model_id, text};
+use crate::call::{Call, Reading, safe};
+use crate::dsh::call::ToolResult;
+use crate::dsh::{prompts, tools};
+use crate::session::{self, Origin, Repetition, Start, StartKind, Step};
+use crate::usage::cost_model::LONG_CONTEXT;
+use crate::usage::{Purpose, Request};
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+impl Hook<'_> {
+    pub fn handle(&mut self, event: &Event) -> Result<()> {
+        match event {
+            Event::SessionStart(start) if start.source == Source::Compact => {
+                self.on_compacted(start)
+            }
+            Event::SessionStart(start) => self.on_start(start),
+            Event::Prompt(prompt) => self.on_prompt(prompt),
+            Event::PreRequest(request) => self.on_request(request),
+            Event::Waiting => self.step(session::Event::Waiting(&self.env.prices().0)),
+            Event::Repetition(found) => self.on_repetition(found),
+            Event::ToolResult(result) => self.on_result(result),
+            Event::ToolsWanted(wanted) => self.on_tools_wanted(wanted),
+            Event::ModelAnswer(answer) => self.on_model_answer(answer),
+            Event::Stop(stop) => self.on_stop(stop),
+            Event::SessionEnd(stop) => {
+                self.on_stop(stop)?;
+                self.add_closing_line();
+                Ok(())
+            }
+        }
+    }
+
+    fn on_start(&mut self, event: &wire::SessionStart) -> Result<()> {
+        let common = self.sender.common;
+        let facts_lost = event.facts_lost;
+        let kind = match event.source {
+            Source::Startup if event.seeded => StartKind::Forked { facts_lost },
+            Source::Startup => StartKind::Fresh,
+            Source::Preset => StartKind::PresetChanged,
+            Source::Resume | Source::Compact => StartKind::Resumed { facts_lost },
+        };
+        if kind == StartKind::PresetChanged {
+            // Nothing of the first plan was ever sent.
+            self.record.announcing.clear();
+            self.record.changes.0.clear();
+        }
+        let describe = |tool: &wire::ToolSize| {
+            safe::is_tool_name(&tool.name.0).then(|| tools::describe(&tool.name.0, tool.bytes))
+        };
+        let names = |names: &Vec<_>| {
+            names
+                .iter()
+                .map(|name: &crate::dsh::text::Text| name.0.clone())
+                .collect()
+        };
+        let parent = self
+            .parent
+            .take()
+            .filter(|_| event.source == Source::Startup);
+        let is_subagent = common.subagent || self.record.top.is_some();
+        self.step(session::Event::Start(Start {
+            kind,
+            is_subagent,
+            parent: parent.as_ref().map(|parent| &parent.session),
+            catalog: event
+                .tools
+                .as_ref()
+                .map(|tools| tools.iter().filter_map(describe).collect()),
+            offered: event.offered_tools.as_ref().map(names),
+            features: &common.features,
+        }))?;
+        if !is_subagent {
+            self.note_surroundings();
+            self.fold = (event.source == Source::Startup && self.gate.is_on()).then_some(None);
+        }
+        Ok(())
+    }
+
+    /// What must be on disk before it is needed: for a rename, for a `te` that hangs, and for `te doctor`.
+    fn note_surroundings(&self) {
+        let env = self.env;
+        let common = self.sender.common;
+        self.attempt(
+            "hook/checkout",
+            env.remember_checkout(Path::new(self.sender.cwd)),
+        );
+        self.attempt("hook/budgeted", env.list_budgets([&self.record.repository]));
+        if let Some(features) = &common.features.0 {
+            let profile = text(&common.profile)
+                .filter(|name| safe::is_tool_name(name))
+                .unwrap_or("unnamed");
+            let noted = env
+                .store
+                .host()
+                .adjust(|host| drop(host.profiles.insert(profile.to_owned(), features.clone())));
+            self.attempt("hook/host", noted);
+        }
+    }
+
+    fn on_compacted(&mut self, event: &wire::SessionStart) -> Result<()> {
+        let summarised = event
+            .summarised
+            .as_ref()
+            .map(|sent| self.read_summarised(sent));
+        self.step(session::Event::Compacted {
+            summarised: summarised.unwrap_or_default(),
+            features: &self.sender.common.features,
+        })
+    }
+
+    fn on_prompt(&mut self, event: &wire::Prompt) -> Result<()> {
+        // They belong to the turn that has just ended.
+        self.charge_reported();
+        let common = self.sender.common;
+        let parent = text(&common.parent_session_id).filter(|_| common.subagent);
+        let origin = match text(&event.source_kind) {
+            Some(kind) => prompts::origin(kind, text(&event.sender_session_id), parent),
+            None if event.goal_round => Some(Origin::Goal),
+            None => prompts::origin("user", None, parent),
+        };
+        let Some(origin) = origin else { return Ok(()) };
+        self.record.account.start_turn();
+        self.note_announced();
+        let text = text(&event.prompt).unwrap_or_default();
+        self.step(session::Event::Prompt { origin, text })
+    }
+
+    fn on_request(&mut self, event: &wire::PreRequest) -> Result<()> {
+        let (prices, price_problem) = self.env.prices();
+        self.check_budgets(event.turn.zip(event.step), &prices)?;
+        self.tell_of_problems(price_problem);
+        if self.reply.is_stop() {
+            return Ok(());
+        }
+        let last_request = self.request(&event.last_request);
+        let last_size = last_request
+            .as_ref()
+            .map_or(0, |request| request.tokens.prompt());
+        let is_long = last_size.max(self.record.session.context.tokens) >= LONG_CONTEXT;
+        let habits =
+            is_long.then(|| self.attempt("hook/habits", self.env.store.habits().load_or_default()));
+        self.step(session::Event::Step(Step {
+            last_request,
+            model: model_id(&event.provider, &event.model),
+            is_headless: self.sender.common.is_headless(),
+            has_recall: event.has_recall,
+            features: &self.sender.common.features,
+            prices: &prices,
+            habits: habits.flatten().unwrap_or_default(),
+        }))?;
+        self.hand_over_to_distiller();
+        Ok(())
+    }
+
+    fn on_repetition(&mut self, event: &wire::Repetition) -> Result<()> {
+        self.step(session::Event::Repetition(Repetition {
+            unit: &event.unit.0,
+            bytes: event.bytes,
+            starts_in_code_block: event.in_code_block,
+            reasoning_bytes: event.reasoning_bytes,
+        }))?;
+        if self.reply.is_cut() {
+            self.charge_cut(
+                model_id(&event.provider, &event.model),
+                event.reasoning_bytes,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn on_result(&mut self, event: &wire::ToolResult) -> Result<()> {
+        if !self.gate.is_on() {
+            return Ok(());
+        }
+        let call = call_of(event, self.sender.cwd, &mut self.record.shell_directory);
+        let place = self.env.place(&self.record.repository);
+        self.step(session::Event::Call(&Reading::of(&call, &place)))
+    }
+
+    fn on_tools_wanted(&mut self, event: &wire::ToolsWanted) -> Result<()> {
+        let hidden = event
+            .hidden_tools
+            .iter()
+            .map(|name| tools::describe(&name.0, 0));
+        let group = text(&event.group).unwrap_or_default();
+        self.step(session::Event::ToolsWanted {
+            group,
+            hidden: hidden.collect(),
+        })
+    }
+
+    fn on_stop(&mut self, event: &wire::Stop) -> Result<()> {
+        self.charge_reported();
+        if self.gate.is_on() {
+            let log = text(&event.transcript_path).filter(|path| !path.is_empty());
+            self.fold = Some(log.map(PathBuf::from));
+        }
+        let last_request = self.request(&event.last_request);
+        self.step(session::Event::TurnEnded { last_request })
+    }
+
+    fn request(&self, billed: &Option<Billed>) -> Option<Request> {
+        billed
+            .as_ref()
+            .map(|billed| billed.request(Purpose::Agent, self.env.now_ms))
+    }
+}
+
+pub fn call_of(event: &wire::ToolResult, cwd: &str, shell_directory: &mut Option<String>) -> Call {
+    let result = ToolResult {
+        tool: text(&event.tool_name).unwrap_or_default(),
+        arguments: event.tool_input.map_or("", |input| input.get()),
+        text: text(&event.tool_response).unwrap_or_default(),
+        exit_code: event.exit_code,
+        is_error: event.is_error,
+        error_code: text(&event.error_code),
+        step: event.turn.zip(event.step).filter(|_| !event.nested),
+        session_directory: cwd,
+        tool_directory: text(&event.tool_cwd),
+    };
+    result.to_call(shell_directory)
+}

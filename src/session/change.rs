@@ -1,0 +1,67 @@
+//! What `te` did in a session, as it is stored and shown.
+
+use super::Mechanism;
+use crate::budget;
+use crate::loopguard::Loop;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Facts(Vec<String>),
+    Hint(String),
+    Tools {
+        count: usize,
+        groups: Vec<String>,
+    },
+    Nudge(Loop),
+    Notice(Loop),
+    Compaction {
+        tokens: u64,
+    },
+    Wait {
+        until_ms: i64,
+    },
+    Cut {
+        tokens: u64,
+    },
+    Budget(budget::Notice),
+    /// Format 1 stored each as an English sentence.
+    Worded {
+        kind: String,
+        text: String,
+    },
+}
+
+impl Change {
+    /// Its name for programs.
+    pub fn kind(&self) -> &str {
+        match self {
+            Self::Facts(_) => "facts",
+            Self::Hint(_) => "hint",
+            Self::Tools { .. } => "tools",
+            Self::Nudge(_) => "nudge",
+            Self::Notice(_) => "notice",
+            Self::Compaction { .. } => "compaction",
+            Self::Wait { .. } => "wait",
+            Self::Cut { .. } => "cut",
+            Self::Budget(_) => "budget",
+            Self::Worded { kind, .. } => kind,
+        }
+    }
+
+    pub fn is_about_a_loop(&self) -> bool {
+        matches!(self, Self::Nudge(_) | Self::Notice(_) | Self::Cut { .. })
+    }
+
+    /// Set for those that a session's log can confirm.
+    pub fn checked_as(&self) -> Option<Mechanism> {
+        match self {
+            Self::Facts(_) => Some(Mechanism::Facts),
+            Self::Tools { .. } => Some(Mechanism::Tools),
+            Self::Nudge(_) => Some(Mechanism::Guard),
+            Self::Compaction { .. } => Some(Mechanism::Compaction),
+            _ => None,
+        }
+    }
+}
