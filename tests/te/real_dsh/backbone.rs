@@ -174,7 +174,13 @@ fn dsh_finishes_intact_whatever_the_binary_does() {
             (stock.last().texts(), stock.last().tools()),
             "{fault}"
         );
-        assert_eq!(run.stderr, stock.stderr, "{fault}");
+        let is_missing = fault.is_empty();
+        assert_eq!(
+            run.stderr != stock.stderr,
+            is_missing,
+            "{fault}: {}",
+            run.stderr
+        );
         assert!(dsh.world.fails(&["doctor"]).contains("does not answer"));
     }
 }

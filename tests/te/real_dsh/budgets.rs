@@ -1,6 +1,5 @@
 use crate::support::dsh::{Dsh, busy};
 use crate::support::model::{Kind, Request, Step, bash, call};
-use crate::support::world::write;
 use serde_json::json;
 
 fn delegate(tool: &str, job: &str) -> Step {
@@ -20,15 +19,7 @@ fn start_team(dsh: &Dsh) -> Vec<Step> {
     .concat()
 }
 
-/// One price at every hour, so that a test can work out what each request cost.
-fn set_flat_price(dsh: &Dsh) {
-    write(
-        &dsh.world.state.join("prices.json"),
-        r#"{"models":{"deepseek-flash":{"usd":{"hit":1,"miss":1,"output":1}}}}"#,
-    );
-}
-
-fn sent_past(limit_usd: f64, requests: &[Request]) -> usize {
+pub fn sent_past(limit_usd: f64, requests: &[Request]) -> usize {
     let mut spent = 0.0;
     let within = requests.iter().take_while(|request| {
         let was_within = spent < limit_usd;
@@ -43,7 +34,7 @@ fn sent_past(limit_usd: f64, requests: &[Request]) -> usize {
 #[test]
 fn a_team_of_three_stops_at_its_budget_in_headless_and_goes_on_when_it_is_raised() {
     let dsh = Dsh::with_te();
-    set_flat_price(&dsh);
+    dsh.set_flat_price();
     dsh.world.ok(&["config", "set", "budget_session=0.15"]);
     let run = dsh.run("lead", start_team(&dsh));
     assert!(sent_past(0.15, &run.requests) <= 2);
@@ -68,7 +59,7 @@ fn a_team_of_three_stops_at_its_budget_in_headless_and_goes_on_when_it_is_raised
 #[test]
 fn a_team_of_three_stops_at_its_budget_in_the_web_profile_and_loses_no_prompt() {
     let dsh = Dsh::with_te();
-    set_flat_price(&dsh);
+    dsh.set_flat_price();
     dsh.world.ok(&["config", "set", "budget_session=0.2"]);
     let mut web = dsh.web();
     let session = web.open(None);
@@ -95,7 +86,7 @@ fn a_team_of_three_stops_at_its_budget_in_the_web_profile_and_loses_no_prompt() 
 #[test]
 fn two_processes_share_the_days_budget() {
     let dsh = Dsh::with_te();
-    set_flat_price(&dsh);
+    dsh.set_flat_price();
     dsh.world.ok(&["config", "set", "budget_day=0.2"]);
     let dsh = &dsh;
     let runs = std::thread::scope(|scope| {
@@ -108,22 +99,6 @@ fn two_processes_share_the_days_budget() {
             .all(|run| !run.succeeded && run.stderr.contains("of budget_day"))
     );
     assert!(sent_past(0.2, &dsh.model.of_kind(Kind::Agent)) <= 2);
-}
-
-#[test]
-fn compact_at_works_in_the_web_profile() {
-    let dsh = Dsh::with_te();
-    dsh.world.ok(&["config", "set", "compact_at=15k"]);
-    let mut web = dsh.web();
-    let session = web.open(None);
-    let requests = web.prompt(&session, "read a lot", busy(8, 1000));
-    assert_eq!(requests.len(), 9);
-    assert!(!dsh.model.of_kind(Kind::Compaction).is_empty());
-    assert!(
-        requests
-            .iter()
-            .all(|request| request.billed.unwrap()[..2].iter().sum::<usize>() < 20_000)
-    );
 }
 
 #[test]
@@ -151,7 +126,7 @@ fn a_session_stopped_before_its_first_request_still_gets_its_facts() {
 #[test]
 fn spending_that_a_failed_hook_missed_counts_at_the_next() {
     let dsh = Dsh::with_te();
-    set_flat_price(&dsh);
+    dsh.set_flat_price();
     dsh.world.ok(&["config", "set", "budget_turn=0.05"]);
     let control = dsh.run("work", busy(20, 50)).requests.len();
     dsh.fail_hooks("*last_request*", 2);
@@ -160,53 +135,22 @@ fn spending_that_a_failed_hook_missed_counts_at_the_next() {
 
 #[test]
 fn each_reported_request_says_when_it_was_made() {
-    use crate::support::world::{now_ms, script};
+    use crate::support::world::now_ms;
     let dsh = Dsh::with_te();
-    let (wrapper, events) = (
-        dsh.world.root.join("recording"),
-        dsh.world.root.join("events"),
-    );
-    script(
-        &wrapper,
-        &format!(
-            r#"tee -a "{}" | "{}" "$@""#,
-            events.display(),
-            dsh.world.te.display()
-        ),
-    );
-    dsh.replace_binary(&wrapper);
+    let events = dsh.record_events();
     let start = now_ms();
     dsh.run("work", [bash("ls")]);
-    let events = std::fs::read(events).unwrap();
-    let mut events = serde_json::Deserializer::from_slice(&events).into_iter::<serde_json::Value>();
-    let time = events.find_map(|event| event.unwrap()["requests"][0]["time"].as_i64());
+    let time = events()
+        .iter()
+        .find_map(|event| event["requests"][0]["time"].as_i64());
     assert!((start..=now_ms()).contains(&time.unwrap()));
 }
 
 #[test]
 fn a_subagent_whose_start_went_unheard_shares_its_teams_budget() {
     let dsh = Dsh::with_te();
-    set_flat_price(&dsh);
+    dsh.set_flat_price();
     dsh.world.ok(&["config", "set", "budget_session=0.15"]);
     dsh.fail_hooks(r#"*SessionStart*'"subagent":true'*"#, 2);
     assert!(sent_past(0.15, &dsh.run("lead", start_team(&dsh)).requests) <= 2);
-}
-
-#[test]
-fn resuming_a_compacted_session_does_not_put_off_its_next_compaction() {
-    let dsh = Dsh::with_te();
-    dsh.world.ok(&["config", "set", "compact_at=16k"]);
-    let session = dsh
-        .run("begin", [busy(7, 1000), vec![bash("ls")]].concat())
-        .session()
-        .to_owned();
-    assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), 1);
-    (0..4).for_each(|_| {
-        drop(dsh.resume(
-            &session,
-            "read on",
-            [busy(1, 1100), vec![bash("ls")]].concat(),
-        ))
-    });
-    assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), 2);
 }

@@ -5,15 +5,27 @@ mod backbone;
 #[cfg(unix)]
 mod budgets;
 #[cfg(unix)]
+mod ci;
+#[cfg(unix)]
+mod compaction;
+#[cfg(unix)]
 mod guard;
+#[cfg(unix)]
+mod lifted;
 #[cfg(unix)]
 mod model_calls;
 #[cfg(unix)]
 mod money;
 #[cfg(unix)]
+mod offpeak;
+#[cfg(unix)]
 mod packages;
 #[cfg(unix)]
+mod reasoning;
+#[cfg(unix)]
 mod tools;
+#[cfg(unix)]
+mod versions;
 #[cfg(unix)]
 mod web;
 mod without_shell;

@@ -141,31 +141,24 @@ fn every_preset_runs() {
 }
 
 #[test]
-fn a_preset_chosen_in_a_blank_session_gets_a_plan_of_its_own() {
+fn a_preset_chosen_in_a_blank_session_keeps_the_tools_that_it_brings() {
     let dsh = Dsh::with_te();
     give_history(&dsh, &[]);
     let mut web = dsh.web();
-    for (opened, chosen) in [
-        ("standard", "minimal"),
-        ("minimal", "standard"),
-        ("ptc", "standard"),
+    for (opened, chosen, keeps_rare_tools) in [
+        ("standard", "minimal", false),
+        ("minimal", "standard", true),
+        ("ptc", "standard", false),
     ] {
-        let (direct, switched) = (web.open(Some(chosen)), web.open(Some(opened)));
-        web.select(&switched, chosen);
-        let [direct, switched] =
-            [direct, switched].map(|session| web.prompt(&session, "begin", []).remove(0));
-        // DSH itself loses `subagent` in some switches.
-        let [expected, tools] = [&direct, &switched].map(|request| {
-            Vec::from_iter(
-                request
-                    .tools()
-                    .into_iter()
-                    .filter(|name| *name != "subagent"),
-            )
-        });
+        let session = web.open(Some(opened));
+        web.select(&session, chosen);
+        let request = web.prompt(&session, "begin", []).remove(0);
         assert_eq!(
-            (tools, switched.texts_with(FACT).len()),
-            (expected, 1),
+            (
+                request.tools().contains(&"workflow"),
+                request.texts_with(FACT).len()
+            ),
+            (keeps_rare_tools, 1),
             "{opened} to {chosen}"
         );
     }

@@ -1,6 +1,6 @@
 //! The real DSH, with its sandbox on and its telemetry off, talking to the scripted model.
 
-use super::model::{Kind, Model, Request, Step, bash};
+use super::model::{Kind, Model, Request, Step, bash, call};
 use super::world::{World, feed, script, text, write};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
@@ -53,6 +53,7 @@ pub struct Dsh {
 /// One headless run.
 pub struct Run {
     pub succeeded: bool,
+    pub status: Option<i32>,
     pub stderr: String,
     /// Those of its agents.
     pub requests: Vec<Request>,
@@ -142,6 +143,71 @@ impl Dsh {
         self.patch(json!({ "insert": [{ "id": id, "name": path }] }));
     }
 
+    /// Gives DSH the newer interfaces, as far as a plugin can: a mock of DSH 0.3.
+    pub fn mock_newer_dsh(&mut self) {
+        self.reshape(json!({ "newer": true }));
+    }
+
+    /// Takes one of DSH's methods or services away from the shim.
+    pub fn remove_from_dsh(&mut self, name: &str) {
+        self.reshape(json!({ "without": name }));
+    }
+
+    fn reshape(&mut self, config: Value) {
+        self.patch.retain(|row| row["insert"][0]["id"] != "reshape");
+        let plugin = support_file("reshape.mjs");
+        self.patch(json!({ "insert": [{ "id": "reshape", "name": plugin, "config": config }] }));
+    }
+
+    /// One price at every hour, so that a test can work out what each request cost.
+    pub fn set_flat_price(&self) {
+        write(
+            &self.world.state.join("prices.json"),
+            r#"{"models":{"deepseek-flash":{"usd":{"hit":1,"miss":1,"output":1}}}}"#,
+        );
+    }
+
+    /// Steps that each read a new file of about so many tokens, with reasoning, in English and Chinese.
+    pub fn reading(&self, numbers: std::ops::Range<usize>, tokens: usize) -> Vec<Step> {
+        let step = |number: usize| {
+            let path = format!("notes/{number}.txt");
+            let line = |line| {
+                format!(
+                    "note-{number}-end line {line}: 订单的总价要在结账之前重新计算 {}\n",
+                    "and so on ".repeat(32)
+                )
+            };
+            let lines: String = (0..tokens.div_ceil(100)).map(line).collect();
+            write(&self.world.project.join(&path), lines);
+            call("read", json!({ "file_path": path }))
+                .reasoning(&format!("先读第 {number} 份笔记。"))
+        };
+        numbers.map(step).collect()
+    }
+
+    /// A headless run that the test ends, or waits for, itself.
+    pub fn start(&self, prompt: &str, steps: impl IntoIterator<Item = Step>) -> Started {
+        self.model.script(prompt, steps);
+        let stderr = self.world.root.join("started.log");
+        let mut command = self.command("headless", &[]);
+        command
+            .arg(prompt)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
+        let child = command
+            .stderr(std::fs::File::create(&stderr).unwrap())
+            .spawn()
+            .unwrap();
+        Started { child, stderr }
+    }
+
+    /// The id of the one session in DSH's home.
+    pub fn only_session(&self) -> String {
+        let logs = super::world::files_in(&self.world.dsh_home.join("sessions"));
+        let folder = logs[0].parent().unwrap().file_name().unwrap();
+        folder.to_str().unwrap().to_owned()
+    }
+
     pub fn add_mcp_server(&mut self, tools: usize) {
         let (python, args) = (
             checkout().join("target/dsh/bin/python"),
@@ -191,6 +257,28 @@ impl Dsh {
         self.replace_binary(&wrapper);
     }
 
+    /// Returns what gives the events that `te` has been sent since.
+    pub fn record_events(&self) -> impl Fn() -> Vec<Value> + use<> {
+        let (wrapper, events) = (
+            self.world.root.join("recording"),
+            self.world.root.join("events"),
+        );
+        script(
+            &wrapper,
+            &format!(
+                r#"tee -a "{}" | "{}" "$@""#,
+                events.display(),
+                self.world.te.display()
+            ),
+        );
+        self.replace_binary(&wrapper);
+        move || {
+            let events = std::fs::read(&events).unwrap();
+            let events = serde_json::Deserializer::from_slice(&events).into_iter();
+            events.map(Result::unwrap).collect()
+        }
+    }
+
     pub fn bare(&self) -> Command {
         self.world.command(&self.program)
     }
@@ -223,7 +311,7 @@ impl Dsh {
     }
 
     fn headless(&self, args: &[&str], prompt: &str, steps: impl IntoIterator<Item = Step>) -> Run {
-        self.model.script(prompt, steps);
+        self.model.script(prompt.lines().next().unwrap(), steps);
         let mut ended = None;
         let requests = self.requests_during(|| {
             ended = Some(feed(
@@ -235,6 +323,7 @@ impl Dsh {
         let output = ended.unwrap();
         Run {
             succeeded: output.status.success(),
+            status: output.status.code(),
             stderr: text(&output.stderr),
             requests,
         }
@@ -276,6 +365,29 @@ impl Dsh {
             "output_tokens",
         ]
         .map(|field| total[field].as_u64().unwrap() as usize)
+    }
+}
+
+pub struct Started {
+    pub child: Child,
+    stderr: PathBuf,
+}
+
+impl Started {
+    pub fn stderr(&self) -> String {
+        std::fs::read_to_string(&self.stderr).unwrap()
+    }
+
+    pub fn signal(mut self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.child.wait().unwrap();
     }
 }
 

@@ -1,17 +1,20 @@
 //! A scripted stand-in for DeepSeek's Messages API, on loopback. It bills 4 bytes to a token, and counts as cached
-//! the longest start that a request shares with an earlier one to the same model.
+//! the longest start that a request shares with an earlier one to the same model. Like the real one, it refuses a
+//! history in which a call lacks its result or its reasoning.
 
 use serde_json::{Value, json};
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tiny_http::{Header, Response, Server};
 
 const CACHE_BLOCK: usize = 128;
 const CACHED_PROMPTS: usize = 24;
+const CHARACTERS_PER_CHUNK: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Step {
+    reasoning: String,
     text: String,
     calls: Vec<(String, Value)>,
     status: Option<u16>,
@@ -50,6 +53,13 @@ pub fn http_error(status: u16) -> Step {
 impl Step {
     pub fn after(self, delay: Duration) -> Self {
         Self { delay, ..self }
+    }
+
+    pub fn reasoning(self, reasoning: &str) -> Self {
+        Self {
+            reasoning: reasoning.into(),
+            ..self
+        }
     }
 
     pub fn and(mut self, other: Self) -> Self {
@@ -118,6 +128,25 @@ impl Request {
             .collect()
     }
 
+    /// The text of the newest tool result.
+    pub fn last_result(&self) -> String {
+        let results = self
+            .messages()
+            .iter()
+            .flat_map(|message| blocks(message, "tool_result"));
+        let result = results.last().unwrap();
+        let texts = blocks(result, "text").filter_map(|block| block["text"].as_str());
+        result["content"]
+            .as_str()
+            .into_iter()
+            .chain(texts)
+            .collect()
+    }
+
+    pub fn prompt_tokens(&self) -> usize {
+        self.billed.map_or(0, |[miss, hit, _]| miss + hit)
+    }
+
     pub fn prefix_bytes(&self) -> usize {
         self.system().len() + self.body["tools"].to_string().len()
     }
@@ -142,6 +171,9 @@ struct State {
     cache: VecDeque<String>,
     answered: usize,
     summary_tokens: usize,
+    summaries: VecDeque<Step>,
+    /// The reasoning that came with each call.
+    reasoning: HashMap<String, String>,
 }
 
 pub struct Model {
@@ -212,6 +244,15 @@ impl Model {
         self.state.lock().unwrap().summary_tokens = tokens;
     }
 
+    /// The next requests for a summary get these, and later ones a good summary.
+    pub fn script_summaries(&self, steps: impl IntoIterator<Item = Step>) {
+        self.state.lock().unwrap().summaries = steps.into_iter().collect();
+    }
+
+    pub fn restart_call_ids(&self) {
+        self.state.lock().unwrap().answered = 0;
+    }
+
     pub fn drop_cache(&self) {
         self.state.lock().unwrap().cache.clear();
     }
@@ -223,8 +264,50 @@ impl Drop for Model {
     }
 }
 
+fn blocks<'a>(message: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
+    let blocks = message["content"].as_array().into_iter().flatten();
+    blocks.filter(move |block| block["type"] == kind)
+}
+
+fn call_id(answer: usize, index: usize) -> String {
+    format!("call_{answer}_{index}")
+}
+
 impl State {
+    fn is_well_formed(&self, request: &Request) -> bool {
+        let mut unanswered: Vec<&Value> = Vec::new();
+        for message in request.messages() {
+            for result in blocks(message, "tool_result") {
+                let Some(at) = unanswered
+                    .iter()
+                    .position(|id| **id == result["tool_use_id"])
+                else {
+                    return false;
+                };
+                unanswered.remove(at);
+            }
+            if message["role"] != "assistant" {
+                continue;
+            }
+            let reasoning: String = blocks(message, "thinking")
+                .filter_map(|block| block["thinking"].as_str())
+                .collect();
+            let has_changed = |call: &Value| {
+                let given = self.reasoning.get(call["id"].as_str().unwrap());
+                given.is_some_and(|given| *given != reasoning)
+            };
+            if !unanswered.is_empty() || blocks(message, "tool_use").any(has_changed) {
+                return false;
+            }
+            unanswered.extend(blocks(message, "tool_use").map(|call| &call["id"]));
+        }
+        unanswered.is_empty()
+    }
+
     fn next_step(&mut self, request: &Request) -> Step {
+        if !self.is_well_formed(request) {
+            return http_error(400);
+        }
         // A goal's round has its objective in quotes.
         let cued = |text: &str| {
             self.scripts
@@ -237,6 +320,9 @@ impl State {
                 .scripts
                 .iter()
                 .position(|(cue, _)| request.system().starts_with(cue)),
+            Kind::Compaction if !self.summaries.is_empty() => {
+                return self.summaries.pop_front().unwrap();
+            }
             // The summary repeats the cue, so that the script goes on after it.
             Kind::Compaction => {
                 let cue = request
@@ -268,6 +354,7 @@ impl State {
         };
         let hit = self.cache.iter().map(shared).max().unwrap_or(0);
         let output = step.text.len()
+            + step.reasoning.len()
             + step
                 .calls
                 .iter()
@@ -323,6 +410,8 @@ fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
     let step = state.next_step(&request);
     request.billed = step.status.is_none().then(|| state.charge(&request, &step));
     state.answered += 1;
+    let first_call = call_id(state.answered, 0);
+    state.reasoning.insert(first_call, step.reasoning.clone());
     let response = match request.billed {
         Some(billed) => Response::from_string(stream(
             state.answered,
@@ -342,22 +431,34 @@ fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
 
 fn stream(number: usize, model: &Value, step: &Step, [miss, hit, output]: [usize; 3]) -> String {
     let usage = json!({ "input_tokens": miss, "cache_read_input_tokens": hit, "cache_creation_input_tokens": 0, "output_tokens": output });
+    let reasoning = (!step.reasoning.is_empty()).then(|| {
+        let characters: Vec<char> = step.reasoning.chars().collect();
+        let delta = |part| json!({ "type": "thinking_delta", "thinking": String::from_iter(part) });
+        let deltas = characters.chunks(CHARACTERS_PER_CHUNK).map(delta).collect();
+        (json!({ "type": "thinking", "thinking": "" }), deltas)
+    });
     let text = (!step.text.is_empty()).then(|| {
         (
             json!({ "type": "text", "text": "" }),
-            json!({ "type": "text_delta", "text": step.text }),
+            vec![json!({ "type": "text_delta", "text": step.text })],
         )
     });
     let calls = step.calls.iter().enumerate().map(|(index, (name, input))| {
-        let start = json!({ "type": "tool_use", "id": format!("call_{number}_{index}"), "name": name, "input": {} });
-        (start, json!({ "type": "input_json_delta", "partial_json": input.to_string() }))
+        let start =
+            json!({ "type": "tool_use", "id": call_id(number, index), "name": name, "input": {} });
+        (
+            start,
+            vec![json!({ "type": "input_json_delta", "partial_json": input.to_string() })],
+        )
     });
     let message = json!({ "id": format!("message_{number}"), "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage });
     let mut events = vec![json!({ "type": "message_start", "message": message })];
-    for (index, (start, delta)) in text.into_iter().chain(calls).enumerate() {
+    for (index, (start, deltas)) in reasoning.into_iter().chain(text).chain(calls).enumerate() {
         events
             .push(json!({ "type": "content_block_start", "index": index, "content_block": start }));
-        events.push(json!({ "type": "content_block_delta", "index": index, "delta": delta }));
+        for delta in deltas {
+            events.push(json!({ "type": "content_block_delta", "index": index, "delta": delta }));
+        }
         events.push(json!({ "type": "content_block_stop", "index": index }));
     }
     let reason = if step.calls.is_empty() {
