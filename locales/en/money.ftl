@@ -147,13 +147,13 @@ saving-in-money = About { $cost } less
 saving-in-tokens = About { $tokens } less at the full rate
 saving-in-both = About { $cost } and { $tokens } less
 the-provider = the provider
-advice-model = with { $to } in place of { $from }; it may solve less. Choose it for a new session with /model in DSH's web profile, or as the model of agent-default-model in a --patch for headless runs. Then compare the cost per prompt:
+advice-model = with { $to } in place of { $from }; it may solve less. Choose it in DSH with /model, or under agent-default-model in a headless run's patch. Then compare the cost per prompt:
 advice-subagent-model = with subagents on { $to } in place of { $from }; it may solve less. A trial settles it:
 advice-effort = if low effort halved { $subagents ->
         [true] subagents'
        *[false] the
     } reasoning; it may solve less. A trial settles it:
-advice-hours = outside peak hours. { $peak } Headless, scheduled and goal turns can wait by themselves:
+advice-hours = off-peak. { $peak } Headless, scheduled and goal turns can wait by themselves:
 advice-cache = if the cache of { $provider } held. It dropped { $percent }% of what was sent again unchanged. Another route to the model may keep more, and so may shorter pauses. Compare:
 advice-steps = if turns had stopped at { $limit } requests. They looped and ran on in { $sessions ->
         [one] 1 session
@@ -196,7 +196,7 @@ report-date = Written { $time }.
 title-days = By day
 title-hours = By hour of the day
 title-weeks = By week
-title-providers = By provider
+title-by = By { $column }
 title-sessions = Costliest sessions
 title-context = Their context in tokens, by request
 mark-miss = Cache miss

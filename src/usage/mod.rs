@@ -3,6 +3,7 @@
 pub mod advice;
 pub mod budget;
 pub mod compaction;
+pub mod export;
 pub mod inputs;
 mod meter;
 mod model;

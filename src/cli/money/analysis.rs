@@ -60,7 +60,7 @@ impl Analysis {
             }
             let totals = models.entry(slot.model.clone()).or_default();
             totals.add_at(slot, price);
-            adviser.add(slot, price, entry.session != entry.top, &scope.prices);
+            adviser.add(slot, price, entry.is_subagent, &scope.prices);
             also(entry);
         })?;
         let mut models = Vec::from_iter(models);

@@ -4,6 +4,7 @@ mod advice;
 mod analysis;
 mod days;
 mod document;
+pub mod export;
 mod figures;
 mod findings;
 pub mod prices;

@@ -44,8 +44,7 @@ pub fn run(context: &mut Context) -> Result<()> {
 fn rows(scope: &Scope) -> Vec<Row<'_>> {
     let mut rows: BTreeMap<&str, Row> = BTreeMap::new();
     for (top, bill, slot) in scope.slots() {
-        let current = scope.index.repositories.get(&bill.repository.key);
-        let repository = current.unwrap_or(&bill.repository);
+        let repository = scope.repository_of(bill);
         let row = rows.entry(&repository.key).or_insert_with(|| Row {
             repository,
             sessions: BTreeSet::new(),

@@ -2,7 +2,7 @@
 
 use super::document::{Block, Table};
 use super::figures::percent;
-use super::scope::{Entry, Scope};
+use super::scope::{Entry, Scope, UNKNOWN};
 use crate::cli::output::{short_id, when};
 use crate::environment::{local_day, local_time};
 use crate::say;
@@ -22,6 +22,7 @@ pub enum By {
     Repository,
     Model,
     Provider,
+    User,
 }
 
 impl By {
@@ -36,6 +37,7 @@ impl By {
             Self::Repository => "repository",
             Self::Model => "model",
             Self::Provider => "provider",
+            Self::User => "user",
         }
     }
 
@@ -57,7 +59,8 @@ impl By {
             Self::Session => entry.top.to_owned(),
             Self::Repository => entry.repository_key.to_owned(),
             Self::Model => model.name.clone(),
-            Self::Provider => model.provider.as_deref().unwrap_or("unknown").to_owned(),
+            Self::Provider => model.provider.as_deref().unwrap_or(UNKNOWN).to_owned(),
+            Self::User => entry.user.to_owned(),
         }
     }
 }

@@ -5,24 +5,38 @@ use crate::cli::context::Context;
 use crate::cli::output::short_id;
 use crate::config::{Currency, Value};
 use crate::environment::local_day;
-use crate::fold::{Index, Ledger};
+use crate::fold::{Exports, Index, Ledger};
 use crate::say;
 use crate::store::{Bill, Repository};
 use crate::usage::{Price, Prices, Slot, Totals};
 use crate::wording::gaps;
 use anyhow::{Context as _, Result, bail, ensure};
-use chrono::{Days, NaiveDate};
+use chrono::NaiveDate;
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-#[derive(clap::Args, Default)]
+/// In place of a user or provider that nothing names.
+pub const UNKNOWN: &str = "unknown";
+
+#[derive(clap::Args, Clone, Default)]
 #[group(skip)]
-pub struct Args {
+pub struct Days {
     /// From this local day on: 2026-12-01, 2026-12, today, yesterday, or 7d for the last seven days
     #[arg(long, value_name = "DAY")]
     since: Option<String>,
     /// Up to and including this day
     #[arg(long, value_name = "DAY")]
     until: Option<String>,
+}
+
+#[derive(clap::Args, Default)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    days: Days,
+    /// Read these exports, or folders of them, in place of your own spending
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    from: Vec<PathBuf>,
     /// usd or cny [default: the currency setting]
     #[arg(long, value_parser = parse_currency)]
     currency: Option<Currency>,
@@ -43,8 +57,15 @@ impl Args {
         }
     }
 
+    pub fn on(days: Days) -> Self {
+        Self {
+            days,
+            ..Self::default()
+        }
+    }
+
     pub fn is_dated(&self) -> bool {
-        self.since.is_some() || self.until.is_some()
+        self.days.since.is_some() || self.days.until.is_some()
     }
 }
 
@@ -57,6 +78,8 @@ pub struct Scope {
     pub unread: Vec<String>,
     pub now_ms: i64,
     ledger: Ledger,
+    /// With these, the ledger and the index are empty.
+    exports: Option<Exports>,
     repository: Option<Repository>,
     since: Option<NaiveDate>,
     until: Option<NaiveDate>,
@@ -64,9 +87,10 @@ pub struct Scope {
 
 /// A slot, with whose it is and its price.
 pub struct Entry<'a> {
-    pub session: &'a str,
     /// The top-level session that it counts toward.
     pub top: &'a str,
+    pub is_subagent: bool,
+    pub user: &'a str,
     pub repository_key: &'a str,
     pub repository: &'a str,
     pub slot: &'a Slot,
@@ -85,37 +109,68 @@ impl Scope {
     pub fn for_report(args: &Args, context: &mut Context) -> Result<Self> {
         let today = local_day(context.env.now_ms);
         let span = |text: &String| Span::parse(text, today);
-        let since = args.since.as_ref().map(span).transpose()?;
+        let since = args.days.since.as_ref().map(span).transpose()?;
         let since = since.map(|span| span.first);
-        let until = args.until.as_ref().map(span).transpose()?;
+        let until = args.days.until.as_ref().map(span).transpose()?;
         let until = until.map(|span| span.last);
         if let Some((since, until)) = since.zip(until) {
             ensure!(since <= until, say!("since-after-until"));
         }
-        let index = context.fold();
-        let repository = context.only_repository(args.all)?;
-        let settings = context.settings(repository.as_ref());
         let (prices, problem) = context.env.prices();
         context.out.warn(problem);
-        let ledger = Ledger::load(&context.env, &index);
-        let mut unread = Vec::new();
-        for failure in &ledger.failures {
-            unread.push(say!("spending-left-out", cause = context.explain(failure)));
-        }
-        unread.dedup();
-        unread.extend(gaps::notes(&index));
-        Ok(Self {
-            index,
+        let mut scope = Self {
+            index: Index::default(),
             prices,
-            currency: args.currency.unwrap_or(settings.currency),
+            currency: Currency::Usd,
             session: None,
-            unread,
+            unread: Vec::new(),
             now_ms: context.env.now_ms,
-            ledger,
-            repository,
+            ledger: Ledger::default(),
+            exports: None,
+            repository: None,
             since,
             until,
-        })
+        };
+        if args.from.is_empty() {
+            scope.open_ledger(args.all, context)?;
+        } else {
+            scope.open_exports(&args.from, context)?;
+        }
+        let known = scope.repository.as_ref().filter(|one| !one.key.is_empty());
+        scope.currency = args.currency.unwrap_or(context.settings(known).currency);
+        Ok(scope)
+    }
+
+    fn open_ledger(&mut self, all: bool, context: &mut Context) -> Result<()> {
+        self.index = context.fold();
+        self.repository = context.only_repository(all)?;
+        self.ledger = Ledger::load(&context.env, &self.index);
+        for failure in &self.ledger.failures {
+            let cause = context.explain(failure);
+            self.unread.push(say!("spending-left-out", cause = cause));
+        }
+        self.unread.dedup();
+        self.unread.extend(gaps::notes(&self.index));
+        Ok(())
+    }
+
+    /// An export knows a repository by its label alone, and it may be one that this machine has never seen.
+    fn open_exports(&mut self, paths: &[PathBuf], context: &Context) -> Result<()> {
+        let paths: Vec<PathBuf> = paths.iter().map(|path| context.cwd.join(path)).collect();
+        let exports = Exports::open(&paths)?;
+        self.unread = exports.unread.clone();
+        self.exports = Some(exports);
+        self.repository = match &context.named_repository {
+            Some(name) if name.starts_with('.') || Path::new(name).is_absolute() => {
+                Some(context.repository()?)
+            }
+            Some(name) => Some(Repository {
+                label: name.clone(),
+                ..Repository::default()
+            }),
+            None => None,
+        };
+        Ok(())
     }
 
     /// Narrows it to one session with its subagents: `last`, or the start of an id.
@@ -185,15 +240,35 @@ impl Scope {
         Totals::of(self.slots().map(|(.., slot)| slot), &self.prices)
     }
 
+    pub fn is_from_exports(&self) -> bool {
+        self.exports.is_some()
+    }
+
+    /// As it is named now.
+    pub fn repository_of<'a>(&'a self, bill: &'a Bill) -> &'a Repository {
+        let current = self.index.repositories.get(&bill.repository.key);
+        current.unwrap_or(&bill.repository)
+    }
+
     /// Of any day, and estimated ones too.
     pub fn each_entry(&self, mut visit: impl FnMut(&Entry)) -> Result<()> {
+        if let Some(exports) = &self.exports {
+            return self.each_exported(exports, visit);
+        }
         for (top, bill) in self.bills() {
+            let repository = self.repository_of(bill);
+            let user = match bill.foreign_user.as_deref() {
+                Some("") => UNKNOWN,
+                Some(user) => user,
+                None => "you",
+            };
             for slot in bill.spending.slots.iter().chain(&bill.spending.estimated) {
                 visit(&Entry {
-                    session: &bill.session,
                     top,
-                    repository_key: &bill.repository.key,
-                    repository: &bill.repository.label,
+                    is_subagent: bill.delegated_by.is_some(),
+                    user,
+                    repository_key: &repository.key,
+                    repository: &repository.label,
                     slot,
                     price: self.prices.of_slot(slot),
                 });
@@ -202,12 +277,38 @@ impl Scope {
         Ok(())
     }
 
+    fn each_exported(&self, exports: &Exports, mut visit: impl FnMut(&Entry)) -> Result<()> {
+        let wanted = self.repository.as_ref().map(|one| one.label.to_lowercase());
+        let mut is_found = wanted.is_none();
+        exports.each(|row, slot| {
+            let key = row.repository.to_lowercase();
+            let names = [&key, key.rsplit('/').next().unwrap_or_default()];
+            if wanted.as_deref().is_none_or(|name| names.contains(&name)) {
+                is_found = true;
+                visit(&Entry {
+                    top: &row.session,
+                    is_subagent: row.is_subagent,
+                    user: row.user.as_deref().unwrap_or(UNKNOWN),
+                    repository_key: &key,
+                    repository: &row.repository,
+                    slot,
+                    price: row.price(slot, &self.prices),
+                });
+            }
+        })?;
+        ensure!(
+            is_found,
+            say!("export-no-repository", name = wanted.unwrap_or_default())
+        );
+        Ok(())
+    }
+
     /// The days that are set beside those before them: the ones asked for, or else the last seven.
     pub fn compared_days(&self) -> Option<Span> {
         let today = local_day(self.now_ms);
         let first = match (self.since, self.until) {
             (Some(since), _) => since,
-            (None, None) => today - Days::new(6),
+            (None, None) => today - chrono::Days::new(6),
             (None, Some(_)) => return None,
         };
         let last = self.until.map_or(today, |until| until.min(today));

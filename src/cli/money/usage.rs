@@ -66,11 +66,11 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let mut blocks = vec![Block::Heading(headline)];
     blocks.extend(overview.lead(&scope).into_iter().map(Block::Line));
     let mut notes = overview.notes(&scope);
-    if rows.is_empty() {
+    if !rows.is_empty() {
+        blocks.push(rows::table(&rows, by, Some(&overview.total), &scope));
+    } else if !scope.is_from_exports() {
         let folder = context.env.dsh.sessions();
         blocks.push(Block::Line(say!("logs-are-in", folder = folder.display())));
-    } else {
-        blocks.push(rows::table(&rows, by, Some(&overview.total), &scope));
     }
     if let Some(model) = overview.peak_model.as_ref().filter(|_| by == By::Hour) {
         notes.extend(scope.peak_hours(model));

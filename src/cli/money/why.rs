@@ -20,6 +20,7 @@ const LEAST_SHARE: f64 = 0.005;
 #[derive(clap::Args)]
 pub struct Args {
     /// The start of a session's id, or `last` [default: all sessions; after /te, this one]
+    #[arg(conflicts_with = "from")]
     session: Option<String>,
     /// Print Markdown, as for a CI job's summary
     #[arg(long, alias = "md")]
@@ -35,7 +36,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         args.scope.all || args.scope.is_dated() || context.named_repository.is_some();
     if let Some(name) = &args.session {
         scope.narrow(name)?;
-    } else if !asks_for_more {
+    } else if !asks_for_more && !scope.is_from_exports() {
         scope.session = context.session.map(str::to_owned);
     }
     let analysis = Analysis::of(&scope, &context.env, |_| ())?;

@@ -64,6 +64,24 @@ pub struct Price {
 }
 
 impl Price {
+    /// The price at which these tokens cost so much. Its rates keep the ratios of `like`, as far as they can.
+    pub fn giving(cost: Cost, tokens: &Tokens, surge: f64, like: Option<Self>) -> Self {
+        let ratios = like
+            .map(|like| like.usd)
+            .filter(|rates| rates.of(tokens) > 0.0);
+        let ratios = ratios.unwrap_or(USUAL_WEIGHTS);
+        let surge = surge.max(1.0);
+        let unscaled = ratios.of(tokens) * surge / 1e6;
+        let scaled = |cost: f64| ratios.times(if unscaled > 0.0 { cost / unscaled } else { 0.0 });
+        Self {
+            usd: scaled(cost.usd),
+            cny: scaled(cost.cny),
+            surge,
+            source: Source::User,
+            is_makers: false,
+        }
+    }
+
     pub fn cost(&self, tokens: &Tokens) -> Cost {
         let off_peak = Cost {
             usd: self.usd.of(tokens),

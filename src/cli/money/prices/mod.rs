@@ -25,8 +25,9 @@ pub struct Args {
     command: Option<Command>,
     /// PROVIDER/MODEL [default: each that was used]
     model: Option<String>,
-    #[command(flatten)]
-    scope: scope::Args,
+    /// usd or cny [default: the currency setting]
+    #[arg(long, value_parser = scope::parse_currency)]
+    currency: Option<Currency>,
 }
 
 #[derive(clap::Subcommand)]
@@ -46,7 +47,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Command::Unset { model }) => return set::unset(model, context),
         None => {}
     }
-    let scope = Scope::new(&args.scope, context)?;
+    let mut scope = Scope::new(&scope::Args::default(), context)?;
+    scope.currency = args.currency.unwrap_or(scope.currency);
     let models = models(args.model.as_deref(), &scope);
     let notes = notes(&models, &scope);
     if context.json {

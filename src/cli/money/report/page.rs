@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 pub const START: &str = "<!doctype html>\n<meta name=\"generator\" content=\"te\">";
 const DAYS_SHOWN: u64 = 90;
 const ROWS_SHOWN: usize = 8;
+const GROUPS_SHOWN: usize = 30;
 const CURVES_SHOWN: usize = 4;
 
 pub struct Report<'a> {
@@ -27,7 +28,8 @@ pub struct Report<'a> {
     /// The hours of the day in which a request was billed at a peak price.
     peak_hours: [bool; 24],
     weeks: Vec<Row>,
-    providers: Vec<Row>,
+    /// Each is shown if it has more than one row.
+    groups: [(By, Vec<Row>); 3],
     sessions: Vec<Row>,
 }
 
@@ -36,7 +38,8 @@ impl<'a> Report<'a> {
         let mut days: BTreeMap<NaiveDate, Split> = BTreeMap::new();
         let mut hours: [Split; 24] = Default::default();
         let mut peak_hours = [false; 24];
-        let mut tables = [By::Week, By::Provider, By::Session].map(Rows::new);
+        let mut tables = [By::Week, By::Provider, By::Repository, By::User].map(Rows::new);
+        let mut sessions = Rows::new(By::Session);
         let analysis = Analysis::of(scope, env, |entry| {
             let slot = entry.slot;
             let price = entry.price.as_ref();
@@ -47,8 +50,12 @@ impl<'a> Report<'a> {
             hours[hour].add(slot, price);
             peak_hours[hour] |= price.is_some_and(|price| price.surge > 1.0);
             tables.iter_mut().for_each(|rows| rows.add(entry));
+            // Exports can hold more sessions than fit in memory.
+            if !scope.is_from_exports() {
+                sessions.add(entry);
+            }
         })?;
-        let [weeks, providers, sessions] = tables.map(Rows::sorted);
+        let [weeks, providers, repositories, users] = tables.map(Rows::sorted);
         Ok(Self {
             analysis,
             scope,
@@ -56,8 +63,12 @@ impl<'a> Report<'a> {
             hours,
             peak_hours,
             weeks,
-            providers,
-            sessions,
+            groups: [
+                (By::Provider, providers),
+                (By::Repository, repositories),
+                (By::User, users),
+            ],
+            sessions: sessions.sorted(),
         })
     }
 
@@ -89,7 +100,10 @@ impl<'a> Report<'a> {
         let Self {
             analysis, scope, ..
         } = self;
-        let table = |rows: &[Row], by| rows::table(rows, by, None, scope).html();
+        let table = |rows: &[Row], by| match rows {
+            [] => String::new(),
+            _ => rows::table(rows, by, None, scope).html(),
+        };
         let last_weeks = &self.weeks[self.weeks.len().saturating_sub(ROWS_SHOWN)..];
         let costliest = &self.sessions[..self.sessions.len().min(ROWS_SHOWN)];
         let mut sections = vec![
@@ -100,9 +114,12 @@ impl<'a> Report<'a> {
             sections.push(section(title, charts::split(split, scope)));
         }
         sections.push(blocks(why::models(analysis, scope)));
-        if self.providers.len() > 1 {
-            let providers = table(&self.providers, By::Provider);
-            sections.push(section(say!("title-providers"), providers));
+        for (by, rows) in self.groups.iter().filter(|(_, rows)| rows.len() > 1) {
+            let title = say!("title-by", column = say!("column-by", by = by.key()));
+            sections.push(section(
+                title,
+                table(&rows[..rows.len().min(GROUPS_SHOWN)], *by),
+            ));
         }
         sections.extend([
             blocks(why::inputs(analysis, scope)),
