@@ -49,7 +49,7 @@ headline = { $bill } { $place }
 headline-with-part = { $headline }; { $share } was { $part }
 prompts-at = { $count ->
         [one] 1 prompt
-       *[other] { $count } prompts at { $each } each
+       *[other] { $count } prompts, { $each } each
     }
 compactions = { $count ->
         [one] 1 compaction

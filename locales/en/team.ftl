@@ -11,6 +11,7 @@ export-foreign = Left out: { $count ->
     } folded from outside DSH's home.
 export-not-found = { $path } is no file or folder
 export-none-in = { $path } holds no .jsonl file
+export-empty = { $path } is empty
 export-changed = { $path } changed while it was read; try again
 export-no-repository = no row is of a repository named { $name }; `--by repository` lists them
 export-lines-left-out = { $count ->

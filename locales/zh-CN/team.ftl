@@ -5,6 +5,7 @@ export-unpriced = { $count } 次请求没有价格，导出中不含其费用。
 export-foreign = 未导出：从 DSH 主目录之外读入的 { $count } 个会话。
 export-not-found = { $path } 不是文件或目录
 export-none-in = { $path } 中没有 .jsonl 文件
+export-empty = { $path } 是空文件
 export-changed = { $path } 在读取过程中被修改，请重试
 export-no-repository = 没有属于仓库 { $name } 的记录；用 `--by repository` 查看列表
 export-lines-left-out = { $path } 中有 { $count } 行未计入。第 { $line } 行{ $cause }。

@@ -47,6 +47,12 @@ impl Exports {
         Ok(exports)
     }
 
+    /// A failed export leaves such a file, and so does one of a person who spent nothing.
+    pub fn empty_files(&self) -> impl Iterator<Item = &Path> {
+        let empty = self.files.iter().filter(|(_, lines)| lines.is_empty());
+        empty.map(|(path, _)| path.as_path())
+    }
+
     /// Gives each row once.
     pub fn each(&self, mut visit: impl FnMut(&Row, &Slot)) -> Result<()> {
         for (path, counted) in &self.files {

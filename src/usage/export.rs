@@ -2,7 +2,7 @@
 
 use super::{Cost, ModelId, Parts, Price, Prices, Purpose, Slot, Spending, Tokens, quarter_of};
 use crate::call::digest;
-use chrono::{DateTime, SecondsFormat};
+use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u64 = 1;
@@ -100,7 +100,7 @@ impl Row {
     }
 
     pub fn slot(&self) -> Result<Slot, Invalid> {
-        let time = DateTime::parse_from_rfc3339(&self.time).map_err(|_| Invalid::Time)?;
+        let time: DateTime<Utc> = self.time.parse().map_err(|_| Invalid::Time)?;
         let time_ms = time.timestamp_millis();
         if !self.has_possible_figures() {
             return Err(Invalid::Figure);

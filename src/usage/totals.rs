@@ -81,11 +81,10 @@ impl Totals {
         }
     }
 
-    /// `None` with no prompt, or with a request that has no price.
+    /// Like `cost`, it leaves out the requests that have no price.
     pub fn per_prompt(&self) -> Option<Cost> {
         let prompts = self.prompts_with_provider;
-        let is_known = prompts > 0 && self.unpriced_requests == 0;
-        is_known.then(|| self.cost_with_provider.times(1.0 / prompts as f64))
+        (prompts > 0).then(|| self.cost_with_provider.times(1.0 / prompts as f64))
     }
 
     pub fn to_json(&self) -> Value {

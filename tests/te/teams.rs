@@ -1,6 +1,6 @@
 //! Exports, and other people's logs.
 
-use crate::support::world::{now_ms, write};
+use crate::support::world::{now_ms, text, write};
 use crate::support::{Log, World, missing, sh};
 use crate::usage::{assert_close, at};
 use serde_json::Value;
@@ -117,7 +117,7 @@ fn an_export_holds_no_path_prompt_or_command_and_keeps_its_ids() {
             .all(|field| !field.is_object() && !field.is_array())
     );
     assert_eq!([&row["repository"], &row["model"]], ["shop", "house.gguf"]);
-    assert_eq!(row["id"], "ID");
+    assert_eq!(row["id"], "1c705a3ab328378cbe3ea39f");
 }
 
 #[test]
@@ -157,6 +157,8 @@ fn an_export_is_read_as_windows_saves_it_and_a_bad_line_is_named_beside_the_tota
             "{said}"
         );
     }
+    write(&file, "");
+    assert!(text(&lead.run(&args).stderr).contains("p0.jsonl is empty"));
     write(&file, "day,requests\n");
     assert!(lead.fails(&args).contains("Line 1 is not one row"));
     assert!(

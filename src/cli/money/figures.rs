@@ -11,6 +11,8 @@ use crate::usage::{Cost, ModelId, Prices, Purpose, Totals};
 use serde_json::{Value, json};
 
 const MODELS_NAMED: usize = 5;
+/// Less would print as zero.
+const LEAST_SHOWN: f64 = 0.0001;
 
 impl Scope {
     pub fn money(&self, cost: Cost) -> Money {
@@ -25,6 +27,15 @@ impl Scope {
         self.partial(totals.cost, totals.unpriced_requests > 0)
     }
 
+    /// `None` where it is not known.
+    pub fn per_prompt(&self, totals: &Totals) -> Option<String> {
+        let is_partial = totals.unpriced_requests > 0;
+        let cost = totals
+            .per_prompt()
+            .filter(|cost| cost.usd > 0.0 || !is_partial)?;
+        Some(self.partial(cost, is_partial))
+    }
+
     /// The cost of all that the report covers, which is more than it says if something could not be read.
     pub fn total_cost(&self, totals: &Totals) -> String {
         match totals.cost.usd {
@@ -35,7 +46,10 @@ impl Scope {
     }
 
     fn partial(&self, cost: Cost, is_partial: bool) -> String {
+        let least_shown = Money(LEAST_SHOWN, self.currency);
+        let is_tiny = cost.usd > 0.0 && self.money(cost).0 < LEAST_SHOWN;
         match cost.usd {
+            _ if is_tiny && !is_partial => format!("<{least_shown}"),
             _ if !is_partial => self.money(cost).to_string(),
             0.0 => say!("no-price"),
             _ => say!("at-least", cost = self.money(cost)),
@@ -131,13 +145,8 @@ impl Overview {
 
     fn counts(&self, scope: &Scope) -> Option<String> {
         let total = &self.total;
-        let prompts = total.per_prompt().map(|each| {
-            say!(
-                "prompts-at",
-                count = total.prompts,
-                each = scope.money(each)
-            )
-        });
+        let each = scope.per_prompt(total);
+        let prompts = each.map(|each| say!("prompts-at", count = total.prompts, each = each));
         let compactions = total.compactions;
         let compactions = (compactions > 0).then(|| say!("compactions", count = compactions));
         let counts = Vec::from_iter(prompts.into_iter().chain(compactions));
@@ -178,7 +187,7 @@ impl Overview {
     pub fn notes(&self, scope: &Scope) -> Vec<String> {
         let mut notes = Vec::new();
         let estimate = |totals: &Totals| match totals.unpriced_requests {
-            0 => scope.money(totals.cost).to_string(),
+            0 => scope.cost_of(totals),
             _ => tokens(totals.amount().tokens),
         };
         let Self {

@@ -184,9 +184,7 @@ fn cells(totals: &Totals, cost: String, by: By, scope: &Scope) -> Vec<String> {
         By::Session => vec![tokens.total()],
         _ => vec![tokens.miss + tokens.write, tokens.hit, tokens.output],
     };
-    let per_prompt = totals
-        .per_prompt()
-        .map(|cost| scope.money(cost).to_string());
+    let per_prompt = scope.per_prompt(totals);
     let mut cells = vec![totals.prompts.to_string(), totals.requests.to_string()];
     cells.extend(counts.into_iter().map(|count| short_count(count as f64)));
     cells.extend([cost, per_prompt.unwrap_or_else(|| "-".to_owned())]);

@@ -155,9 +155,11 @@ impl Scope {
     }
 
     /// An export knows a repository by its label alone, and it may be one that this machine has never seen.
-    fn open_exports(&mut self, paths: &[PathBuf], context: &Context) -> Result<()> {
+    fn open_exports(&mut self, paths: &[PathBuf], context: &mut Context) -> Result<()> {
         let paths: Vec<PathBuf> = paths.iter().map(|path| context.cwd.join(path)).collect();
         let exports = Exports::open(&paths)?;
+        let warning = |path: &Path| say!("export-empty", path = path.display());
+        context.out.warn(exports.empty_files().map(warning));
         self.unread = exports.unread.clone();
         self.exports = Some(exports);
         self.repository = match &context.named_repository {

@@ -1,6 +1,7 @@
 //! The report's charts. Shapes stretch with the page and labels are plain HTML, so they stay readable on a phone.
 //! Only numbers, dates and fixed names come through here.
 
+use crate::cli::money::document::html_text;
 use crate::cli::money::figures::{percent, tokens};
 use crate::cli::money::scope::Scope;
 use crate::cli::money::why::{cause_name, part_name};
@@ -122,7 +123,7 @@ impl<'a> Bars<'a> {
         }
         let whole = bar.split.whole();
         let figure = match self.in_money {
-            true => self.scope.price_of(&whole),
+            true => html_text(&self.scope.price_of(&whole)),
             false => tokens(whole.tokens),
         };
         let peak = if bar.is_peak { " class=\"peak\"" } else { "" };
@@ -173,7 +174,7 @@ pub fn split(split: &Split, scope: &Scope) -> String {
         let amount = split.get(part);
         let share = amount.share_of(&whole);
         let figure = match whole.cost.usd > 0.0 {
-            true => scope.price_of(&amount),
+            true => html_text(&scope.price_of(&amount)),
             false => short_count(amount.tokens),
         };
         format!(

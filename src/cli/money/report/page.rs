@@ -8,8 +8,9 @@ use crate::cli::money::scope::Scope;
 use crate::cli::money::why;
 use crate::cli::output::{short_id, when};
 use crate::environment::{Environment, local_day, local_time};
+use crate::messages;
+use crate::say;
 use crate::usage::split::Split;
-use crate::{messages, say};
 use anyhow::Result;
 use chrono::{Days, NaiveDate, Timelike};
 use std::collections::BTreeMap;
@@ -175,7 +176,7 @@ impl<'a> Report<'a> {
             (meter.curve.len() > 1).then(|| {
                 format!(
                     "<figure><figcaption><b>{}</b> {}</figcaption>{}</figure>",
-                    self.scope.cost_of(&row.totals),
+                    html_text(&self.scope.cost_of(&row.totals)),
                     html_text(&name),
                     charts::context(meter)
                 )
