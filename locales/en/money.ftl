@@ -153,7 +153,10 @@ advice-effort = if low effort halved { $subagents ->
         [true] subagents'
        *[false] the
     } reasoning; it may solve less. A trial settles it:
-advice-hours = off-peak. { $peak } Headless, scheduled and goal turns can wait by themselves:
+advice-hours = off-peak. { $peak } { $waits ->
+        [true] Unattended turns wait already. See when the rest ran:
+       *[false] Headless, scheduled and goal turns can wait by themselves:
+    }
 advice-cache = if the cache of { $provider } held. It dropped { $percent }% of what was sent again unchanged. Another route to the model may keep more, and so may shorter pauses. Compare:
 advice-steps = if turns had stopped at { $limit } requests. They looped and ran on in { $sessions ->
         [one] 1 session

@@ -142,7 +142,10 @@ advice-effort = 假设低推理等级能让{ $subagents ->
         [true] 子智能体的
        *[false] {""}
     }推理减半，但解题能力可能下降。做个试验就知道：
-advice-hours = 避开高峰时段。{ $peak }headless、定时任务和目标轮次可以自动等待：
+advice-hours = 避开高峰时段。{ $peak }{ $waits ->
+        [true] 无人值守的轮次已会自动等待。看看其余请求的时段：
+       *[false] headless、定时任务和目标轮次可以自动等待：
+    }
 advice-cache = 假设 { $provider } 的缓存不失效。原样重发的内容有 { $percent }% 未命中。换一个提供方或缩短停顿可能有帮助。比较一下：
 advice-steps = 让每轮在 { $limit } 次请求时停止。有 { $sessions } 个会话陷入循环后仍在继续。
 advice-failures = 避免 { $count } 次与以往会话相同的失败调用。修复原因，或添加一条说明：

@@ -191,3 +191,15 @@ fn advice_on_servers_and_failures_has_commands_that_work() {
     }
     assert_eq!(topics(&world.json(&["why"])), ["recurring_failures"]);
 }
+
+#[test]
+fn advice_on_hours_names_them_and_offers_the_wait_until_it_is_set() {
+    let world = World::new();
+    let log = world.log_at(at("2026-11-03T02:00"));
+    world.fold([&log.billing([1_000_000, 0, 0]).turn(&[])]);
+    let advice = || world.json(&["why"])["advice"][0].clone();
+    assert_close(advice()["amount"]["usd"].as_f64().unwrap(), 0.15);
+    let command = advice()["command"].as_str().unwrap().to_owned();
+    world.ok(&Vec::from_iter(command.split(' ').skip(1)));
+    assert_eq!(advice()["command"], "te usage --by hour");
+}

@@ -18,7 +18,7 @@ impl Wording {
     pub fn of(advice: &Advice, scope: &Scope) -> Self {
         let saving = saving(&advice.saving, scope);
         let change = what(&advice.change, scope);
-        let arguments = arguments(&advice.change);
+        let arguments = arguments(&advice.change, scope);
         Self {
             topic: topic(&advice.change),
             text: say!("advice", saving = saving, change = change),
@@ -77,7 +77,8 @@ fn what(change: &Change, scope: &Scope) -> String {
         Change::OffPeak(model) => {
             say!(
                 "advice-hours",
-                peak = scope.peak_hours(model).unwrap_or_default()
+                peak = scope.peak_hours(model).unwrap_or_default(),
+                waits = scope.waits
             )
         }
         Change::SteadyCache {
@@ -97,7 +98,7 @@ fn what(change: &Change, scope: &Scope) -> String {
     }
 }
 
-fn arguments(change: &Change) -> String {
+fn arguments(change: &Change, scope: &Scope) -> String {
     match change {
         Change::SmallerModel {
             for_subagents: false,
@@ -107,6 +108,7 @@ fn arguments(change: &Change) -> String {
             format!("trial start subagent_model={}", quoted(&to.name))
         }
         Change::LowEffort { .. } => format!("trial start {}=low", topic(change)),
+        Change::OffPeak(_) if scope.waits => "usage --by hour".to_owned(),
         Change::OffPeak(_) => "config set --global offpeak=wait".to_owned(),
         Change::SteadyCache { .. } => "usage --by provider".to_owned(),
         Change::StepLimit { .. } => format!("config set --global budget_steps={STEP_LIMIT}"),

@@ -5,6 +5,7 @@ use super::figures::Overview;
 use super::findings::findings;
 use super::scope::{Entry, Scope};
 use super::tools::{Inputs, Share};
+use crate::cli::compactions::Compactions;
 use crate::environment::Environment;
 use crate::fold::{self, Folded};
 use crate::usage::advice::{Advice, Adviser};
@@ -39,6 +40,7 @@ pub struct Analysis {
     pub models: Vec<(ModelId, Totals)>,
     pub inputs: Inputs,
     pub misses: Vec<PricedMiss>,
+    pub compactions: Compactions,
     pub advice: Vec<Advice>,
     /// The logs behind the bill that DSH still has, or that are still evidence.
     pub logs: Vec<Folded>,
@@ -73,6 +75,7 @@ impl Analysis {
             models,
             inputs: Inputs::of(scope, &logs),
             misses: misses(scope, &logs),
+            compactions: Compactions::of(scope, env, None),
             advice: adviser.advise(findings(scope, env, &logs)),
             logs,
         })
@@ -94,6 +97,7 @@ impl Analysis {
         report["tools"] = self.inputs.tools.iter().map(share_json).collect();
         report["programs"] = self.inputs.programs.iter().map(share_json).collect();
         report["cache_misses"] = self.misses.iter().map(miss_json).collect();
+        report["compactions"] = self.compactions.to_json();
         let advice = self.advice.iter().map(|advice| advice_json(advice, scope));
         report["advice"] = advice.collect();
         report

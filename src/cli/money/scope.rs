@@ -3,7 +3,7 @@
 use super::days::Span;
 use crate::cli::context::Context;
 use crate::cli::output::short_id;
-use crate::config::{Currency, Value};
+use crate::config::{Currency, Offpeak, Value};
 use crate::environment::local_day;
 use crate::fold::{Exports, Index, Ledger};
 use crate::say;
@@ -73,6 +73,8 @@ pub struct Scope {
     pub index: Index,
     pub prices: Prices,
     pub currency: Currency,
+    /// Unattended turns wait for off-peak already.
+    pub waits: bool,
     pub session: Option<String>,
     /// What could not be read. It belongs beside every total.
     pub unread: Vec<String>,
@@ -122,6 +124,7 @@ impl Scope {
             index: Index::default(),
             prices,
             currency: Currency::Usd,
+            waits: false,
             session: None,
             unread: Vec::new(),
             now_ms: context.env.now_ms,
@@ -137,7 +140,9 @@ impl Scope {
             scope.open_exports(&args.from, context)?;
         }
         let known = scope.repository.as_ref().filter(|one| !one.key.is_empty());
-        scope.currency = args.currency.unwrap_or(context.settings(known).currency);
+        let settings = context.settings(known);
+        scope.currency = args.currency.unwrap_or(settings.currency);
+        scope.waits = settings.offpeak == Offpeak::Wait;
         Ok(scope)
     }
 

@@ -6,6 +6,7 @@ use super::document::{self, Block, Table};
 use super::figures::percent;
 use super::scope::{self, Scope};
 use super::tools::Share;
+use crate::cli::compactions::Compactions;
 use crate::cli::context::Context;
 use crate::cli::output::{short_id, when};
 use crate::say;
@@ -54,6 +55,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         blocks.extend(models(&analysis, &scope));
         blocks.extend(inputs(&analysis, &scope));
         blocks.extend(misses(&analysis, &scope));
+        blocks.extend(compactions(&analysis, &scope));
         blocks.extend(advice(&analysis, &scope));
     }
     let notes = overview.notes(&scope);
@@ -160,6 +162,20 @@ pub fn misses(analysis: &Analysis, scope: &Scope) -> Vec<Block> {
     let figures = [say!("column-tokens"), say!("column-cost")];
     let table = Table::new(texts, figures).and_text(say!("column-cause"));
     section(say!("title-misses"), table, analysis.misses.iter().map(row))
+}
+
+pub fn compactions(analysis: &Analysis, scope: &Scope) -> Vec<Block> {
+    let compactions = &analysis.compactions;
+    let estimates = [compactions.estimate(scope), compactions.what_if(scope)];
+    let mut blocks = Vec::from_iter(estimates.into_iter().flatten().map(Block::Line));
+    if !compactions.made.is_empty() {
+        let table = Table::new(Compactions::columns(), []);
+        blocks.push(table.with(compactions.rows(ROWS_SHOWN, scope)));
+    }
+    if !blocks.is_empty() {
+        blocks.insert(0, Block::Heading(say!("compactions-heading")));
+    }
+    blocks
 }
 
 pub fn advice(analysis: &Analysis, scope: &Scope) -> Vec<Block> {

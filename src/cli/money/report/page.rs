@@ -128,6 +128,7 @@ impl<'a> Report<'a> {
             section(say!("title-weeks"), table(last_weeks, By::Week)),
             section(say!("title-sessions"), table(costliest, By::Session)),
             section(say!("title-context"), self.curves()),
+            blocks(why::compactions(analysis, scope)),
             blocks(why::misses(analysis, scope)),
         ]);
         sections
