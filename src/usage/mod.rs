@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod cost_model;
+pub mod export;
 pub mod inputs;
 mod meter;
 mod model;
