@@ -1,5 +1,6 @@
 //! What `scripts/bench` runs. Whole processes are timed side by side, and only ratios of medians are judged.
 
+mod exports;
 mod folds;
 mod hooks;
 mod in_dsh;
@@ -80,9 +81,10 @@ fn main() {
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 5] = [
         ("hooks", hooks::run),
         ("folds", folds::run),
+        ("exports", exports::run),
         ("dsh", in_dsh::time_per_call),
         ("compaction", in_dsh::compaction),
     ];

@@ -16,7 +16,7 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use context::Context;
 use learning::{facts, fold, replay, reset, tools};
-use money::{prices, report, repos, usage, why};
+use money::{export, prices, report, repos, usage, why};
 use output::Output;
 use setup::{config, doctor, install};
 use std::path::PathBuf;
@@ -65,6 +65,9 @@ enum Command {
     /// Write the same figures as one HTML page with charts
     #[command(after_help = "Examples:\n  te report\n  te report --since 30d --out bill.html")]
     Report(report::Args),
+    /// Print your spending as JSON Lines, for a team's reports. It holds no path, prompt or command
+    #[command(after_help = "Examples:\n  te export --user ada\n  te export --user ci --since 7d")]
+    Export(export::Args),
     /// The price in force for each model that you use, and where it comes from
     #[command(
         after_help = "Examples:\n  te prices\n  te prices set my-gateway/deepseek-flash --input 0.2 --cached 0.02 --output 0.8\n  te prices set my-gateway/big --like openai/gpt-5\n  te prices unset my-gateway/big"
@@ -147,6 +150,7 @@ fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
         Some(Command::Usage(args)) => usage::run(&args, context),
         Some(Command::Why(args)) => why::run(&args, context),
         Some(Command::Report(args)) => report::run(&args, context),
+        Some(Command::Export(args)) => export::run(&args, context),
         Some(Command::Prices(args)) => prices::run(&args, context),
         Some(Command::Microskills(args)) => facts::run(&args, context),
         Some(Command::Toolprune(args)) => tools::run(&args, context),

@@ -31,6 +31,8 @@ pub struct Folded {
     /// The prices of the figures in its summary, if it has any.
     #[serde(default)]
     priced_at: Option<Digest>,
+    #[serde(default)]
+    foreign_user: Option<String>,
 }
 
 impl Stored for Folded {
@@ -70,6 +72,9 @@ impl Folded {
             return Ok(Some(folded));
         }
         let mut folded = Self::start(env, header, bill.as_ref());
+        if !path.starts_with(env.dsh.sessions()) {
+            folded.foreign_user = bill.as_ref().and_then(|bill| bill.foreign_user.clone());
+        }
         let billed = bill.map(|bill| bill.spending).unwrap_or_default();
         let mut read_again = Spending::default();
         folded.advance(env, file, prices, |record| {
@@ -110,6 +115,7 @@ impl Folded {
             .stored_settings(Some(&self.repository.key))
             .settings
             .enabled;
+        let may_learn = is_enabled && self.foreign_user.is_none();
         // If it cannot be read, nobody knows what the user allowed.
         let barred_ms = env
             .store
@@ -120,7 +126,7 @@ impl Folded {
             place: &env.place(&self.repository),
             machine: &env.checkout(&self.repository),
             prices,
-            unlearned_until_ms: if is_enabled {
+            unlearned_until_ms: if may_learn {
                 self.unlearned_until_ms.max(barred_ms)
             } else {
                 i64::MAX
@@ -133,7 +139,7 @@ impl Folded {
                 also(&logged.record);
             }
         })?;
-        if !is_enabled {
+        if !may_learn {
             self.unlearned_until_ms = self.last_ms;
         }
         self.priced_at = self.summary.compactions.is_priced().then(|| prices.basis());
@@ -213,6 +219,7 @@ impl Folded {
             repository: self.repository.clone(),
             spending,
             unlearned_until_ms: self.unlearned_until_ms,
+            foreign_user: self.foreign_user.clone(),
         };
         document.save(&bill)?;
         Ok(Some(bill))
@@ -221,7 +228,7 @@ impl Folded {
 
 /// What became of a log. A failure to write is an `Err`, and one to read is the log's own gap.
 pub enum Outcome {
-    Folded(Box<Folded>, Option<Bill>),
+    Folded(Box<Folded>, Option<Box<Bill>>),
     Empty,
     Unreadable(Gap),
 }
@@ -235,7 +242,7 @@ pub fn fold(env: &Environment, path: &Path) -> Result<Outcome> {
     };
     let bill = folded.save_bill(env)?;
     document.save(&folded)?;
-    Ok(Outcome::Folded(Box::new(folded), bill))
+    Ok(Outcome::Folded(Box::new(folded), bill.map(Box::new)))
 }
 
 /// A log's summary as last folded. A damaged one is folded again.

@@ -1,7 +1,9 @@
 //! Logs to summaries to knowledge. Folding twice, late, in pieces or after a crash is all this one path.
 
 mod bills;
+mod exports;
 mod find;
+mod foreign;
 mod index;
 mod learn;
 mod log;
@@ -11,6 +13,8 @@ mod tabs;
 mod upgrade;
 
 pub use bills::Ledger;
+pub use exports::Exports;
+pub use foreign::mark_foreign;
 pub use index::{Entry, Index, Tree};
 pub use learn::{History, distiller_request, recent};
 pub use log::{Folded, load};
@@ -224,7 +228,7 @@ impl Fold {
                     ..folded.entry(stamp)
                 };
                 read.repository = Some(folded.repository);
-                read.bill = bill;
+                read.bill = bill.map(|bill| *bill);
             }
             Outcome::Unreadable(gap) => read.entry.gaps = vec![gap],
             Outcome::Empty => {}

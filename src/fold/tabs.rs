@@ -11,6 +11,9 @@ use rayon::prelude::*;
 /// A known model on a route with no price counts at its maker's.
 fn quarters_of(bill: &Bill, prices: &Prices) -> Quarters {
     let mut quarters = Quarters::new();
+    if bill.is_foreign() {
+        return quarters;
+    }
     for slot in &bill.spending.slots {
         if let Some(price) = prices.nearest_of_slot(slot) {
             *quarters.entry(quarter_of(slot.time_ms)).or_default() += price.cost(&slot.tokens);

@@ -38,9 +38,17 @@ pub struct Bill {
     /// Its log was read this far while learning was off, so no later reading learns from that part.
     #[serde(default)]
     pub unlearned_until_ms: i64,
+    /// Set for a log that was folded by hand from outside DSH's home.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub foreign_user: Option<String>,
 }
 
 impl Bill {
+    /// It counts toward no budget.
+    pub fn is_foreign(&self) -> bool {
+        self.foreign_user.is_some()
+    }
+
     /// Its line in a budget's tab. `te`'s own calls are numbered apart from the log's records.
     pub fn tab_key(session: &str, is_overhead: bool) -> String {
         format!("{session}{}", if is_overhead { " te" } else { "" })

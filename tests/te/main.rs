@@ -17,6 +17,7 @@ mod real_dsh;
 mod robustness;
 mod support;
 mod systems;
+mod teams;
 mod tools;
 mod upgrade;
 mod usage;
