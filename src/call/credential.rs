@@ -66,7 +66,7 @@ fn is_credential_word(word: &str) -> bool {
     !word.is_empty() && (is_listed(WORDS, word) || ENDINGS.iter().any(|end| word.ends_with(end)))
 }
 
-fn has_user_in_url(line: &str) -> bool {
+pub fn has_user_in_url(line: &str) -> bool {
     line.split_once("://")
         .is_some_and(|(_, rest)| rest.contains('@'))
 }
@@ -122,7 +122,7 @@ mod tests {
             ("export DB_PASSWORD=ab;cd", true),
             ("X=correct horse psql", true),
             ("mysql -uroot -pab; cd", true),
-            ("redis-cli -a ab | cd", true),
+            ("redis-cli -a Tr0ub | cd", true),
             ("git clone https://me:a;b@code.example.test/a", true),
             ("./deploy --accessKey ab", true),
             ("source .env && sitegen", true),

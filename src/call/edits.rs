@@ -25,9 +25,20 @@ pub fn targets(run: &Run, home: &str) -> Vec<String> {
         .map(|word| word.text.as_str())
         .chain(rewritten_by(run));
     let locate = |file: &str| {
-        path::resolve(run.directory.as_deref(), file, home).unwrap_or_else(|| file.to_owned())
+        let absolute = path::resolve(run.directory.as_deref(), file, home);
+        path::identity(absolute.as_deref().unwrap_or(file))
     };
     files.filter(|file| is_source(file)).map(locate).collect()
+}
+
+/// Whether it replaces all of a file with text that the agent wrote out.
+pub fn overwrites(run: &Run) -> bool {
+    let appends =
+        |text: &str| ["-a", "--append", "-append"].contains(&text.to_ascii_lowercase().as_str());
+    match run.tool() {
+        "tee" | "set-content" | "out-file" => !run.has_argument(appends),
+        _ => run.intent.is_passive() && !run.writes.is_empty() && !run.appends,
+    }
 }
 
 fn rewritten_by(run: &Run) -> Option<&str> {

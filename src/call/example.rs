@@ -16,6 +16,7 @@ pub fn tool(name: &str, arguments: &str, output: &str) -> Call {
         arguments: arguments.to_owned(),
         exact: digest([name, arguments]),
         output: output.to_owned(),
+        images: None,
         status: Status::Exited(0),
         step: None,
         directory: PLACE.root.clone(),

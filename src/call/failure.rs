@@ -1,7 +1,7 @@
 //! Follows TokenEconomizer's failure detection, but signs a failure by all that failed, not by its first line.
 
 use super::error::KnownError;
-use super::noise::without_noise;
+use super::noise::{without_noise, without_run_details};
 use super::report::{Report, Verdict};
 use super::run::Run;
 use super::script::Script;
@@ -64,8 +64,46 @@ pub fn signature(output: &str, report: &Report) -> Option<Digest> {
             .map(|name| without_position(name));
         parts.extend(tests.map(str::to_owned));
         parts.extend(report.crashes.iter().map(|crash| crash.kind.to_owned()));
+        parts.extend(
+            output
+                .lines()
+                .filter_map(complaint)
+                .map(without_run_details),
+        );
     }
     (!parts.is_empty()).then(|| digest(&parts))
+}
+
+/// What a failing test says is wrong, if this line holds that. While it changes, the agent is getting somewhere.
+fn complaint(line: &str) -> Option<&str> {
+    const LEADS: &[&str] = &[
+        "E  ",
+        "Expected",
+        "expected",
+        "Received",
+        "Actual",
+        "actual",
+        "got:",
+        "want:",
+        "left:",
+        "right:",
+        "Which is:",
+    ];
+    let line = line.trim_start();
+    let (lead, message) = line.split_once(": ").unwrap_or_default();
+    let exception = lead.split(" [").next().unwrap_or_default();
+    let is_exception = !exception.contains(' ')
+        && (exception.ends_with("Error") || exception.ends_with("Exception"));
+    if let Some(test) = line.strip_prefix("FAILED ") {
+        test.split_once(" - ").map(|(_, message)| message)
+    } else if is_exception || lead.contains("_test.go:") {
+        Some(message)
+    } else {
+        LEADS
+            .iter()
+            .any(|lead| line.starts_with(lead))
+            .then_some(line)
+    }
 }
 
 fn error_lines<'a>(output: &'a str, report: &Report<'a>) -> Vec<&'a str> {
@@ -102,6 +140,34 @@ fn without_position(name: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_test_that_complains_of_something_else_is_another_failure() {
+        for (output, changes) in [
+            ("FAILED t.py::test_sum - assert {} == 5000", true),
+            ("E       assert {} == 5000\nFAILED t.py::test_sum", true),
+            ("FAIL: test_sum (t.Cart)\nAssertionError: {} != 5000", true),
+            ("  ● sums\n    Expected: 5000\n    Received: {}", true),
+            (
+                "--- FAIL: TestSum\n    sum_test.go:9: got {}, want 5000",
+                true,
+            ),
+            ("test sums ... FAILED\n  left: {}\n right: 5000", true),
+            ("--- FAIL: TestSum\n    sum_test.go:{}: wrong sum", false),
+            ("FAILED t.py::test_sum - no file /tmp/run{}/a", false),
+            ("FAILED t.py::test_sum - Timeout after {} ms", false),
+            (
+                "FAIL: test_sum (t.Cart)\n  File \"t.py\", line {}\nAssertionError: no",
+                false,
+            ),
+        ] {
+            let [one, other] = ["1200", "3400"].map(|number| {
+                let output = output.replace("{}", number);
+                signature(&output, &Report::read(&output))
+            });
+            assert_eq!(one != other, changes, "{output}");
+        }
+    }
 
     #[test]
     fn a_place_in_the_code_leads_its_line() {

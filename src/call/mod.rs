@@ -7,7 +7,7 @@ pub mod error;
 pub mod example;
 mod failure;
 pub mod harmless;
-mod noise;
+pub mod noise;
 pub mod path;
 mod pattern;
 mod reading;
@@ -17,6 +17,7 @@ pub mod safe;
 pub mod script;
 pub mod shell;
 pub mod vocabulary;
+mod waits;
 
 pub use reading::Reading;
 
@@ -56,11 +57,24 @@ pub enum Action {
     Search,
     Edit {
         paths: Vec<String>,
+        extent: Extent,
     },
     Wait,
+    /// A look at background work that does not wait for it.
+    Poll,
+    /// Reads or changes the host's record of the goal.
+    Goal,
     /// A program whose own tool calls are reported one by one.
     Program,
     Other,
+}
+
+/// How much of a file an edit replaces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    Whole,
+    Passage { old: Digest, new: Digest },
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +99,8 @@ pub struct Call {
     /// Of the call exactly as made, which is what the host's own repeat reminder compares.
     pub exact: Digest,
     pub output: String,
+    /// Stands for the images that came with the output.
+    pub images: Option<Digest>,
     pub status: Status,
     /// The model answer that it came from. A call with none is an attempt of its own.
     pub step: Option<(u64, u64)>,
@@ -94,7 +110,7 @@ pub struct Call {
 impl Call {
     /// The files that an edit is about. A refused patch is about those that its error names.
     pub fn files_at_stake(&self) -> Vec<&str> {
-        let Action::Edit { paths } = &self.action else {
+        let Action::Edit { paths, .. } = &self.action else {
             return Vec::new();
         };
         let mut files: Vec<&str> = paths.iter().map(String::as_str).collect();

@@ -5,10 +5,145 @@ use super::safe;
 const BEFORE_A_COUNTER: &[&str] = &[
     "line", "attempt", "try", "retry", "pid", "in", "after", "took",
 ];
+const BEFORE_AN_ID: &[&str] = &[
+    "id",
+    "pid",
+    "uuid",
+    "guid",
+    "req",
+    "trace",
+    "nonce",
+    "ts",
+    "timestamp",
+];
+const UNITS_OF_TIME: &[&str] = &[
+    "ns", "us", "ms", "s", "sec", "secs", "second", "seconds", "min", "mins", "minute", "minutes",
+];
+/// `x` is a hexadecimal digit and `9` a decimal one. A longer shape comes before its beginning.
+const SHAPES: &[&str] = &[
+    "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx",
+    "9999-99-99T99:99:99",
+    "9999-99-99T99:99",
+    "9999-99-99",
+    "9999/99/99",
+    "99:99:99",
+    "9:99:99",
+    "99:99",
+];
+const TEMPORARY: &[&str] = &["/tmp/", "/var/folders/", "\\temp\\", "/temp/"];
+
+/// Whether a hexadecimal word may be a commit's, and so be news.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hashes {
+    Keep,
+    Drop,
+}
+
+/// Drops ids, dates, times and durations. Every other number stays, since it may be a result.
+pub fn without_ids(text: &str, hashes: Hashes) -> String {
+    let mut kept = String::with_capacity(text.len());
+    let mut rest = text;
+    let mut before = "";
+    while let Some(start) = rest.bytes().position(|b| b.is_ascii_alphanumeric()) {
+        kept.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let word = first_word(rest);
+        let noise = shape_length(rest)
+            .or_else(|| duration_length(rest))
+            .or_else(|| is_id(word, before, hashes).then_some(word.len()));
+        if noise.is_none() {
+            kept.push_str(word);
+        }
+        rest = &rest[noise.unwrap_or(word.len())..];
+        before = word;
+    }
+    kept + rest
+}
+
+fn first_word(text: &str) -> &str {
+    let end = text.bytes().position(|b| !b.is_ascii_alphanumeric());
+    &text[..end.unwrap_or(text.len())]
+}
+
+fn digits_length(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+/// Of `.25`.
+fn fraction_length(text: &str) -> usize {
+    match text.strip_prefix(['.', ',']).map(digits_length) {
+        Some(digits) if digits > 0 => digits + 1,
+        _ => 0,
+    }
+}
+
+fn shape_length(text: &str) -> Option<usize> {
+    let fits = |(wanted, found): (u8, u8)| match wanted {
+        b'x' => found.is_ascii_hexdigit(),
+        b'9' => found.is_ascii_digit(),
+        _ => wanted == found,
+    };
+    let leads =
+        |shape: &&&str| shape.len() <= text.len() && shape.bytes().zip(text.bytes()).all(fits);
+    text.bytes().next().filter(u8::is_ascii_hexdigit)?;
+    let length = SHAPES.iter().find(leads)?.len();
+    Some(length + fraction_length(&text[length..]))
+}
+
+/// Of `0.31s`, `12 ms` or `1m30s`.
+fn duration_length(text: &str) -> Option<usize> {
+    let mut length = Some(digits_length(text)).filter(|digits| *digits > 0)?;
+    if let Some(seconds) = text[length..]
+        .strip_prefix('m')
+        .map(digits_length)
+        .filter(|digits| *digits > 0)
+    {
+        length += 1 + seconds;
+    }
+    length += fraction_length(&text[length..]);
+    length += usize::from(text[length..].starts_with(' '));
+    let unit = first_word(&text[length..]);
+    UNITS_OF_TIME.contains(&unit).then_some(length + unit.len())
+}
+
+fn is_id(word: &str, before: &str, hashes: Hashes) -> bool {
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    if digits == 0 {
+        return false;
+    }
+    let is_hash = word.len() >= 7 && word.bytes().all(|b| b.is_ascii_hexdigit());
+    if is_hash && hashes == Hashes::Keep {
+        return false;
+    }
+    let announces_id = |known: &&str| before.eq_ignore_ascii_case(known);
+    let is_announced =
+        BEFORE_AN_ID.iter().any(announces_id) || before.ends_with("Id") || before.ends_with("ID");
+    if digits == word.len() {
+        let is_epoch_time = word.starts_with('1') && matches!(digits, 10 | 13 | 16 | 19);
+        return is_announced || is_epoch_time;
+    }
+    let is_address = word.starts_with("0x") && word.len() >= 10;
+    is_announced || is_hash || is_address || word.len() >= 10 && is_jumble(word, digits)
+}
+
+/// A name has its number at its end, as `section12` does.
+fn is_jumble(word: &str, digits: usize) -> bool {
+    let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits_inside = digits - (word.len() - name.len());
+    digits_inside >= 3 || safe::looks_secret(word)
+}
+
+/// A test's complaint without its ids and temporary paths.
+pub fn without_run_details(message: &str) -> String {
+    let message = without_ids(message, Hashes::Drop);
+    let words = message.split_whitespace();
+    words.filter(|word| !is_temporary(word)).collect()
+}
 
 /// Drops what differs between two runs of one failure: positions, times, ids, counters and temporary paths.
 /// A small number that stands alone stays, since it may be a status or how many things are still wrong.
 pub fn without_noise(text: &str) -> String {
+    let text = without_ids(text, Hashes::Drop);
     let mut kept = String::new();
     let mut before = "";
     for word in text.split_whitespace().filter(|word| !is_temporary(word)) {
@@ -27,7 +162,8 @@ fn is_mark(c: char) -> bool {
 }
 
 fn is_temporary(word: &str) -> bool {
-    word.contains("/tmp/") || word.contains("\\Temp\\")
+    let is_in_temporary = |path: String| TEMPORARY.iter().any(|folder| path.contains(folder));
+    word.contains(['/', '\\']) && is_in_temporary(word.to_ascii_lowercase())
 }
 
 fn is_figure(word: &str, before: &str) -> bool {
@@ -51,11 +187,60 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_what_says_nothing_is_noise() {
+    fn results_that_differ_by_an_id_or_a_time_are_the_same() {
+        for (one, other, is_same) in [
+            (
+                "[2026-11-02T12:03:21.5Z] empty",
+                "[2026-11-03T09:41:07.25Z] empty",
+                true,
+            ),
+            ("Mon 9:05:01 up", "Mon 10:15:59 up", true),
+            (
+                "reply a3bb189e-8bf9-3888-9912-ace4e6543002",
+                "reply 16fd2706-8baf-433b-82eb-8c7fada847da",
+                true,
+            ),
+            (
+                r#"{"requestId":4711,"at":1798264602481}"#,
+                r#"{"requestId":52,"at":1798264609000}"#,
+                true,
+            ),
+            ("req_8f3k2 done in 0.31s", "req_z01qq done in 1m2.5s", true),
+            (
+                "run 01ARZ3NDEKTSV4RRFFQ69G5FAV",
+                "run 01BX5ZZKBKACTAV9WEVGEMMVRZ",
+                true,
+            ),
+            ("took 12 ms 用时", "took 340 ms 用时", true),
+            ("1200 rows left", "1100 rows left", false),
+            ("12 seats", "11 seats", false),
+            ("loss 0.52", "loss 0.47", false),
+            ("wrote chapter10001", "wrote chapter10002", false),
+            ("paid 30", "paid 40", false),
+        ] {
+            let found = without_ids(one, Hashes::Drop) == without_ids(other, Hashes::Drop);
+            assert_eq!(found, is_same, "{one}");
+        }
+    }
+
+    #[test]
+    fn a_hash_stays_where_it_may_be_a_commits() {
+        assert_eq!(without_ids("at 4f2a9c1 12:00", Hashes::Keep), "at 4f2a9c1 ");
+        assert_eq!(without_ids("at 4f2a9c1 12:00", Hashes::Drop), "at  ");
+    }
+
+    #[test]
+    fn failures_that_differ_by_a_position_or_a_counter_are_the_same() {
         for (one, other, is_same) in [
             ("failed at 10:01:07", "failed at 10:02:54", true),
             ("line 3: no such key", "line 41: no such key", true),
             ("no /tmp/a1b/x", "no /tmp/z9/x", true),
+            ("no /var/folders/ab/T/one", "no /var/folders/ab/T/two", true),
+            (
+                r"no C:\Users\me\AppData\Local\TEMP\one",
+                r"no C:\Users\me\AppData\Local\TEMP\two",
+                true,
+            ),
             (
                 "request deadbeef01 refused",
                 "request cafe00ba12 refused",

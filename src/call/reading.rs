@@ -6,9 +6,10 @@ use super::noise::without_noise;
 use super::report::{Report, Verdict};
 use super::run::Run;
 use super::script::Script;
-use super::shell::Word;
+use super::shell::Dialect;
 use super::vocabulary::Intent;
-use super::{Action, Call, Digest, Place, Status, digest, edits, failure, path, safe};
+use super::waits::waits;
+use super::{Action, Call, Digest, Extent, Place, Status, digest, edits, failure, path, safe};
 
 #[derive(Debug)]
 pub struct Reading<'a> {
@@ -25,7 +26,9 @@ pub struct Reading<'a> {
     pub failure: Option<Digest>,
     /// The errors that the environment is to blame for. A call with none gets no hint.
     pub errors: Vec<KnownError>,
+    /// Each file as `path::identity` gives it.
     pub edited: Vec<String>,
+    pub extent: Extent,
 }
 
 impl<'a> Reading<'a> {
@@ -46,15 +49,18 @@ impl<'a> Reading<'a> {
             failure: None,
             errors: Vec::new(),
             edited: Vec::new(),
+            extent: Extent::Unknown,
         };
         match (call.status, &call.action) {
             (Status::Unfinished, _) => {}
             (Status::TimedOut, _) => reading.failure = Some(digest(["timed out", &call.arguments])),
             (Status::Exited(status), Action::Shell { .. }) => reading.read_shell(status),
-            (Status::Exited(0), Action::Edit { paths }) => {
+            (Status::Exited(0), Action::Edit { paths, extent }) => {
                 let locate =
                     |path: &String| path::resolve(Some(&call.directory), path, &place.home);
-                reading.edited = paths.iter().filter_map(locate).collect();
+                let files = paths.iter().filter_map(locate);
+                reading.edited = files.map(|file| path::identity(&file)).collect();
+                reading.extent = *extent;
             }
             (Status::Exited(0), _) => {}
             (_, Action::Edit { .. }) => reading.failure = Some(refused_edit(call)),
@@ -77,6 +83,9 @@ impl<'a> Reading<'a> {
             self.failure = Some(failure::signature(output, &report).unwrap_or_else(silent));
         }
         self.edited = edited_by(&self.script, status, &self.place.home);
+        if self.script.runs.iter().any(edits::overwrites) {
+            self.extent = Extent::Whole;
+        }
         let is_located = self.failure.is_some() && output.lines().any(failure::points_at_code);
         self.failed_in_code = is_located || report.reached_code();
         self.passes = report.passes;
@@ -104,6 +113,14 @@ impl<'a> Reading<'a> {
         self.errors
             .iter()
             .any(|error| error.class == Class::NoFolder)
+    }
+
+    /// For a call that is no shell's, it does not matter.
+    pub fn dialect(&self) -> Dialect {
+        match self.call.action {
+            Action::Shell { dialect, .. } => dialect,
+            _ => Dialect::Posix,
+        }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -177,7 +194,7 @@ fn errors_of(script: &Script, output: &str, status: i64, report: &Report) -> Vec
         let is_the_shells = error.layer.is_some() || error.class == Class::NoFolder;
         is_the_shells || has_failed_work && !shows_other_text
     };
-    let mut errors = error::find(script, output, status);
+    let mut errors = error::find(script, output);
     errors.retain(|error| is_believed(error) && !succeeded(error.run));
     errors
 }
@@ -193,16 +210,4 @@ fn edited_by(script: &Script, status: i64, home: &str) -> Vec<String> {
     done.iter()
         .flat_map(|run| edits::targets(run, home))
         .collect()
-}
-
-fn waits(run: &Run) -> bool {
-    let is_wait = |(at, word): (usize, &Word)| {
-        let may_be_a_verb = at < 3 || word.is_option();
-        may_be_a_verb && ["--watch", "--wait", "watch", "wait"].contains(&word.text.as_str())
-    };
-    match run.intent {
-        Intent::Wait => true,
-        Intent::Other | Intent::Remote => run.arguments.iter().enumerate().any(is_wait),
-        _ => false,
-    }
 }

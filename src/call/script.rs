@@ -40,7 +40,9 @@ impl Script {
         let commands = commands_in(dialect, line)?;
         let mut script = Self::default();
         let mut scopes = vec![Scope {
-            directory: Some(path::clean(directory)),
+            directory: Some(
+                path::resolve(None, directory, home).unwrap_or_else(|| path::clean(directory)),
+            ),
             ..Scope::default()
         }];
         let mut piped = false;
@@ -193,6 +195,10 @@ impl Scope {
                 Some(word) => script(word),
                 None => Activation::Unknown,
             },
+            // A batch file runs in a shell of its own, and changes nothing in this one.
+            "activate" if run.layers[0].typed.to_ascii_lowercase().ends_with(".bat") => {
+                return None;
+            }
             "activate" | "activate.ps1" => script(run.spelling.first()?),
             "conda" | "mamba" | "micromamba" | "nvm" if chooses_environment => named(),
             "eval" => Activation::Unknown,

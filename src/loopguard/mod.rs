@@ -4,6 +4,9 @@ mod envelope;
 mod judge;
 mod nudge;
 mod repeats;
+mod result;
+mod rewrites;
+mod rounds;
 mod signals;
 mod task;
 mod thresholds;
@@ -15,8 +18,10 @@ pub use nudge::{Loop, Rule};
 pub use signals::Figures;
 pub use thresholds::{Options, Pinned, Preset, THRESHOLDS, Threshold, Thresholds};
 
-use crate::call::{Action, Digest, Reading, Status};
+use crate::call::{Action, Digest, Reading, Status, digest};
 use repeats::{Failures, Position, Streak};
+use result::Keys;
+use rounds::Rounds;
 use serde::{Deserialize, Serialize};
 use signals::Signals;
 use std::mem::{replace, take};
@@ -62,12 +67,22 @@ pub struct Guard {
     nudges: u32,
     #[serde(rename = "noticed")]
     told_person: bool,
+    /// Set while this turn is a round.
+    rounds: Option<Rounds>,
 }
 
 impl Guard {
-    /// A round is a goal's, or a scheduled run.
-    pub fn start_turn(&mut self, _is_round: bool) {
-        *self = Self::default();
+    /// A round is a goal's, or a scheduled run. The decision, if any, is a notice about the rounds before it.
+    pub fn start_turn(&mut self, is_round: bool) -> Option<Decision> {
+        let earlier = take(self).rounds;
+        if !is_round {
+            return None;
+        }
+        let follows_round = earlier.is_some();
+        let rounds = self.rounds.insert(earlier.unwrap_or_default());
+        let rule = follows_round.then(|| rounds.end_round())??;
+        let tool = String::new();
+        Some(Decision::Notice(Loop { rule, tool }))
     }
 
     /// After a compaction the agent no longer has its results, so reading something again is no loop.
@@ -92,11 +107,16 @@ impl Guard {
         let is_waiting = self.note_waiting(reading);
         // The calls that a program made have been seen already.
         let was_seen = call.action == Action::Program && reading.failure.is_none();
+        let keys = Keys::of(reading);
+        self.note_in_round(reading, keys, is_waiting);
+        if is_waiting {
+            self.window.note_wait();
+        }
         let is_ignored = is_waiting || was_seen || call.status == Status::Unfinished;
         if is_ignored || self.told_person {
             return None;
         }
-        let at = self.note_call(reading);
+        let at = self.note_call(reading, keys);
         if options.has_judge && envelope.is_some() {
             self.judge.observe(reading);
         }
@@ -111,7 +131,24 @@ impl Guard {
         Some(self.decide(Loop { rule, tool }, options))
     }
 
-    fn note_call(&mut self, reading: &Reading) -> Position {
+    /// The goal's own record changes with every round, and says nothing of the work.
+    fn note_in_round(&mut self, reading: &Reading, keys: Keys, is_waiting: bool) {
+        if let Some(rounds) = &mut self.rounds
+            && reading.call.action != Action::Goal
+        {
+            // An edit is news even in a call that goes on to fail as before.
+            let failure = reading.failure.filter(|_| reading.edited.is_empty());
+            let failure = failure.map(|failure| {
+                digest([
+                    failure.to_le_bytes(),
+                    u64::from(reading.passes).to_le_bytes(),
+                ])
+            });
+            rounds.note_result(failure.unwrap_or(keys.lasting()), is_waiting);
+        }
+    }
+
+    fn note_call(&mut self, reading: &Reading, keys: Keys) -> Position {
         let step = reading.call.step;
         let is_new_attempt = step.is_none() || step != self.step;
         self.step = step;
@@ -133,7 +170,7 @@ impl Guard {
             self.note_failure(signature, task, at);
         }
         self.signals.note_call(reading);
-        self.window.note_call(reading, at.attempt);
+        self.window.note_call(reading, keys, at);
         at
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Loop {
     pub rule: Rule,
-    /// The program or tool of the last call. It is safe to store and to show.
+    /// The program or tool of the last call. It is safe to store and to show, and empty for a rule about rounds.
     pub tool: String,
 }
 
@@ -26,6 +26,18 @@ pub enum Rule {
     },
     Counter {
         calls: u32,
+    },
+    /// One file was written so many times, with nothing checked.
+    Rewrites {
+        times: u32,
+    },
+    /// Looks at a job or an agent, with no wait and no news.
+    Polling {
+        calls: u32,
+    },
+    /// A goal's rounds or scheduled runs in a row that brought nothing new. It is only ever a notice.
+    IdleRounds {
+        rounds: u32,
     },
     Backstop {
         calls: u32,
@@ -70,6 +82,15 @@ impl Loop {
             Rule::Counter { calls } => format!(
                 "{calls} `{tool}` calls differed only by a number and returned almost nothing"
             ),
+            Rule::Rewrites { times } => {
+                format!("one file was rewritten {times} times with nothing run in between")
+            }
+            Rule::Polling { calls } => format!(
+                "{calls} looks at background work found nothing new, with no wait in between"
+            ),
+            Rule::IdleRounds { rounds } => {
+                format!("the calls of the last {rounds} rounds brought nothing new")
+            }
             Rule::Backstop {
                 calls,
                 envelope,
@@ -100,8 +121,14 @@ impl Rule {
             Self::SameFailure { .. } | Self::Backstop { .. } | Self::Judge { .. } => {
                 "The edits are not reaching its cause. Test the assumption behind them, then take a different approach."
             }
-            Self::SameResult { .. } | Self::NothingNew { .. } => {
+            Self::SameResult { .. } | Self::NothingNew { .. } | Self::IdleRounds { .. } => {
                 "You already have this information. Decide what it means for the task, and take a different next step."
+            }
+            Self::Rewrites { .. } => {
+                "Check the current draft against the task. If it will do, take a different next step."
+            }
+            Self::Polling { .. } => {
+                "Use a call that waits for it, or do a different part of the task meanwhile."
             }
             Self::Counter { .. } => {
                 "If they do not move the task forward, do the work in one command or take a different approach."

@@ -87,6 +87,23 @@ impl Failures {
         self.0.retain(|failure| !passed.covers(failure.task));
     }
 
+    /// The call since which this failure has come every `period` calls or sooner.
+    pub fn start_of_cycles(&self, signature: Digest, period: u32) -> u32 {
+        let same = self
+            .0
+            .iter()
+            .filter(|failure| failure.signature == signature);
+        let mut calls = same.rev().map(|failure| failure.at.call);
+        let mut start = calls.next().unwrap_or_default();
+        for earlier in calls {
+            if start - earlier > period {
+                break;
+            }
+            start = earlier;
+        }
+        start
+    }
+
     /// Counts only the calls after `after_call`.
     pub fn repeats(&self, signature: Digest, after_call: u32) -> Repeats {
         let mut same = self

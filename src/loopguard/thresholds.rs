@@ -94,6 +94,7 @@ thresholds! {
     nothing_new: u32 = [9, 7, 6], COUNT, "Calls among the last 10 that bring nothing new.";
     same_result: u32 = [5, 3, 2], COUNT, "Times in 10 calls that one call returns a result already seen.";
     counter_calls: u32 = [30, 20, 15], COUNT, "Calls in a row that differ only by a number and return next to nothing.";
+    rewrites: u32 = [12, 8, 6], COUNT, "Drafts of one file in a row, with nothing run or learned between.";
     min_turns: u32 = [28, 20, 14], COUNT, "Calls before the backstop can call a turn stuck.";
     edit_churn: u32 = [5, 4, 3], COUNT, "Edits to one file that count as churn.";
     distinct_edit_files: u32 = [3, 3, 3], COUNT, "Edited files that count as churn.";

@@ -2,17 +2,19 @@
 
 use super::nudge::Rule;
 use super::repeats::{Failures, Position, Seen, Streak, count_attempts};
+use super::result::{Keys, says_little};
+use super::rewrites::Rewrites;
 use super::thresholds::Thresholds;
 use crate::bounded::push_bounded;
 use crate::call::{Action, Digest, Reading, digest};
 use serde::{Deserialize, Serialize};
 
-const LONG: usize = 20;
-const SHORT: usize = 10;
+const CALLS_FOR_FAILURES: u32 = 20;
+const CALLS_FOR_RESULTS: usize = 10;
+const LONGEST_CYCLE: u32 = 6;
 const REMEMBERED: usize = 160;
 /// An agent that edits between failures is trying things, and gets this many more.
 const ALLOWANCE_FOR_EDITS: u32 = 2;
-const LITTLE_CONTENT: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
@@ -21,47 +23,80 @@ struct Entry {
     /// The result, if it had been seen before.
     #[serde(rename = "stale")]
     repeated: Option<Digest>,
-    new_edit: bool,
     /// A new edit, install or other change, after which looking again is no repeat.
     new_change: bool,
-    /// A program did its work, and nobody knows what that changed.
-    ran_program: bool,
+    /// A program or a tool did its work, and nobody knows what that changed.
+    #[serde(rename = "ran_program")]
+    acted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Window {
     entries: Vec<Entry>,
     seen: Seen<REMEMBERED>,
     /// Calls that are alike but for their numbers, and return next to nothing.
     #[serde(rename = "shape")]
     counter: Streak,
+    /// The call that made the last new edit.
+    last_edit: u32,
+    rewrites: Rewrites,
+    /// Looks at a job that found nothing new, since the last wait or news.
+    polls: u32,
 }
 
 impl Window {
-    pub fn note_call(&mut self, reading: &Reading, attempt: u32) {
-        let call = digest([&reading.call.tool, &reading.call.arguments]);
-        let result = result_of(reading).unwrap_or(call);
-        let is_new_result = self.seen.add(result);
-        let new_change = reading.changes_things()
-            && if result == call {
-                is_new_result
-            } else {
-                self.seen.add(call)
-            };
-        let is_parallel = self
+    pub fn note_call(&mut self, reading: &Reading, keys: Keys, at: Position) {
+        let is_new = self.note_result(keys);
+        let is_new_attempt = self
             .entries
             .last()
-            .is_some_and(|last| last.attempt == attempt);
-        self.note_counter(reading, is_new_result && !is_parallel);
+            .is_none_or(|last| last.attempt != at.attempt);
+        let is_poll = reading.call.action == Action::Poll;
+        if is_new {
+            self.polls = 0;
+        }
+        if is_poll && reading.failure.is_none() {
+            self.polls += 1;
+            return;
+        }
+        let new_change = reading.changes_things() && self.note_change(keys, is_new);
+        if new_change && !reading.edited.is_empty() {
+            self.last_edit = at.call;
+        }
+        self.note_counter(reading, is_new && is_new_attempt);
+        if is_new_attempt || reading.edited.is_empty() {
+            self.rewrites.note_call(reading, is_new);
+        }
+        let may_act = reading.script.has_active_run() || reading.call.action == Action::Other;
         let entry = Entry {
-            attempt,
-            call,
-            repeated: (!is_new_result).then_some(result),
-            new_edit: new_change && !reading.edited.is_empty(),
+            attempt: at.attempt,
+            call: keys.call,
+            repeated: (!is_new).then(|| keys.lasting()),
             new_change,
-            ran_program: reading.failure.is_none() && reading.script.has_active_run(),
+            acted: may_act && reading.failure.is_none(),
         };
-        push_bounded(&mut self.entries, entry, LONG);
+        push_bounded(&mut self.entries, entry, CALLS_FOR_RESULTS);
+    }
+
+    /// Returns whether it is new.
+    fn note_result(&mut self, keys: Keys) -> bool {
+        let is_new_text = self.seen.add(keys.result);
+        let says_something_new = keys.timeless.is_none_or(|key| self.seen.add(key));
+        is_new_text && says_something_new
+    }
+
+    /// Returns whether it is new.
+    fn note_change(&mut self, keys: Keys, is_new_result: bool) -> bool {
+        if keys.result == keys.call {
+            is_new_result
+        } else {
+            self.seen.add(keys.call)
+        }
+    }
+
+    pub fn note_wait(&mut self) {
+        self.polls = 0;
     }
 
     pub fn forget_results(&mut self) {
@@ -78,8 +113,7 @@ impl Window {
             self.counter = Streak::default();
             return;
         }
-        let arguments = &reading.call.arguments;
-        let shape = digest([arguments.replace(|c: char| c.is_ascii_digit(), "")]);
+        let shape = digest(reading.call.arguments.split(' ').map(without_counter));
         if counts || !self.counter.is_of(shape) {
             self.counter.add(shape);
         }
@@ -93,24 +127,33 @@ impl Window {
         failures: &Failures,
         limits: &Thresholds,
     ) -> Option<Rule> {
-        self.same_failure(reading, at, failures, limits.same_failure)
+        if reading.call.action == Action::Poll && reading.failure.is_none() {
+            return self.polling(limits.nothing_new);
+        }
+        let same_failure = |failure| self.same_failure(failure, at, failures, limits.same_failure);
+        reading
+            .failure
+            .and_then(same_failure)
             .or_else(|| self.same_result(reading, limits.same_result))
             .or_else(|| self.nothing_new(limits.nothing_new))
             .or_else(|| self.counter(limits.counter_calls))
+            .or_else(|| self.rewritten(limits.rewrites))
     }
 
+    /// Counts in the last calls, and further back for as long as it came in every cycle.
     fn same_failure(
         &self,
-        reading: &Reading,
+        failure: Digest,
         at: Position,
         failures: &Failures,
         limit: u32,
     ) -> Option<Rule> {
-        let before_window = at.call.saturating_sub(LONG as u32);
-        let repeats = failures.repeats(reading.failure?, before_window);
-        let calls_since = (at.call - repeats.first_call) as usize;
-        let mut since_first = self.entries.iter().rev().take(calls_since);
-        let despite_edits = since_first.any(|entry| entry.new_edit);
+        let before_window = at.call.saturating_sub(CALLS_FOR_FAILURES);
+        let before_cycles = failures
+            .start_of_cycles(failure, LONGEST_CYCLE)
+            .saturating_sub(1);
+        let repeats = failures.repeats(failure, before_window.min(before_cycles));
+        let despite_edits = self.last_edit > repeats.first_call;
         let allowance = if despite_edits {
             ALLOWANCE_FOR_EDITS
         } else {
@@ -135,7 +178,7 @@ impl Window {
     fn nothing_new(&self, limit: u32) -> Option<Rule> {
         self.entries.last()?.repeated?;
         let calls = self.count_recent(|entry| entry.repeated.is_some());
-        let of = SHORT.min(self.entries.len()) as u32;
+        let of = self.entries.len() as u32;
         (calls >= limit).then_some(Rule::NothingNew { calls, of })
     }
 
@@ -144,14 +187,21 @@ impl Window {
         (calls >= limit).then_some(Rule::Counter { calls })
     }
 
-    /// Counts among the last few calls, since the last change that was new.
+    fn rewritten(&self, limit: u32) -> Option<Rule> {
+        let times = self.rewrites.times();
+        (times >= limit).then_some(Rule::Rewrites { times })
+    }
+
+    fn polling(&self, limit: u32) -> Option<Rule> {
+        let calls = self.polls;
+        (calls > limit).then_some(Rule::Polling { calls })
+    }
+
+    /// Counts among the last few calls, since the last change or action that was new.
     fn count_recent(&self, counts: impl Fn(&Entry) -> bool) -> u32 {
-        let last_ran_program = self.entries.last().is_some_and(|last| last.ran_program);
-        // A smoke test that passes after each run of a codemod says something new each time.
-        let is_news =
-            |entry: &Entry| last_ran_program && entry.ran_program && entry.repeated.is_none();
-        let latest = self.entries.iter().rev().take(SHORT);
-        let recent = latest.take_while(|entry| !entry.new_change && !is_news(entry));
+        let is_new_action = |entry: &Entry| entry.acted && entry.repeated.is_none();
+        let latest = self.entries.iter().rev();
+        let recent = latest.take_while(|entry| !entry.new_change && !is_new_action(entry));
         count_attempts(
             recent
                 .filter(|entry| counts(entry))
@@ -160,26 +210,12 @@ impl Window {
     }
 }
 
-fn says_little(reading: &Reading) -> bool {
-    reading.call.output.trim().len() < LITTLE_CONTENT
-}
-
-/// Stands for what a call told the agent. `None` where that adds nothing to the call itself.
-fn result_of(reading: &Reading) -> Option<Digest> {
-    let call = reading.call;
-    let succeeded = reading.failure.is_none();
-    let is_passing_check = succeeded && reading.check().is_some();
-    if matches!(call.action, Action::Edit { .. }) || is_passing_check {
-        return None;
-    }
-    // "No matches" is news for each new pattern, and "done" for each new order.
-    let is_acknowledgement = succeeded && (call.action == Action::Other || says_little(reading));
-    let answers_its_arguments =
-        is_acknowledgement || reading.changes_things() || reading.is_search();
-    let output = call.output.trim();
-    Some(if answers_its_arguments {
-        digest([&call.arguments, output])
+/// The number in `part7.py` tells one file from another, and counts nothing.
+fn without_counter(word: &str) -> String {
+    let (_, extension) = word.rsplit_once('.').unwrap_or_default();
+    if extension.starts_with(|c: char| c.is_ascii_alphabetic()) && !word.contains("://") {
+        word.to_owned()
     } else {
-        digest([output])
-    })
+        word.replace(|c: char| c.is_ascii_digit(), "")
+    }
 }

@@ -65,8 +65,11 @@ fn is_address(host: &str) -> bool {
 
 /// Returns whether it may stay. A variable stays without its value.
 pub(super) fn clean_remedy(remedy: &mut Remedy, known: &Known) -> bool {
-    if let Remedy::Set { name, value } = remedy {
-        value.take_if(|value| !known.value(name, value));
+    match remedy {
+        Remedy::Set { name, value, .. } => drop(value.take_if(|value| !known.value(name, value))),
+        // It put `./` before a script in the home folder too.
+        Remedy::Spelling(form) => form.text = form.text.replacen(". ./~/", ". ~/", 1),
+        _ => {}
     }
     known.remedy(remedy)
 }

@@ -1,6 +1,7 @@
 //! What a fact is about, and what repaired it. Nothing here is stored unless `keep` allows it.
 
 use crate::call::error::Class;
+use crate::call::run::Run;
 use crate::call::vocabulary::Ecosystem;
 use crate::call::{Digest, digest, short_id};
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ pub enum Subject {
         form: String,
         name: String,
     },
-    /// A module or program that the command needed further in.
+    /// A module, program or header that the command needed further in.
     Dependency {
         name: String,
         ecosystem: Ecosystem,
@@ -89,6 +90,8 @@ pub enum Remedy {
     Set {
         name: String,
         value: Option<String>,
+        #[serde(default)]
+        in_powershell: bool,
     },
 }
 
@@ -174,8 +177,10 @@ impl Remedy {
                 digest(["install", &command.text, package.as_deref().unwrap_or("")])
             }
             // `-tags x` and `-tags=x` are one remedy.
-            Self::Flag { form, flag } => digest(["flag", form, &flag.replace(' ', "=")]),
-            Self::Set { name, value } => digest(["set", name, value.as_deref().unwrap_or("")]),
+            Self::Flag { form, flag } => {
+                digest(["flag", form, &flag.replace(' ', "=").replace('\'', "")])
+            }
+            Self::Set { name, value, .. } => digest(["set", name, value.as_deref().unwrap_or("")]),
         }
     }
 
@@ -193,6 +198,16 @@ pub fn form_key(form: &str) -> Digest {
 
 pub fn tool_key(tool: &str) -> Digest {
     digest(["tool", tool])
+}
+
+/// The success of a task that downloads from wherever it is set up to.
+pub fn reached_key(run: &Run) -> Digest {
+    digest(["reached", run.tool()])
+}
+
+/// The success of a task in a session that has installed nothing.
+pub fn unaided_key(run: &Run) -> Digest {
+    digest(["unaided", &run.work().to_string()])
 }
 
 pub fn tests_key(ecosystem: Ecosystem) -> Digest {

@@ -1,10 +1,11 @@
 //! Rebuilds a run as text that can be typed again, from plain words only.
 
 use super::fact::{Form, Need};
+use super::{search_path, typing};
 use crate::call::run::{Activation, Layer, Run};
 use crate::call::shell::{Dialect, Word};
 use crate::call::vocabulary::{is_listed, takes_value};
-use crate::call::{Action, Place, Reading, path, safe};
+use crate::call::{Place, Reading, path, safe};
 
 const LONGEST_FORM: usize = 120;
 const MOST_WORDS: usize = 24;
@@ -43,11 +44,28 @@ pub fn through(reading: &Reading, run: &Run, layer: usize) -> Option<Form> {
     build(reading, run, run.layers[layer].reach, false)
 }
 
+/// That, without `PYTHONPATH`, which has no part in finding a program.
+pub fn program(reading: &Reading, run: &Run, layer: usize) -> Option<Form> {
+    assemble(reading, run, run.layers[layer].reach, false, None)
+}
+
 /// The first `reach` words of the spelling.
 pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) -> Option<Form> {
-    let Action::Shell { dialect, .. } = reading.call.action else {
-        return None;
+    let Some(value) = search_path::of(run) else {
+        return assemble(reading, run, reach, in_its_folder, None);
     };
+    let folders = search_path::folders(reading, value)?;
+    assemble(reading, run, reach, true, Some(&folders))
+}
+
+fn assemble(
+    reading: &Reading,
+    run: &Run,
+    reach: usize,
+    in_its_folder: bool,
+    search_path: Option<&[String]>,
+) -> Option<Form> {
+    let dialect = reading.dialect();
     if reach > MOST_WORDS || run.may_be_misread {
         return None;
     }
@@ -72,7 +90,11 @@ pub fn build(reading: &Reading, run: &Run, reach: usize, in_its_folder: bool) ->
             builder.spell_layer(index, &words[layer.reach - 1].text, folder)?;
     }
     builder.check_options(&words)?;
-    builder.steps.push(tokens(&words)?.join(" "));
+    let mut command = typing::command(dialect, &tokens(&words)?)?;
+    if let Some(folders) = search_path {
+        command.insert_str(0, &builder.set_search_path(folders)?);
+    }
+    builder.steps.push(command);
     builder.finish()
 }
 
@@ -100,7 +122,8 @@ impl Builder<'_> {
             None => {}
             Some(Activation::Unknown) => return None,
             Some(Activation::Named(words)) => {
-                self.steps.push(tokens(words)?.join(" "));
+                self.steps
+                    .push(typing::command(self.dialect, &tokens(words)?)?);
                 let program = &words.first()?.text;
                 if program.ends_with("conda") || program.ends_with("mamba") {
                     self.needs.push(Need::Program(program.clone()));
@@ -108,10 +131,7 @@ impl Builder<'_> {
             }
             Some(Activation::Script(script)) => {
                 let script = portable(script, self.place)?;
-                self.steps.push(match self.dialect {
-                    Dialect::Posix => format!("source {script}"),
-                    Dialect::PowerShell => format!(". ./{script}"),
-                });
+                self.steps.push(typing::activation(self.dialect, &script));
                 self.needs.push(Need::Path(script));
             }
         }
@@ -121,10 +141,34 @@ impl Builder<'_> {
     fn enter(&mut self, folder: &str) -> Option<()> {
         if !folder.is_empty() {
             safe::is_token(folder).then_some(())?;
-            self.steps.push(format!("cd {folder}"));
+            self.steps
+                .push(typing::command(self.dialect, &["cd", folder])?);
             self.needs.push(Need::Path(folder.to_owned()));
         }
         Some(())
+    }
+
+    /// What goes before the command to give it these folders, each written from the one that it runs in.
+    fn set_search_path(&mut self, folders: &[String]) -> Option<String> {
+        let directory = self.run.directory.as_deref()?;
+        let mut written = Vec::new();
+        for typed in folders {
+            let absolute = path::resolve(Some(directory), typed, &self.place.home)?;
+            let folder = match path::below(directory, &absolute) {
+                Some("") => ".".to_owned(),
+                Some(inside) => inside.to_owned(),
+                None if typed.starts_with("..") => typed.replace('\\', "/"),
+                None => return None,
+            };
+            safe::is_token(&folder).then_some(())?;
+            let from_root = path::below(&self.place.root, &absolute)?;
+            self.needs
+                .extend((!from_root.is_empty()).then(|| Need::Path(from_root.to_owned())));
+            written.push(folder);
+        }
+        let value = written.join(search_path::separator(self.dialect));
+        let assignment = typing::assignment(self.dialect, search_path::VARIABLE, &value);
+        Some(assignment + typing::after_assignment(self.dialect))
     }
 
     /// What stands for the last `word` of a layer in a form that runs in `folder`.
@@ -171,10 +215,7 @@ impl Builder<'_> {
     }
 
     fn finish(self) -> Option<Form> {
-        let text = self.steps.join(match self.dialect {
-            Dialect::Posix => " && ",
-            Dialect::PowerShell => "; ",
-        });
+        let text = self.steps.join(typing::between_steps(self.dialect));
         let needs = self.needs;
         (text.len() <= LONGEST_FORM).then_some(Form { text, needs })
     }
@@ -212,10 +253,13 @@ fn tokens(words: &[Word]) -> Option<Vec<&str>> {
 fn portable(absolute: &str, place: &Place) -> Option<String> {
     let inside = path::below(&place.root, absolute);
     let at_home = path::below(&place.home, absolute);
+    let is_temporary = path::is_scratch(absolute);
     let text = match (inside, at_home) {
         (Some(inside), _) => inside.to_owned(),
+        // Windows keeps its temporary folder in the home folder.
+        _ if is_temporary && !path::is_scratch(&place.home) => return None,
         (_, Some(at_home)) if place.home.len() > 1 => format!("~/{at_home}"),
-        _ if path::is_scratch(absolute) => return None,
+        _ if is_temporary => return None,
         _ => absolute.to_owned(),
     };
     safe::is_token(&text).then_some(text)

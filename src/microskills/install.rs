@@ -1,7 +1,7 @@
 //! An install, as the remedies that it could be.
 
 use super::fact::{Form, Need, Remedy, Subject};
-use super::form;
+use super::{form, typing};
 use crate::call::run::Run;
 use crate::call::shell::Word;
 use crate::call::vocabulary::{Ecosystem, QUIET_FLAGS, is_listed};
@@ -28,7 +28,7 @@ pub struct Package {
 impl Install {
     /// `None` if it cannot be repeated safely as written: `sudo`, another index, an override.
     pub fn of(reading: &Reading, run: &Run) -> Option<Self> {
-        let words = plain_words(run)?;
+        let words = plain_words(reading, run)?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let (flags, operands): (Vec<&str>, Vec<&str>) =
             words.iter().partition(|word| word.starts_with('-'));
@@ -36,7 +36,9 @@ impl Install {
             && operands
                 .iter()
                 .all(|word| safe::is_name(package_name(word)));
-        let is_from_checkout = !names_packages || flags.contains(&"-e") || flags.contains(&"-r");
+        let restores = run.subcommand() == Some("restore");
+        let is_from_checkout =
+            !names_packages || restores || flags.contains(&"-e") || flags.contains(&"-r");
         let is_into_checkout = is_into_checkout(run);
         let in_its_folder = is_from_checkout || is_into_checkout;
         let installer = form::build(reading, run, run.spelling.len(), in_its_folder)?;
@@ -102,7 +104,7 @@ impl Package {
 }
 
 /// The arguments that matter, if all of the run is plain.
-fn plain_words(run: &Run) -> Option<Vec<String>> {
+fn plain_words(reading: &Reading, run: &Run) -> Option<Vec<String>> {
     let has_settings = run
         .variables
         .iter()
@@ -112,7 +114,9 @@ fn plain_words(run: &Run) -> Option<Vec<String>> {
     }
     let is_quiet = |word: &&Word| QUIET_FLAGS.contains(&word.text.as_str());
     let kept = run.arguments.iter().filter(|word| !is_quiet(word));
-    let words: Vec<String> = kept.map(typeable).collect::<Option<_>>()?;
+    let words: Vec<String> = kept
+        .map(|word| typeable(reading, word))
+        .collect::<Option<_>>()?;
     let is_plain = |word: &String| !word.starts_with('-') || is_listed(PLAIN_FLAGS, word);
     (words.len() <= MAX_WORDS && words.iter().all(is_plain)).then_some(words)
 }
@@ -131,22 +135,19 @@ fn with_arguments(installer: &Form, arguments: &[&str]) -> Form {
     form
 }
 
-/// A shell would expand the brackets of `.[dev]`, so they get their quotes back.
-fn typeable(word: &Word) -> Option<String> {
+/// Brackets are allowed, as in `.[dev]`.
+fn typeable(reading: &Reading, word: &Word) -> Option<String> {
     let text = &word.text;
     let is_setting = text.contains('=') && !text.contains("==");
     let unbracketed = text.replacen('[', "", 1).replacen(']', "", 1);
     if word.expands || is_setting || !safe::is_token(&unbracketed) {
         return None;
     }
-    Some(if unbracketed == *text {
-        unbracketed
-    } else {
-        format!("'{text}'")
-    })
+    Some(typing::word(reading.dialect(), text))
 }
 
 pub fn package_name(word: &str) -> &str {
+    let word = word.trim_matches('\'');
     word.split('=').next().unwrap_or(word)
 }
 

@@ -93,17 +93,30 @@ impl<'a> Keep<'a> {
             return None;
         };
         let name = match error.class {
-            Class::NoProgram | Class::NoModule | Class::NoConnection => &error.name,
+            Class::NoProgram | Class::NoModule | Class::NoPrerequisite | Class::NoConnection => {
+                &error.name
+            }
             Class::NoFile => &self.reading.script.runs[error.run].layers[error.layer?].typed,
             _ => return None,
         };
-        // A shell further in was given a line of its own, which only the output may show.
-        let is_further_in = error.class == Class::NoProgram && error.layer.is_none();
-        let output = &self.reading.call.output;
-        let has_inner_credential = is_further_in
-            && (credential::is_mentioned(output) || credential::may_be_a_tail(output, name));
-        let may_be_a_piece =
-            self.has_credential() || has_inner_credential || credential::may_be_a_tail(line, name);
+        let is_piece_of_line = self.has_credential() || credential::may_be_a_tail(line, name);
+        let may_be_a_piece = is_piece_of_line || self.is_piece_of_output(error);
         (!may_be_a_piece).then_some(name)
+    }
+
+    /// A shell further in was given a line of its own, and a client an address, which only the output may show.
+    fn is_piece_of_output(&self, error: &KnownError) -> bool {
+        let output = &self.reading.call.output;
+        let name = &error.name;
+        match error.class {
+            Class::NoProgram if error.layer.is_none() => {
+                credential::is_mentioned(output) || credential::may_be_a_tail(output, name)
+            }
+            Class::NoConnection => {
+                let mut lines = output.lines().filter(|line| line.contains(name));
+                lines.any(credential::has_user_in_url)
+            }
+            _ => false,
+        }
     }
 }

@@ -2,6 +2,7 @@
 //! or was vouched for.
 
 use super::fact::{Form, Need, Remedy, Subject};
+use super::git;
 use super::machine::Machine;
 use crate::call::harmless::{is_harmless, is_harmless_with};
 use crate::call::{path, safe};
@@ -37,6 +38,9 @@ impl<'a> Known<'a> {
         self.names
             .extend(name.split(['/', '\\']).map(str::to_owned));
         self.names.push(name.replace('_', "-"));
+        // A header's package is named after it.
+        let stem = name.strip_suffix(".h").map(path::file_name);
+        self.names.extend(stem.map(str::to_owned));
         self
     }
 
@@ -67,14 +71,15 @@ impl<'a> Known<'a> {
         match remedy {
             Remedy::Spelling(form) => self.form(form),
             Remedy::Install { command, package } => {
-                self.form(command) && package.iter().all(|package| self.word(package))
+                self.form(command) && package.iter().all(|package| self.command(package))
             }
             Remedy::Flag { form, flag } => {
+                let flag = flag.trim_start_matches('\'');
                 let flag = flag.strip_prefix("-l").unwrap_or(flag);
                 self.command(&format!("{form} {flag}"))
             }
             Remedy::Relabel { form } => self.command(form),
-            Remedy::Set { name, value } => value.iter().all(|value| self.value(name, value)),
+            Remedy::Set { name, value, .. } => value.iter().all(|value| self.value(name, value)),
         }
     }
 
@@ -91,8 +96,20 @@ impl<'a> Known<'a> {
             (text.contains("conda") || text.contains("mamba"))
                 && ENVIRONMENT_FOLDERS.iter().any(is_in)
         };
-        let mut words = text.split(' ').map(|word| word.trim_matches([';', '\'']));
-        words.all(|word| self.word_in(folder, word) || is_environment(word))
+        let is_known = |word: &str| match word
+            .trim_start_matches("$env:")
+            .strip_prefix("PYTHONPATH=")
+        {
+            Some(paths) => paths
+                .split([':', ';', '\''])
+                .all(|path| self.word_in(folder, path)),
+            None => {
+                self.word_in(folder, word) || git::is_harmless_setting(word) || is_environment(word)
+            }
+        };
+        text.split(' ')
+            .map(|word| word.trim_matches([';', '\'']))
+            .all(is_known)
     }
 
     /// All that a sentence has in backticks.

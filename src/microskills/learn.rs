@@ -65,6 +65,9 @@ pub struct Fact {
     pub repairs: Vec<Repair>,
     /// The calls that failed on it.
     pub calls: u32,
+    /// Its evidence is that of all the repositories on the machine.
+    #[serde(default)]
+    pub is_shared: bool,
 }
 
 impl Fact {
@@ -74,6 +77,7 @@ impl Fact {
             life: Life::default(),
             repairs: Vec::new(),
             calls: 0,
+            is_shared: false,
         }
     }
 
@@ -122,7 +126,7 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
         let evidence = if calls > 0 {
             Evidence::Confirmed
         } else {
-            evidence_without_failure(latest, &repairs, session)
+            evidence_without_failure(latest, key, &repairs, session)
         };
         fact.calls += calls;
         let is_retired = fact
@@ -140,13 +144,18 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
     fact
 }
 
-fn evidence_without_failure(finding: &Finding, repairs: &Repairs, session: &Session) -> Evidence {
+fn evidence_without_failure(
+    finding: &Finding,
+    key: Digest,
+    repairs: &Repairs,
+    session: &Session,
+) -> Evidence {
     // With no remedy to follow, an agent obeys "it is not there" by running other things.
     let went_without = || {
         let has_no_remedy = finding.subject.is_absence() && !repairs.has_agreed();
         has_no_remedy && session.any(|notes| !notes.used.is_empty())
     };
-    if session.any(|notes| notes.disproved.has(finding.disproof)) {
+    if session.any(|notes| notes.disproved.has(finding.disproof) || notes.disproved.has(key)) {
         Evidence::Contradicted
     } else if repairs.worked_in(session) || went_without() {
         Evidence::Obeyed

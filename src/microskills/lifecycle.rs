@@ -1,6 +1,6 @@
 //! Follows TokenEconomizer's fact lifecycle, but obeying is not confirming, and a retired fact can be earned anew.
 
-use crate::bounded::push_bounded;
+use crate::bounded::{keep_last, push_bounded};
 use serde::{Deserialize, Serialize};
 
 pub const CONFIRMATIONS: u32 = 3;
@@ -10,6 +10,8 @@ const MUST_MATTER: f64 = 0.4;
 /// The gate looks at recent sessions only, or a quiet year would hide a problem that began last week.
 const RECENT_TESTS: usize = 10;
 const DECAY: f64 = 0.8;
+/// No fact that passes the gate on its own weighs less.
+const LEAST_OWN_WEIGHT: f64 = 0.25;
 const STALE_SESSIONS: u32 = 20;
 const STALE_MS: i64 = 30 * 24 * 3_600_000;
 
@@ -88,6 +90,15 @@ impl Life {
         self.contradictions = 0;
         self.sessions_since = 0;
         self.last_seen_ms = at_ms;
+    }
+
+    /// Takes in another repository's evidence, which must be the later. The result ranks below any fact of one's own.
+    pub fn add(&mut self, other: &Self) {
+        self.confirmations += other.confirmations;
+        self.mattered.extend(&other.mattered);
+        keep_last(&mut self.mattered, RECENT_TESTS);
+        self.weight = LEAST_OWN_WEIGHT - LEAST_OWN_WEIGHT / f64::from(self.confirmations + 1);
+        self.last_seen_ms = other.last_seen_ms;
     }
 
     pub fn is_active(&self) -> bool {

@@ -16,6 +16,7 @@ const INSTALLED: &[&str] = &[
     "added ",
     "Installed ",
     "Bundle complete",
+    "  Restored ",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,7 +131,9 @@ fn ending_on(error: &KnownError) -> String {
     let name = &error.name;
     let ending = match error.class {
         Class::NoProgram if safe::is_name(name) => return format!("missing command {name}"),
-        Class::NoModule if safe::is_name(name) => return format!("missing dependency {name}"),
+        Class::NoModule | Class::NoPrerequisite if safe::is_name(name) => {
+            return format!("missing dependency {name}");
+        }
         Class::NoProgram | Class::NoModule | Class::NoFile | Class::NoProject => "not found",
         Class::Usage | Class::BadLabel => "bad usage",
         Class::NoVariable => "needs a variable",

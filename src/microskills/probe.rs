@@ -1,7 +1,7 @@
 //! Calls that only ask git to list something lasting. The stash changes too often to be a fact.
 
 use super::fact::Subject;
-use crate::call::{Reading, Status};
+use crate::call::{Reading, Status, path};
 
 pub struct Probe {
     pub subject: Subject,
@@ -16,8 +16,8 @@ pub fn probe(reading: &Reading) -> Option<Probe> {
     let mut runs = all.filter(|(_, run)| run.tool() != "cd" && (is_empty || !run.piped));
     let (index, run) = runs.next()?;
     let prints_alone = runs.next().is_none() && run.writes.is_empty() && !run.enclosed;
-    let is_git_at_root =
-        run.tool() == "git" && run.directory.as_deref() == Some(&reading.place.root);
+    let folder = || path::below(&reading.place.root, run.directory.as_deref()?);
+    let is_git_at_root = run.tool() == "git" && folder() == Some("");
     if !prints_alone || !is_git_at_root || reading.call.status != Status::Exited(0) {
         return None;
     }

@@ -1,12 +1,12 @@
 //! Follows TokenEconomizer's fact families, with two more and stricter blame: which subjects a call ran into.
 
-use super::fact::{Subject, tests_key, tool_key};
-use super::form;
+use super::fact::{Subject, reached_key, tests_key, tool_key, unaided_key};
 use super::labels::{self, labels};
 use super::probe::probe;
+use super::{form, git};
 use crate::call::error::{Class, KnownError};
 use crate::call::run::Run;
-use crate::call::vocabulary::{Intent, intent_of};
+use crate::call::vocabulary::{Ecosystem, Intent, intent_of};
 use crate::call::{Digest, Reading, safe};
 
 /// Missing only where the shell is not the one that the agent took it for.
@@ -29,6 +29,19 @@ impl Problem<'_> {
             Subject::Host(_) | Subject::Probe(_) => self.subject.key(),
             _ if self.is_the_test_runner() => tests_key(self.run.ecosystem),
             _ => tool_key(&self.run.layers[self.layer].tool),
+        }
+    }
+
+    /// The success that would show it to be false.
+    pub fn disproof(&self) -> Digest {
+        let is_typed = |host: &String| self.run.hosts().any(|typed| typed == *host);
+        match &self.subject {
+            Subject::Host(host) if !is_typed(host) => reached_key(self.run),
+            Subject::Dependency {
+                ecosystem: Ecosystem::Native | Ecosystem::Dotnet,
+                ..
+            } => unaided_key(self.run),
+            subject => subject.disproof(),
         }
     }
 
@@ -103,6 +116,8 @@ impl<'a> FailedRun<'a> {
             Class::Usage => self
                 .whole_form()
                 .map(|form| Subject::Usage { form, error: name }),
+            Class::NoPrerequisite => self.missing_prerequisite(),
+            Class::Git => (self.run.tool() == "git").then(|| git::subject(&name)),
             Class::NoFolder => None,
         };
         Vec::from_iter(subject)
@@ -141,6 +156,16 @@ impl<'a> FailedRun<'a> {
             self.form_of_layer()
                 .map(|form| Subject::Module { form, name }),
         )
+    }
+
+    /// A header is C's, whichever tool ran the compiler.
+    fn missing_prerequisite(&self) -> Option<Subject> {
+        let name = self.error.name.clone();
+        let ecosystem = match self.run.ecosystem {
+            Ecosystem::Dotnet => Ecosystem::Dotnet,
+            _ => Ecosystem::Native,
+        };
+        safe::is_name(&name).then_some(Subject::Dependency { name, ecosystem })
     }
 
     fn missing_file(&self) -> Option<Subject> {

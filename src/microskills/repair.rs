@@ -2,10 +2,10 @@
 
 use super::fact::{Form, Remedy, Subject};
 use super::flags::flags;
-use super::form;
 use super::keep::Keep;
 use super::labels::{labels, reshaped};
 use super::problem::Problem;
+use super::{form, git, search_path, typing};
 use crate::call::error::Class;
 use crate::call::run::{Activation, Run};
 use crate::call::vocabulary::{Ecosystem, Intent};
@@ -19,6 +19,8 @@ const MAX_ARGUMENTS: usize = 24;
 pub struct Unrepaired {
     pub subject: Subject,
     pub scope: Digest,
+    #[serde(default)]
+    pub disproof: Digest,
     tool: Digest,
     /// The form that failed, which is no repair of itself.
     typed: Digest,
@@ -63,13 +65,14 @@ impl Unrepaired {
         Self {
             subject: problem.subject.clone(),
             scope: problem.scope(),
+            disproof: problem.disproof(),
             tool: digest([&run.layers[problem.layer].tool]),
             typed: digest(typed),
             launch: launch(run),
             variables: variables(run),
             runner_of: is_replaceable_runner.then_some(run.ecosystem),
             work: run.work(),
-            task: whole_form_failed.then(|| run.task()),
+            task: (whole_form_failed || git::is_subject(&problem.subject)).then(|| run.task()),
             arguments: arguments.map(|word| digest([&word.text])).collect(),
             suggested,
             labels: other_labels.map(|other| digest([other.label])).collect(),
@@ -111,10 +114,19 @@ impl Unrepaired {
                 let is_relabelled = operands.any(|operand| self.labels.contains(&operand));
                 is_relabelled.then(|| Remedy::Relabel { form: form.clone() })
             }
-            Subject::Usage { form, .. } if has_form(form) => Some(Remedy::Flag {
-                form: form.clone(),
-                flag: self.added_flag(run)?,
-            }),
+            Subject::Usage { .. } if git::is_subject(&self.subject) => {
+                git::remedy(run).filter(|_| self.task == Some(run.task()))
+            }
+            Subject::Usage { form, .. } if has_form(form) => {
+                let flag = self.added_flag(run)?;
+                let words = flag
+                    .split(' ')
+                    .map(|word| typing::word(reading.dialect(), word));
+                Some(Remedy::Flag {
+                    form: form.clone(),
+                    flag: Vec::from_iter(words).join(" "),
+                })
+            }
             _ => None,
         }
     }
@@ -140,9 +152,11 @@ impl Unrepaired {
             return form::whole(reading, run).filter(|_| is_other_runner || task == run.task());
         }
         // Only a program's absence has nothing to do with the variables that it was given.
-        let may_owe_to_variables =
-            !run.variables.is_empty() && !matches!(self.subject, Subject::Program(_));
-        form::through(reading, run, layer).filter(|_| !may_owe_to_variables)
+        if matches!(self.subject, Subject::Program(_)) {
+            return form::program(reading, run, layer);
+        }
+        let has_variables = search_path::other_variables(run).next().is_some();
+        form::through(reading, run, layer).filter(|_| !has_variables)
     }
 
     /// Where a run goes through the tool that failed.
@@ -206,9 +220,6 @@ fn launch(run: &Run) -> Digest {
 }
 
 fn variables(run: &Run) -> Digest {
-    digest(
-        run.variables
-            .iter()
-            .flat_map(|(name, value)| [name, &value.text]),
-    )
+    let variables = search_path::other_variables(run);
+    digest(variables.flat_map(|(name, value)| [name, &value.text]))
 }

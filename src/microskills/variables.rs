@@ -1,8 +1,9 @@
 //! Follows TokenEconomizer's environment values, but keeps a value only when it is known to be harmless.
 
 use super::fact::Remedy;
-use super::known::Known;
+use super::keep::Keep;
 use crate::call::run::Run;
+use crate::call::shell::Dialect;
 use crate::call::{Digest, digest, safe};
 
 const MAX_SETTINGS: usize = 16;
@@ -15,11 +16,14 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    pub fn remedy(&self, known: &Known) -> Remedy {
-        let value = self.value.filter(|value| known.value(self.name, value));
+    pub fn remedy(&self, keep: &Keep) -> Remedy {
+        let value = self
+            .value
+            .filter(|value| keep.known.value(self.name, value));
         Remedy::Set {
             name: self.name.to_owned(),
             value: value.map(str::to_owned),
+            in_powershell: keep.reading.dialect() == Dialect::PowerShell,
         }
     }
 

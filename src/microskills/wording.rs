@@ -1,7 +1,9 @@
 //! How a fact reads. Each says only what was seen, and alike facts share a line.
 
 use super::fact::{Remedy, Subject};
+use super::typing;
 use crate::call::error::Class;
+use crate::call::shell::Dialect;
 use std::collections::BTreeSet;
 
 /// A line is `before`, its items, then `after`. Claims with the same frame are one line.
@@ -54,9 +56,18 @@ fn with_remedy(subject: &Subject, remedy: &Remedy) -> Option<Claim> {
             let after = format!("; adding `{flag}` fixed that.");
             claim("", problem(subject), &after)
         }
-        Remedy::Set { name, value } => {
+        Remedy::Set {
+            name,
+            value,
+            in_powershell,
+        } => {
+            let dialect = if *in_powershell {
+                Dialect::PowerShell
+            } else {
+                Dialect::Posix
+            };
             let setting = match value {
-                Some(value) => format!("`{name}={value}`"),
+                Some(value) => format!("`{}`", typing::assignment(dialect, name, value)),
                 None => format!("`{name}` set"),
             };
             claim("Some commands here need ", setting, ".")

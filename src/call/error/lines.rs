@@ -3,8 +3,8 @@
 use super::Class::{self, *};
 use crate::call::pattern::{Pattern, pattern};
 
-/// Each `Usage` literal is quoted to the model, so it must read as the tool's own words.
-pub static LINES: [(Class, Pattern); 66] = [
+/// Each `Usage` and `Git` literal is quoted to the model, so it must read as the tool's own words.
+pub static LINES: [(Class, Pattern); 84] = [
     (
         NoProgram,
         pattern(
@@ -158,6 +158,45 @@ pub static LINES: [(Class, Pattern); 66] = [
     ),
     (NoConnection, pattern("getaddrinfo ", "ENOTFOUND|EAI_AGAIN")),
     (NoConnection, pattern("no such host", "")),
+    (NoConnection, pattern("Could not resolve '", "")),
+    (NoConnection, pattern("Temporary failure resolving", "")),
+    (NoConnection, pattern("Failed to resolve '", "")),
+    (NoConnection, pattern("UnknownHostException", "")),
+    (NoConnection, pattern("Operation timed out", "")),
+    (
+        NoPrerequisite,
+        pattern(": No such file", r"fatal error: ([\w./+-]+\.h\w*): "),
+    ),
+    (
+        NoPrerequisite,
+        pattern("' file not found", r"fatal error: '([\w./+-]+\.h\w*)'"),
+    ),
+    (
+        NoPrerequisite,
+        pattern("致命错误：", r"致命错误： ?([\w./+-]+\.h\w*)"),
+    ),
+    (
+        NoPrerequisite,
+        pattern("error C1083", r"'([\w./+-]+\.h\w*)'"),
+    ),
+    (
+        NoPrerequisite,
+        pattern(
+            "in the pkg-config search path",
+            r"Package '?([\w.+-]+)'? was",
+        ),
+    ),
+    (
+        NoPrerequisite,
+        pattern("error NETSDK1004", r"(project\.assets\.json)"),
+    ),
+    (Git, pattern("schannel: ", "")),
+    (Git, pattern("SSL certificate problem", "")),
+    (Git, pattern("gnutls_handshake() failed", "")),
+    (Git, pattern("HTTP/2 stream", "not closed cleanly|reset")),
+    (Git, pattern("Error in the HTTP2 framing layer", "")),
+    (Git, pattern("RPC failed", "^error: ")),
+    (Git, pattern("Filename too long", "")),
     (BadLabel, pattern("Failed to import test module", "")),
     (BadLabel, pattern("._FailedTest", "")),
     (

@@ -1,9 +1,12 @@
 //! Follows TokenEconomizer's error classes, with more of them, and blames only what the error names.
 
+mod hosts;
 mod lines;
+mod translated;
 
-use super::path;
-use super::pattern::{Hit, Pattern, pattern};
+pub use hosts::{downloads, has_connection_error};
+
+use super::pattern::Hit;
 use super::run::{Layer, Run};
 use super::script::Script;
 use super::vocabulary::tool_name;
@@ -20,12 +23,16 @@ pub enum Class {
     NoModule,
     NoFile,
     NoProject,
+    /// A header, a library or restored packages that a build needs.
+    NoPrerequisite,
     NoPermission,
     NoVariable,
     NoConnection,
     BadLabel,
     /// A flag can cure it.
     Usage,
+    /// One of git's settings can cure it.
+    Git,
     /// `cd` failed, so nobody knows where the rest ran.
     #[serde(rename = "Lost")]
     NoFolder,
@@ -35,7 +42,7 @@ pub enum Class {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KnownError {
     pub class: Class,
-    /// The program, module, variable or host; for `Usage` and `NoProject`, the error's fixed words.
+    /// The program, module, variable or host; for `Usage`, `Git` and `NoProject`, the error's fixed words.
     pub name: String,
     /// The run that it stopped.
     pub run: usize,
@@ -54,8 +61,8 @@ impl KnownError {
     }
 }
 
-pub fn find(script: &Script, output: &str, status: i64) -> Vec<KnownError> {
-    let mut found = missing_in_any_language(script, output, status);
+pub fn find(script: &Script, output: &str) -> Vec<KnownError> {
+    let mut found = in_any_language(script, output);
     for (pattern, variable) in &IMPLIED_VARIABLES {
         if pattern.is_in(output) {
             found.extend(
@@ -65,7 +72,7 @@ pub fn find(script: &Script, output: &str, status: i64) -> Vec<KnownError> {
     }
     for (class, pattern) in &LINES {
         for mut hit in pattern.hits(output).take(MAX_ERRORS) {
-            if matches!(class, Usage | NoProject) {
+            if matches!(class, Usage | Git | NoProject) {
                 hit.subject = pattern.literal().trim();
             }
             let error = blame(script, *class, hit);
@@ -76,20 +83,21 @@ pub fn find(script: &Script, output: &str, status: i64) -> Vec<KnownError> {
     found
 }
 
-/// Shells translate their messages, but not their shape.
-fn missing_in_any_language(script: &Script, output: &str, status: i64) -> Vec<KnownError> {
-    static CMDLET: Pattern = pattern("mdlet", r"^(\S+?) ?: ");
-    static SHELL: Pattern = pattern("sh: ", r"^\S*sh: [^:]*\d[^:]*: ([^\s:/]+)(?::|：)");
-    let names_it_twice = |hit: &Hit| hit.line.matches(hit.subject).count() > 1;
-    let powershell = CMDLET.hits(output).filter(names_it_twice);
-    let posix = SHELL.hits(if status == 127 { output } else { "" });
-    let hits = powershell.chain(posix).take(MAX_ERRORS);
-    let mut found: Vec<_> = hits
-        .filter_map(|hit| blame(script, NoProgram, hit))
+/// A shape alone is believed only about a word that is on the command line.
+fn in_any_language(script: &Script, output: &str) -> Vec<KnownError> {
+    let complaints = translated::complaints(output).take(MAX_ERRORS);
+    let mut found: Vec<_> = complaints
+        .filter_map(|(class, hit)| blame(script, class, hit))
         .collect();
-    found.retain(|error| error.layer.is_some());
+    found.retain(|error| error.layer.is_some() || error.class == NoFolder);
     found.dedup();
     found
+}
+
+/// The fixed words of each error that a setting of git's can cure.
+pub fn git_errors() -> impl Iterator<Item = &'static str> {
+    let rows = LINES.iter().filter(|(class, _)| *class == Git);
+    rows.map(|(_, pattern)| pattern.literal().trim())
 }
 
 fn blame(script: &Script, class: Class, hit: Hit) -> Option<KnownError> {
@@ -108,7 +116,7 @@ fn blame(script: &Script, class: Class, hit: Hit) -> Option<KnownError> {
         NoFolder => Some(KnownError::in_run(0, class, name)),
         NoFile | NoPermission => None,
         NoProgram if !is_from_a_shell(hit.line) || script.runs.iter().any(is_wrapper) => None,
-        NoConnection => unreachable_host(script, hit.line),
+        NoConnection => hosts::unreachable(script, hit.line),
         _ => Some(KnownError::in_run(sole_worker(script)?, class, name)),
     }
 }
@@ -129,22 +137,10 @@ fn typed_on_the_line(script: &Script, class: Class, name: &str) -> Option<KnownE
     })
 }
 
-fn unreachable_host(script: &Script, line: &str) -> Option<KnownError> {
-    // The URL is often quoted too, even when it was a proxy that failed.
-    let is_blamed = |host: &String| {
-        let mut words = line.split(' ');
-        words.any(|word| word.contains(host.as_str()) && !word.contains("://"))
-    };
-    script.active().find_map(|(index, run)| {
-        let host = run.hosts().find(is_blamed)?;
-        Some(KnownError::in_run(index, NoConnection, &host))
-    })
-}
-
 /// A script's own complaint does not count: the "command" may be half of a password in a file that it sourced.
 fn is_from_a_shell(line: &str) -> bool {
     let source = line.split(':').next().unwrap_or_default();
-    ["sh", "bash", "zsh", "dash"].contains(&path::file_name(source))
+    translated::is_shell(source)
 }
 
 /// The run behind an error that names none, if only one tool can be.

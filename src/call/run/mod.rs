@@ -5,7 +5,7 @@ mod layers;
 
 use super::shell::{Command, Join, Word};
 use super::vocabulary::{self, Ecosystem, Intent};
-use super::{Digest, digest};
+use super::{Digest, digest, path};
 
 /// One of the tools that a command goes through: `uv run python -m pytest` has three.
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ pub struct Run {
     /// Variables set for it, inline or by an earlier `export`.
     pub variables: Vec<(String, Word)>,
     pub writes: Vec<Word>,
+    pub appends: bool,
     pub input: String,
     pub join: Join,
     pub enclosed: bool,
@@ -72,6 +73,7 @@ impl Run {
             inert: false,
             variables: command.assignments,
             writes: command.writes,
+            appends: command.appends,
             input: command.input,
             join: command.join,
             enclosed: command.enclosed,
@@ -102,9 +104,13 @@ impl Run {
     /// That, and what it is run on.
     pub fn work(&self) -> Digest {
         let task = self.task().to_string();
-        let directory = self.directory.as_deref().unwrap_or_default();
+        let directory = path::identity(self.directory.as_deref().unwrap_or_default());
         let operands = self.operands().map(|word| word.text.as_str());
-        digest([&task, directory, &self.input].into_iter().chain(operands))
+        digest(
+            [task.as_str(), &directory, &self.input]
+                .into_iter()
+                .chain(operands),
+        )
     }
 
     pub fn is_privileged(&self) -> bool {
@@ -151,7 +157,7 @@ impl Layer {
 }
 
 /// `address` is a URL without its scheme.
-fn host_in(address: &str) -> Option<String> {
+pub fn host_in(address: &str) -> Option<String> {
     let authority = address.split(['/', '?', '#']).next()?;
     let host = authority.rsplit('@').next()?.split(':').next()?;
     // An `@` further on means that a password held a slash, and this is the user's name.

@@ -61,6 +61,7 @@ pub struct Command {
     pub words: Vec<Word>,
     /// The files that its output is redirected to.
     pub writes: Vec<Word>,
+    pub appends: bool,
     /// A here-document or here-string.
     pub input: String,
     pub join: Join,

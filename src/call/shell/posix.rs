@@ -246,7 +246,8 @@ impl Scanner<'_> {
                 Role::Ignored
             }
             _ => {
-                let _ = self.rest.eat(">") || self.rest.eat("|");
+                self.frame.command.appends |= self.rest.eat(">");
+                self.rest.eat("|");
                 if descriptor.is_some_and(|word| word.text == "2") {
                     Role::ErrorOutput
                 } else {

@@ -50,7 +50,7 @@ fn word_or_redirect(rest: &mut Cursor, command: &mut Command) -> Option<()> {
     }
     let errors = rest.eat("2>") || rest.eat("*>");
     if errors || rest.eat(">") {
-        rest.eat(">");
+        command.appends |= rest.eat(">");
         rest.take_while(|c| c == ' ');
         let target = word(rest)?;
         if target.text.eq_ignore_ascii_case("$null") {

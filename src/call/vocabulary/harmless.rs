@@ -27,7 +27,7 @@ pub const NAMES: &str = "\
 
 /// The words that paths, tasks, options and settings are made of.
 pub const PARTS: &str = "\
-    activate,all,amd64,anaconda,android,api,app,apps,args,arm64,ascii,assemble,backend,base,bash,bat,bench,benchmarks,bin,\
+    activate,all,amd64,anaconda,android,api,app,apps,args,arm64,ascii,assemble,assets,backend,base,bash,bat,bench,benchmarks,bin,\
     binary,browser,build,builds,bundle,cache,cfg,cgo,check,checks,ci,cjs,clean,cli,client,cmd,common,compile,compose,conda,conf,\
     config,configs,configuration,configure,core,cov,coverage,cpu,cuda,cwd,daemon,data,db,debug,default,deploy,deps,dev,\
     devel,development,dir,directory,dist,doc,docs,e2e,engine,env,environment,envs,error,esm,example,examples,exe,exec,\
@@ -36,7 +36,7 @@ pub const PARTS: &str = "\
     integration,internal,ios,isolated,jar,jobs,js,json,jsx,latest,lib,libs,lint,linux,loader,local,lock,locked,lockfile,\
     macos,main,makefile,manage,manifest,max,memory,migrate,miniconda,miniforge,mjs,mod,mode,module,modules,name,native,\
     nightly,no,node,none,off,offline,old,on,only,opt,optional,out,output,package,packages,parallel,path,php,pkg,platform,\
-    prefix,preserve,profile,project,projects,ps1,py,pyproject,python,qa,race,rb,rcfile,readonly,recursive,register,release,\
+    prefix,preserve,profile,project,projects,ps1,py,pyproject,python,pythonpath,qa,race,rb,rcfile,readonly,recursive,register,release,\
     require,requirements,rootdir,run,runner,runtests,save,script,scripts,sdk,seed,serve,server,service,services,settings,\
     setup,sh,share,shared,short,site,size,slow,smoke,source,space,spec,sql,src,stable,stage,staging,start,std,strip,suite,\
     sync,system,tags,target,test,testing,tests,third,toml,tool,tools,true,ts,tsconfig,txt,type,typecheck,types,ui,unit,\

@@ -112,7 +112,7 @@ pub const PROGRAMS: &[(Intent, Ecosystem, &str)] = &[
     (
         Fetch,
         Any,
-        "curl,wget,git clone,git fetch,git pull,git ls-remote,invoke-webrequest,invoke-restmethod,iwr,irm",
+        "curl,wget,git clone,git fetch,git pull,git push,git ls-remote,invoke-webrequest,invoke-restmethod,iwr,irm",
     ),
     (
         Remote,

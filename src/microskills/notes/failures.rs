@@ -9,7 +9,7 @@ use crate::microskills::fact::{Remedy, Subject, form_key};
 use crate::microskills::keep::Keep;
 use crate::microskills::problem::Problem;
 use crate::microskills::repair::Unrepaired;
-use crate::microskills::{flags, form, variables};
+use crate::microskills::{flags, form, git, search_path, variables};
 
 const MAX_UNREPAIRED: usize = 16;
 
@@ -18,25 +18,36 @@ impl Notes {
         let reading = keep.reading;
         let Problem { subject, run, .. } = problem;
         self.used.add(problem.scope());
-        self.count_failed_call(subject);
+        self.count_failed_call(problem);
         // An install that the error outlived was not its remedy.
         let is_install = |found: &Finding| matches!(found.remedy, Some(Remedy::Install { .. }));
         self.findings
             .retain(|found| found.subject != *subject || !is_install(found));
         let may_be_kept = keep.subject(subject);
         if may_be_kept && subject.stands_alone() {
-            self.find(subject.clone(), problem.scope(), None);
+            self.add(Finding {
+                subject: subject.clone(),
+                scope: problem.scope(),
+                disproof: problem.disproof(),
+                remedy: None,
+            });
         }
         match subject {
             Subject::Host(_) | Subject::Probe(_) => return,
             Subject::Variable(name) => return self.note_wanted_variable(name, run, keep),
+            Subject::Usage { .. } if git::is_subject(subject) => {
+                if let Some(tried) = git::remedy(run) {
+                    self.failed.add(tried.key());
+                }
+            }
             Subject::Usage { form, .. } => self.note_failed_flags(run, form),
             Subject::Label { .. } | Subject::Dependency { .. } => {}
-            // A missing import says nothing against the spelling: other code may run well with it.
+            // A missing import says nothing against the spelling, as other code may run well with it.
+            // A search path is there to cure just that.
             Subject::Form {
                 class: Class::NoModule,
                 ..
-            } => {}
+            } if search_path::of(run).is_none() => {}
             _ => self.note_failed_spelling(reading, problem),
         }
         if may_be_kept {
@@ -57,13 +68,16 @@ impl Notes {
         }
     }
 
-    fn count_failed_call(&mut self, subject: &Subject) {
+    fn count_failed_call(&mut self, problem: &Problem) {
         if self.ran_into.len() < MAX_KEYS {
             let none_yet = FailedCalls {
-                disproof: subject.disproof(),
+                disproof: problem.disproof(),
                 calls: 0,
             };
-            self.ran_into.entry(subject.key()).or_insert(none_yet).calls += 1;
+            self.ran_into
+                .entry(problem.subject.key())
+                .or_insert(none_yet)
+                .calls += 1;
         }
     }
 
@@ -71,7 +85,7 @@ impl Notes {
         self.wanted.add(variables::same_work_key(name, run));
         self.wanted.add(variables::same_tool_key(name, run));
         for tried in variables::set_by(run).filter(|setting| setting.name == name) {
-            self.failed.add(tried.remedy(&keep.known).key());
+            self.failed.add(tried.remedy(keep).key());
         }
     }
 

@@ -49,8 +49,8 @@ impl Notes {
         let may_be_kept = |remedy: &&Remedy| keep.remedy(remedy, &failure.subject, &[]);
         let named = install.and_then(|install| install.naming(&failure.subject));
         let named = named.filter(may_be_kept);
-        if named.is_some() && outcome == Outcome::Worked {
-            return self.find(failure.subject, failure.scope, named.cloned());
+        if let Some(remedy) = named.filter(|_| outcome == Outcome::Worked) {
+            return self.note_repair(failure, remedy.clone());
         }
         let is_only_change = failure.installs == 0 && !failure.edited;
         let whole = install

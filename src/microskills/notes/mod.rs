@@ -2,6 +2,7 @@
 
 mod clean;
 mod failures;
+mod hosts;
 mod installs;
 mod successes;
 
@@ -106,6 +107,7 @@ impl Notes {
                 _ => {}
             }
         }
+        self.note_urls(reading);
         if let Some(probe) = probe(reading).filter(|_| problems.is_empty()) {
             self.used.add(probe.subject.key());
             self.disprove(probe.subject.key());
@@ -169,7 +171,7 @@ impl Notes {
                 None
             };
             match remedy {
-                Some(remedy) => self.find(failure.subject, failure.scope, Some(remedy)),
+                Some(remedy) => self.note_repair(failure, remedy),
                 None if recurs => self
                     .failed
                     .0
@@ -189,12 +191,12 @@ impl Notes {
         }
     }
 
-    fn find(&mut self, subject: Subject, scope: Digest, remedy: Option<Remedy>) {
+    fn note_repair(&mut self, failure: Unrepaired, remedy: Remedy) {
         self.add(Finding {
-            disproof: subject.disproof(),
-            subject,
-            scope,
-            remedy,
+            subject: failure.subject,
+            scope: failure.scope,
+            disproof: failure.disproof,
+            remedy: Some(remedy),
         });
     }
 
@@ -207,9 +209,11 @@ impl Notes {
     /// What failed and then works was never the environment's fault.
     fn disprove(&mut self, key: Digest) {
         self.disproved.add(key);
+        let ran_into_it = self.ran_into.remove(&key).is_some();
         self.ran_into.retain(|_, failed| failed.disproof != key);
-        self.findings.retain(|found| found.disproof != key);
-        self.unrepaired
-            .retain(|failure| failure.subject.disproof() != key);
+        let is_it = |subject: &Subject| ran_into_it && subject.key() == key;
+        self.findings
+            .retain(|found| found.disproof != key && !is_it(&found.subject));
+        self.unrepaired.retain(|failure| failure.disproof != key);
     }
 }

@@ -4,15 +4,20 @@ use super::{Finding, MAX_KEYS, Notes};
 use crate::call::run::Run;
 use crate::call::vocabulary::{Intent, look_up};
 use crate::call::{Digest, Reading};
-use crate::microskills::fact::{Subject, form_key, tests_key, tool_key};
+use crate::microskills::fact::{Subject, form_key, tests_key, tool_key, unaided_key};
 use crate::microskills::keep::Keep;
-use crate::microskills::{flags, form, labels, variables};
+use crate::microskills::{flags, form, git, labels, search_path, variables};
 
 impl Notes {
     pub(super) fn note_success(&mut self, keep: &Keep, run: &Run) {
         let reading = keep.reading;
         self.note_working_variables(keep, run);
-        if !run.variables.is_empty() || run.intent == Intent::Builtin {
+        self.note_download(run);
+        if let Some(remedy) = git::remedy(run) {
+            self.worked.add(remedy.key());
+        }
+        let has_variables = search_path::other_variables(run).next().is_some();
+        if has_variables || run.intent == Intent::Builtin {
             return;
         }
         let program = &run.layers[0].typed;
@@ -24,13 +29,14 @@ impl Notes {
             return;
         }
         let has_room = self.disproved.0.len() < MAX_KEYS / 2;
-        if run.activation.is_none() && has_room {
+        let is_unaided = run.activation.is_none() && run.variables.is_empty();
+        if is_unaided && has_room {
             self.disproved.add(variables::bare_key(run));
+            if run.intent.is_check() || run.intent == Intent::Install {
+                self.disprove_unless_installed(unaided_key(run));
+            }
         }
         self.note_working_layers(reading, run);
-        if run.intent == Intent::Fetch {
-            self.note_reached(run.hosts());
-        }
         if let Some(form) = form::whole(reading, run).filter(|_| !run.inert) {
             self.note_working_form(run, &form.text);
         }
@@ -38,7 +44,7 @@ impl Notes {
 
     fn note_working_variables(&mut self, keep: &Keep, run: &Run) {
         for setting in variables::set_by(run) {
-            let remedy = setting.remedy(&keep.known);
+            let remedy = setting.remedy(keep);
             self.worked.add(remedy.key());
             let is_in_shell = run.sets(setting.name);
             let retried = if is_in_shell {
@@ -74,14 +80,6 @@ impl Notes {
         }
     }
 
-    fn note_reached(&mut self, hosts: impl Iterator<Item = String>) {
-        for host in hosts {
-            let key = Subject::Host(host).key();
-            self.used.add(key);
-            self.disprove(key);
-        }
-    }
-
     fn note_working_form(&mut self, run: &Run, form: &str) {
         self.worked.add(form_key(form));
         for remedy in flags::remedies(run, form) {
@@ -93,7 +91,10 @@ impl Notes {
                 self.disprove(label.key());
             }
         }
-        let tests_ran_unaided = run.intent == Intent::Test && run.is_bare() && !self.installed;
+        let tests_ran_unaided = run.intent == Intent::Test
+            && run.is_bare()
+            && run.variables.is_empty()
+            && !self.installed;
         if tests_ran_unaided {
             self.disproved.add(tests_key(run.ecosystem));
         }
