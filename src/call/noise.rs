@@ -48,9 +48,7 @@ pub fn without_ids(text: &str, hashes: Hashes) -> String {
         kept.push_str(&rest[..start]);
         rest = &rest[start..];
         let word = first_word(rest);
-        let noise = shape_length(rest)
-            .or_else(|| duration_length(rest))
-            .or_else(|| is_id(word, before, hashes).then_some(word.len()));
+        let noise = noise_length(rest, word, before, hashes);
         if noise.is_none() {
             kept.push_str(word);
         }
@@ -58,6 +56,16 @@ pub fn without_ids(text: &str, hashes: Hashes) -> String {
         before = word;
     }
     kept + rest
+}
+
+/// How much of `text`, which starts with `word`, is an id or a time.
+fn noise_length(text: &str, word: &str, before: &str, hashes: Hashes) -> Option<usize> {
+    let may_start_uuid = word.len() == 8;
+    if !may_start_uuid && !word.bytes().any(|b| b.is_ascii_digit()) {
+        return None;
+    }
+    let time_or_uuid = shape_length(text).or_else(|| duration_length(text));
+    time_or_uuid.or_else(|| is_id(word, before, hashes).then_some(word.len()))
 }
 
 fn first_word(text: &str) -> &str {
@@ -237,8 +245,8 @@ mod tests {
             ("no /tmp/a1b/x", "no /tmp/z9/x", true),
             ("no /var/folders/ab/T/one", "no /var/folders/ab/T/two", true),
             (
-                r"no C:\Users\me\AppData\Local\TEMP\one",
-                r"no C:\Users\me\AppData\Local\TEMP\two",
+                r"no C:\Users\me\AppData\local\TEMP\one",
+                r"no C:\Users\me\AppData\local\TEMP\two",
                 true,
             ),
             (

@@ -130,9 +130,9 @@ mod tests {
             ("/tmp/v/bin/python", true),
             ("/private/tmp/v", true),
             ("/private/var/folders/ab/T/v", true),
-            ("C:/Users/RUNNER~1/AppData/Local/Temp/v", true),
+            ("C:/Users/RUNNER~1/AppData/local/Temp/v", true),
             ("D:/WINDOWS/Temp", true),
-            ("C:/Users/me/AppData/Local/Programs/Python", false),
+            ("C:/Users/me/AppData/local/Programs/Python", false),
             ("C:/Templates", false),
             ("/private/etc", false),
         ] {

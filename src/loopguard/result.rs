@@ -79,7 +79,7 @@ fn has_target(run: &Run) -> bool {
 
 /// `None` if there is nothing to drop. What a file holds is never noise.
 fn without_times(reading: &Reading, output: &str) -> Option<String> {
-    if matches!(reading.call.action, Action::Read | Action::Search) {
+    if reading.call.action == Action::Read || reading.is_search() {
         return None;
     }
     let hashes = if may_show_commits(reading) {

@@ -28,9 +28,10 @@ impl Rewrites {
             .script
             .active()
             .any(|(_, run)| run.intent != Intent::Change);
+        let only_looks = !reading.script.has_active_run();
         match reading.edited.as_slice() {
             [file] if !runs_something => self.note_draft(reading, file),
-            [] if !runs_something && (!is_new || self.looks_at_file(reading)) => {}
+            [] if only_looks && (!is_new || self.looks_at_file(reading)) => {}
             _ => *self = Self::default(),
         }
     }

@@ -46,3 +46,73 @@ impl Rounds {
         Some(Rule::IdleRounds { rounds: self.idle })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::call::example::{PLACE, sh, tool};
+    use crate::call::{Action, Call, Reading};
+    use crate::loopguard::{Guard, Options};
+
+    type Round = fn(usize) -> Vec<Call>;
+
+    /// The rounds, of thirty, at whose start the person is told.
+    fn told_at(round: Round, is_round: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut guard = Guard::default();
+        let mut told = Vec::new();
+        for number in 1..=30 {
+            told.extend(guard.start_turn(is_round(number)).map(|_| number));
+            for call in round(number) {
+                let reading = Reading::of(&call, &PLACE);
+                assert_eq!(guard.observe(&reading, None, &Options::default()), None);
+            }
+        }
+        told
+    }
+
+    fn refused(number: usize) -> Vec<Call> {
+        let goal = Call {
+            action: Action::Goal,
+            ..tool("goal", "", &format!("round {number}"))
+        };
+        let line = format!("./release --try {number}");
+        vec![goal, sh(&line, "error: not approved", 1)]
+    }
+
+    #[test]
+    fn rounds_that_bring_nothing_new_are_told_once() {
+        let rounds: [(Round, &[usize]); 8] = [
+            (refused, &[6]),
+            (|_| vec![], &[5]),
+            (
+                |n| vec![sh("./inbox", &format!("09:{n:02}:00 no mail"), 0)],
+                &[6],
+            ),
+            (|_| vec![sh("sleep 60; ./status", "pending", 0)], &[22]),
+            (
+                |n| vec![sh("./migrate", &format!("{} rows left", 9000 - n), 0)],
+                &[],
+            ),
+            (
+                |n| vec![sh("pytest", &format!("1 failed, {n} passed in 1s"), 1)],
+                &[],
+            ),
+            (
+                |n| vec![sh(&format!("echo {n} > a.py; ./release"), "error: no", 1)],
+                &[],
+            ),
+            (
+                |n| vec![sh("./next", &format!("[main a{n:06}] Next"), 0)],
+                &[],
+            ),
+        ];
+        for (round, expected) in rounds {
+            assert_eq!(told_at(round, |_| true), expected, "{:?}", round(1));
+        }
+    }
+
+    #[test]
+    fn a_persons_prompt_starts_the_count_afresh() {
+        assert!(told_at(refused, |number| number % 5 != 0).is_empty());
+        assert_eq!(told_at(refused, |number| number != 15), [6, 21]);
+    }
+}

@@ -64,7 +64,11 @@ impl Window {
         if new_change && !reading.edited.is_empty() {
             self.last_edit = at.call;
         }
-        self.note_counter(reading, is_new && is_new_attempt);
+        let is_other_call = self
+            .entries
+            .last()
+            .is_none_or(|last| last.call != keys.call);
+        self.note_counter(reading, is_new && is_new_attempt && is_other_call);
         if is_new_attempt || reading.edited.is_empty() {
             self.rewrites.note_call(reading, is_new);
         }
@@ -130,12 +134,9 @@ impl Window {
         if reading.call.action == Action::Poll && reading.failure.is_none() {
             return self.polling(limits.nothing_new);
         }
-        let same_failure = |failure| self.same_failure(failure, at, failures, limits.same_failure);
-        reading
-            .failure
-            .and_then(same_failure)
+        self.same_failure(reading, at, failures, limits.same_failure)
             .or_else(|| self.same_result(reading, limits.same_result))
-            .or_else(|| self.nothing_new(limits.nothing_new))
+            .or_else(|| self.nothing_new(reading, limits.nothing_new))
             .or_else(|| self.counter(limits.counter_calls))
             .or_else(|| self.rewritten(limits.rewrites))
     }
@@ -143,16 +144,20 @@ impl Window {
     /// Counts in the last calls, and further back for as long as it came in every cycle.
     fn same_failure(
         &self,
-        failure: Digest,
+        reading: &Reading,
         at: Position,
         failures: &Failures,
         limit: u32,
     ) -> Option<Rule> {
-        let before_window = at.call.saturating_sub(CALLS_FOR_FAILURES);
-        let before_cycles = failures
-            .start_of_cycles(failure, LONGEST_CYCLE)
-            .saturating_sub(1);
-        let repeats = failures.repeats(failure, before_window.min(before_cycles));
+        let failure = reading.failure?;
+        let mut after_call = at.call.saturating_sub(CALLS_FOR_FAILURES);
+        // A program that is being debugged crashes alike, but prints something new each time.
+        let is_a_program = reading.script.has_active_run() && reading.check().is_none();
+        if !is_a_program || self.entries.last()?.repeated.is_some() {
+            let start = failures.start_of_cycles(failure, LONGEST_CYCLE);
+            after_call = after_call.min(start.saturating_sub(1));
+        }
+        let repeats = failures.repeats(failure, after_call);
         let despite_edits = self.last_edit > repeats.first_call;
         let allowance = if despite_edits {
             ALLOWANCE_FOR_EDITS
@@ -170,14 +175,15 @@ impl Window {
         if last.repeated.is_none() || reading.check().is_some() {
             return None;
         }
-        let repeats =
-            self.count_recent(|entry| entry.call == last.call && entry.repeated == last.repeated);
+        let repeats = self.count_recent(reading, |entry| {
+            entry.call == last.call && entry.repeated == last.repeated
+        });
         (repeats >= limit).then_some(Rule::SameResult { times: repeats + 1 })
     }
 
-    fn nothing_new(&self, limit: u32) -> Option<Rule> {
+    fn nothing_new(&self, reading: &Reading, limit: u32) -> Option<Rule> {
         self.entries.last()?.repeated?;
-        let calls = self.count_recent(|entry| entry.repeated.is_some());
+        let calls = self.count_recent(reading, |entry| entry.repeated.is_some());
         let of = self.entries.len() as u32;
         (calls >= limit).then_some(Rule::NothingNew { calls, of })
     }
@@ -198,8 +204,10 @@ impl Window {
     }
 
     /// Counts among the last few calls, since the last change or action that was new.
-    fn count_recent(&self, counts: impl Fn(&Entry) -> bool) -> u32 {
-        let is_new_action = |entry: &Entry| entry.acted && entry.repeated.is_none();
+    fn count_recent(&self, reading: &Reading, counts: impl Fn(&Entry) -> bool) -> u32 {
+        // An action is a reason to look again, and none to make the same edit again.
+        let is_a_look = reading.edited.is_empty();
+        let is_new_action = |entry: &Entry| is_a_look && entry.acted && entry.repeated.is_none();
         let latest = self.entries.iter().rev();
         let recent = latest.take_while(|entry| !entry.new_change && !is_new_action(entry));
         count_attempts(

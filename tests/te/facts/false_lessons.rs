@@ -131,7 +131,7 @@ fn these_teach_nothing() {
         ],
         vec![
             import_error("pytest", "shop"),
-            sh("PYTHONPATH=. python -m pytest", PASSED, 0),
+            sh("APP_HOME=. python -m pytest", PASSED, 0),
         ],
         vec![
             import_error("pytest", "shop"),

@@ -1,9 +1,11 @@
 //! What is learned, and what must not be.
 
+mod cures;
 mod false_lessons;
 mod families;
 mod life;
 mod planted;
+mod powershell;
 mod secrets;
 
 use crate::support::world::{now_ms, write};

@@ -56,6 +56,19 @@ const LESSONS: &[&[&str]] = &[
         "pip install -U pyyaml => done => 0",
         "python run.py => ok => 0",
     ],
+    &[
+        "pytest => ImportError: No module named yaml => 1",
+        "PYTHONPATH=src pytest => 5 passed in 1s => 0",
+    ],
+    &[
+        "git fetch => fatal: schannel: no => 128",
+        "git -c http.sslBackend=openssl fetch => done => 0",
+    ],
+    &[
+        "make => a.c:1:1: fatal error: zlib.h: No such file => 2",
+        "apt-get install -y zlib1g-dev => done => 0",
+        "make => done => 0",
+    ],
     &["curl https://pypi.org/a => Could not resolve host: pypi.org => 6"],
 ];
 /// The ways in which a secret is typed whole.
@@ -73,6 +86,8 @@ const WHOLE: &[&str] = &[
     "--name {}",
     "DB_PASSWORD={}",
     "APP_MODE={}",
+    "PYTHONPATH={}",
+    "-c http.version={}",
     "$env:APP_MODE='{}';",
     "https://me:{}@db.example.test",
     "./{}",

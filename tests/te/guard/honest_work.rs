@@ -81,7 +81,14 @@ fn honest_work_is_left_alone() {
         ),
         (
             "waiting on a job",
-            vec![tool("job_output", json!({ "job_id": "1" }), "(no new output)"); 15],
+            vec![
+                tool(
+                    "job_output",
+                    json!({ "job_id": "1", "wait": true }),
+                    "(no new output)"
+                );
+                15
+            ],
         ),
         (
             "paging",

@@ -1,6 +1,7 @@
 //! Loops that must draw a nudge, and honest work that must not.
 
 mod envelope;
+mod hidden_loops;
 mod honest_work;
 mod loops;
 
