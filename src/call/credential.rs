@@ -32,25 +32,33 @@ const WORDS: &str = "login,logon,user,username,pin,cookie,session,signature,priv
 const SHORT_OPTIONS: &[&str] = &["-p", "-P", "-u", "-U", "-a", "-w"];
 
 pub fn is_on_line(reading: &Reading) -> bool {
+    is_typed(reading, true)
+}
+
+/// A here-document is mostly code, which speaks of users and keys without holding any.
+pub fn is_outside_documents(reading: &Reading) -> bool {
+    is_typed(reading, false)
+}
+
+fn is_typed(reading: &Reading, in_documents: bool) -> bool {
     let Action::Shell { dialect, line } = &reading.call.action else {
         return false;
     };
     let Some(commands) = script::commands_in(*dialect, line) else {
         return true;
     };
+    let mut typed = line.clone();
+    let documents = commands.iter().map(|command| &command.input);
+    let documents = documents.filter(|input| !in_documents && input.contains('\n'));
     // A folder's name says nothing of what is typed in it.
-    let typed = without(&without(line, &reading.place.root), &reading.place.home);
+    for ignored in documents.chain([&reading.place.root, &reading.place.home]) {
+        if ignored.len() > 1 {
+            typed = typed.replace(ignored, "");
+        }
+    }
     let is_misread = reading.script.runs.iter().any(|run| run.may_be_misread);
     let has_value = |command| assigns_unknown_value(command) || may_log_in(command);
     is_misread || is_mentioned(&typed) || commands.iter().any(has_value)
-}
-
-fn without(text: &str, folder: &str) -> String {
-    if folder.len() > 1 {
-        text.replace(folder, "")
-    } else {
-        text.to_owned()
-    }
 }
 
 /// Whether text names a credential or holds one.
@@ -58,7 +66,10 @@ pub fn is_mentioned(text: &str) -> bool {
     let lower = text.to_lowercase();
     let mut words = lower.split(|c: char| !c.is_ascii_alphabetic());
     let names_one = STEMS.iter().any(|stem| lower.contains(stem)) || words.any(is_credential_word);
-    let reads_secrets = lower.contains(".env");
+    let reads_secrets = lower
+        .split(".env")
+        .skip(1)
+        .any(|after| !after.starts_with("iron"));
     names_one || reads_secrets || text.lines().any(has_user_in_url) || safe::looks_secret(text)
 }
 
@@ -126,6 +137,7 @@ mod tests {
             ("git clone https://me:a;b@code.example.test/a", true),
             ("./deploy --accessKey ab", true),
             ("source .env && sitegen", true),
+            ("python -c 'print(os.environ)'", false),
             ("sudo --askme ab sitegen", true),
             ("sitegen --check docs | head -3", false),
             ("mkdir -p out && CI=true sitegen", false),

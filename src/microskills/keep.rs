@@ -99,7 +99,15 @@ impl<'a> Keep<'a> {
             Class::NoFile => &self.reading.script.runs[error.run].layers[error.layer?].typed,
             _ => return None,
         };
-        let is_piece_of_line = self.has_credential() || credential::may_be_a_tail(line, name);
+        let is_piece_of_line = match error.class {
+            Class::NoProgram | Class::NoFile => {
+                self.has_credential() || credential::may_be_a_tail(line, name)
+            }
+            Class::NoModule => {
+                self.has_credential() && credential::is_outside_documents(self.reading)
+            }
+            _ => self.has_credential(),
+        };
         let may_be_a_piece = is_piece_of_line || self.is_piece_of_output(error);
         (!may_be_a_piece).then_some(name)
     }

@@ -104,6 +104,16 @@ fn an_uncommon_word_is_kept_when_it_is_real_or_was_missing_on_a_plain_line() {
         (vec![missing("sitegen docs")], "Not on PATH: `sitegen`."),
         (vec![missing("sitegen --token ab")], ""),
         (
+            vec![
+                import_error(
+                    "python - <<E\nimport peewee\nprint(peewee.User.key)\nE",
+                    "peewee",
+                ),
+                sh("pip install peewee", "", 0),
+            ],
+            "Missing until installed: `pip install peewee`.",
+        ),
+        (
             vec![missing("psql pg://me:ab@db.example.test")],
             "Not on PATH: `psql`.",
         ),
