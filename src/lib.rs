@@ -16,9 +16,12 @@ pub mod dsh;
 pub mod store;
 
 pub mod messages;
-mod os;
+pub mod os;
 
 pub mod session;
+
+pub mod budget;
+pub mod compaction;
 
 pub mod microskills;
 pub mod toolprune;

@@ -34,6 +34,7 @@ pub enum Language {
 }
 
 static CHOSEN: OnceLock<Language> = OnceLock::new();
+static FIND_COMMAND: OnceLock<fn() -> String> = OnceLock::new();
 static COMMAND: OnceLock<String> = OnceLock::new();
 static BUNDLE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| language().bundle());
 
@@ -79,18 +80,26 @@ pub fn choose(language: Language) {
     let _ = CHOSEN.set(language);
 }
 
+/// The system's, unless another was chosen.
 pub fn language() -> Language {
-    CHOSEN.get().copied().unwrap_or(Language::English)
+    *CHOSEN.get_or_init(|| Language::of_tag(&sys_locale::get_locale().unwrap_or_default()))
 }
 
 /// How the person runs `te`. Every message can name it as `$te`.
-pub fn set_command(command: String) {
-    let _ = COMMAND.set(command);
+/// Finding out searches PATH, so it waits until something is said.
+pub fn set_command(find: fn() -> String) {
+    let _ = FIND_COMMAND.set(find);
+}
+
+/// A message that holds no values, by an id that is not written out at this place.
+pub fn plain(id: &str) -> String {
+    format(id, Vec::new())
 }
 
 pub fn format(id: &str, values: Vec<(&'static str, FluentValue<'static>)>) -> String {
     let mut arguments = FluentArgs::from_iter(values);
-    arguments.set("te", COMMAND.get().map_or("te", String::as_str));
+    let command = FIND_COMMAND.get().map(|find| COMMAND.get_or_init(find));
+    arguments.set("te", command.map_or("te", String::as_str));
     let Some(pattern) = BUNDLE.get_message(id).and_then(|message| message.value()) else {
         return id.to_owned();
     };

@@ -84,6 +84,7 @@ fn after_a_week() -> World {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn day_one() {
     snapshot(
         "day_one",
@@ -106,6 +107,7 @@ fn day_one() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn reports() {
     let lines = [
         "install",
@@ -124,6 +126,7 @@ fn reports() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn in_a_chat() {
     let lines = [
         "slash --session session-5 ''",
@@ -168,7 +171,7 @@ fn colour_is_for_terminals_only() {
 }
 
 #[test]
-fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
+fn the_report_has_a_column_for_each_day_and_hour_and_marks_each_miss() {
     let world = after_a_week();
     let page = std::fs::read_to_string(world.json(&["report"])["path"].as_str().unwrap()).unwrap();
     let days: Vec<&str> = page
@@ -178,7 +181,7 @@ fn the_report_has_a_column_for_each_day_and_marks_each_miss() {
         .collect();
     assert_eq!(
         (days.len(), days[0], days[5]),
-        (6, "2026-11-03: $0.0060", "2026-11-08: $0.13")
+        (6 + 24, "2026-11-03: $0.0060", "2026-11-08: $0.13")
     );
     assert_eq!(
         page.matches("<title>Cache miss: model changed</title>")
@@ -209,7 +212,7 @@ fn in_a_chat_a_fact_is_taken_as_typed_and_no_error_names_another_repository() {
         .to_owned();
     crate::support::world::write(
         &world.state.join(format!("repos/{key}/knowledge.json")),
-        r#"{"format": 2}"#,
+        r#"{"format": 99}"#,
     );
     for line in ["doctor", "fold", "usage"].map(slash) {
         assert!(

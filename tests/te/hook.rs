@@ -1,9 +1,8 @@
 //! The hook's contract.
 
-use crate::support::world::{feed, files_in, write};
+use crate::support::world::{feed, write};
 use crate::support::{World, missing, sh};
 use serde_json::json;
-use std::os::unix::fs::PermissionsExt;
 
 const WIKI: [&str; 2] = ["mcp__wiki__find", "mcp__wiki__open"];
 
@@ -75,7 +74,10 @@ fn unknown_events_unknown_fields_a_bom_and_half_an_emoji_are_no_errors() {
 }
 
 #[test]
+#[cfg(unix)]
 fn state_is_private_and_stays_in_its_folder() {
+    use crate::support::world::files_in;
+    use std::os::unix::fs::PermissionsExt;
     let mut world = taught();
     world
         .start_with(&[], json!({ "session_id": "../../../outside" }))
@@ -144,7 +146,7 @@ fn budget(world: &World) -> serde_json::Value {
 }
 
 #[test]
-fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
+fn a_checkout_keeps_its_state_through_a_first_remote_and_a_changed_one() {
     let mut world = World::new();
     world.ok(&["install"]);
     world.history(4, &[missing("rg TODO")]);
@@ -157,12 +159,11 @@ fn a_first_remote_keeps_a_checkouts_state_and_a_changed_one_is_named() {
 
     world.project = first;
     push_to(&world, "team/another");
-    assert_eq!((budget(&world), world.facts().as_str()), (json!("off"), ""));
-    assert!(
-        world
-            .ok(&["doctor"])
-            .contains("it was another repository before")
-    );
+    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
+    world.project = world.root.join("home/later");
+    write(&world.project.join(".git/HEAD"), "");
+    push_to(&world, "team/another");
+    assert_eq!(budget(&world), "2usd");
 }
 
 #[test]
@@ -261,14 +262,13 @@ fn off_and_shadow_change_nothing() {
         ("TE_ENABLED", "False"),
     ] {
         let mut world = taught();
-        world.ok(&["config", "set", "budget_steps=1"]);
         world.set(name, value);
         let session = world.start_with(&WIKI, json!({}));
         assert_eq!(session.opening, json!({}));
-        let receipt = if name == "TE_SHADOW" {
-            json!({ "counted": true })
-        } else {
+        let receipt = if name == "TE_DISABLE" {
             json!({})
+        } else {
+            json!({ "counted": true })
         };
         for _ in 0..12 {
             assert_eq!(session.call(&missing("ruff")), json!({}));

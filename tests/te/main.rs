@@ -16,5 +16,8 @@ mod reading;
 mod real_dsh;
 mod robustness;
 mod support;
+mod systems;
 mod tools;
+mod upgrade;
 mod usage;
+mod why;
