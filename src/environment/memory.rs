@@ -3,7 +3,7 @@
 use super::Environment;
 use crate::config::Settings;
 use crate::dsh::tools::DshTools;
-use crate::microskills::{Machine, clean_facts};
+use crate::microskills::{Fact, Machine, adopt, clean_facts, offers, pool};
 use crate::session::{Decisions, Knowledge, Known};
 use crate::store::Repository;
 use anyhow::Result;
@@ -15,11 +15,36 @@ impl Environment {
         if learned.needs_cleaning {
             clean_facts(&mut learned.knowledge.facts, &self.checkout(repository));
         }
+        adopt(&mut learned.knowledge.facts, self.missing_programs());
         Ok(Memory {
             knowledge: learned.knowledge,
             decisions: self.store.decisions(&repository.key).load_or_default()?,
             ..self.empty_memory(repository)
         })
+    }
+
+    /// A repository may have opted out since the last fold, so each is asked again.
+    fn missing_programs(&self) -> Vec<Fact> {
+        let stored = self
+            .store
+            .missing_programs()
+            .load_or_default()
+            .unwrap_or_default();
+        let offered = stored
+            .0
+            .iter()
+            .flat_map(|(key, facts)| self.offers_of(key, facts));
+        pool(offered)
+    }
+
+    /// Which of these facts of its own a repository lets the others have.
+    pub fn offers_of(&self, repository: &str, facts: &[Fact]) -> Vec<Fact> {
+        let settings = self.stored_settings(Some(repository)).settings;
+        let takes_part = settings.enabled && settings.microskills.has_free_facts();
+        match self.store.decisions(repository).load_or_default() {
+            Ok(decisions) if takes_part => offers(facts, &decisions.facts),
+            _ => Vec::new(),
+        }
     }
 
     /// For a decision that needs nothing that was learned.

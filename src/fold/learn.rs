@@ -5,10 +5,14 @@ use super::log::{self, Folded};
 use crate::call::digest;
 use crate::environment::Environment;
 use crate::microskills::distiller::Window;
-use crate::session::{Distillery, Episode, Gate, Knowledge, Mechanism, RECENT_SESSIONS, Summary};
+use crate::microskills::{Choices, offers};
+use crate::session::{
+    Distillery, Episode, Gate, Knowledge, Mechanism, MissingPrograms, RECENT_SESSIONS, Summary,
+};
 use crate::store::{Learned, Repository};
 use anyhow::Result;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// The summaries of one repository's recent sessions: for each, the top-level one first.
 pub struct History(Vec<Vec<Folded>>);
@@ -71,49 +75,61 @@ pub fn recent<'a, 't>(trees: &'a [Tree<'t>], repository: &str) -> Vec<&'a Tree<'
         .collect()
 }
 
-pub fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<()> {
+/// Relearns each repository from its recent sessions, and then the machine from them all.
+pub fn relearn_all(env: &Environment, recent: &[(&Repository, Vec<&Tree>)]) -> Vec<anyhow::Error> {
+    let relearn_one = |(repository, trees): &(&Repository, Vec<&Tree>)| {
+        let facts = relearn(env, repository, trees)?.facts;
+        Ok((repository.key.clone(), offers(&facts, &Choices::default())))
+    };
+    let results: Vec<Result<_>> = recent.par_iter().map(relearn_one).collect();
+    let mut all_offers = BTreeMap::new();
+    let mut failures = Vec::new();
+    for result in results {
+        match result {
+            Ok((key, facts)) => drop(all_offers.insert(key, facts)),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    let missing = MissingPrograms::of(all_offers);
+    let saved = env
+        .store
+        .missing_programs()
+        .adjust(|stored| stored.clone_from(&missing));
+    failures.extend(saved.err());
+    failures
+}
+
+fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<Knowledge> {
     let key = &repository.key;
     let settings = env.settings(Some(key)).settings;
-
     let distillery = env.store.distillery(key).load_or_default()?;
-    let stamps: Vec<_> = trees
-        .iter()
-        .flat_map(|tree| tree.logs())
-        .map(|(_, entry)| entry.stamp)
-        .collect();
+    let logs = trees.iter().flat_map(|tree| tree.logs());
+    let stamps: Vec<_> = logs.map(|(_, entry)| entry.stamp).collect();
     let distils =
         Gate::of(&settings).applies(Mechanism::Facts) && settings.microskills.has_distiller();
-    let basis = digest([serde_json::to_vec(&(
-        READER_VERSION,
-        stamps,
-        &distillery.proposals,
-        distils,
-    ))?]);
+    let inputs = (READER_VERSION, stamps, &distillery.proposals, distils);
+    let basis = digest([serde_json::to_vec(&inputs)?]);
     let document = env.store.learned(key);
-    if document
-        .load_unless_damaged()?
-        .is_some_and(|learned| learned.basis == basis)
-    {
-        return Ok(());
+    let stored = document.load_unless_damaged()?;
+    if let Some(learned) = stored.filter(|learned| learned.basis == basis) {
+        return Ok(learned.knowledge);
     }
     let history = History::load(env, trees)?;
     let episodes = Episode::recent(history.episodes());
-    document.save(&Learned {
+    let learned = Learned {
         basis,
         knowledge: Knowledge::of(&episodes, &distillery.proposals),
         needs_cleaning: false,
-    })?;
-    let unseen = episodes
-        .iter()
-        .filter(|episode| episode.first_ms > distillery.asked_through_ms)
-        .count();
+    };
+    document.save(&learned)?;
+    let is_unseen = |episode: &&Episode| episode.first_ms > distillery.asked_through_ms;
+    let unseen = episodes.iter().filter(is_unseen).count();
     if distils && unseen >= settings.microskills_propose_every as usize {
         let (window, prompt) = distiller_request(env, repository, &episodes, &distillery)?;
-        env.store
-            .distillery(key)
-            .update(|distillery| distillery.queue(window, prompt, env.now_ms))?;
+        let queue = |distillery: &mut Distillery| distillery.queue(window, prompt, env.now_ms);
+        env.store.distillery(key).update(queue)?;
     }
-    Ok(())
+    Ok(learned.knowledge)
 }
 
 pub fn distiller_request(

@@ -65,9 +65,21 @@ pub struct Fact {
     pub repairs: Vec<Repair>,
     /// The calls that failed on it.
     pub calls: u32,
-    /// Its evidence is that of all the repositories on the machine.
     #[serde(default)]
-    pub is_shared: bool,
+    pub source: Source,
+}
+
+/// Whose evidence a fact rests on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// The repository's own sessions.
+    #[default]
+    Sessions,
+    /// Those of all the repositories on the machine.
+    Machine,
+    /// Someone's who shared it in the checkout.
+    Checkout,
 }
 
 impl Fact {
@@ -77,7 +89,7 @@ impl Fact {
             life: Life::default(),
             repairs: Vec::new(),
             calls: 0,
-            is_shared: false,
+            source: Source::Sessions,
         }
     }
 
@@ -110,6 +122,21 @@ pub fn learn(sessions: &[Session]) -> Vec<Fact> {
     });
     facts.truncate(MAX_FACTS);
     facts
+}
+
+/// Adds facts from elsewhere to a repository's own. Where it has made up its own mind, that stands.
+pub fn adopt(own: &mut Vec<Fact>, others: Vec<Fact>) {
+    for other in others {
+        let Some(fact) = own.iter_mut().find(|fact| fact.subject == other.subject) else {
+            own.push(other);
+            continue;
+        };
+        fact.repairs.extend(other.repairs);
+        if fact.source == Source::Sessions && !fact.life.is_settled() {
+            fact.source = other.source;
+            fact.life = other.life;
+        }
+    }
 }
 
 /// A subject's life through the sessions.

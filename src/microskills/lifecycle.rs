@@ -105,6 +105,12 @@ impl Life {
         self.confirmations >= CONFIRMATIONS
     }
 
+    /// The sessions have shown whether it is to be taught.
+    pub fn is_settled(&self) -> bool {
+        let is_tested = self.is_active() && self.times_tested() >= TESTS;
+        is_tested || self.is_retired() || self.contradictions > 0
+    }
+
     pub fn is_retired(&self) -> bool {
         self.was_retired && self.confirmations == 0
     }

@@ -6,6 +6,7 @@ use crate::microskills::distiller::{self, Proposal};
 use crate::microskills::{self, Fact};
 use crate::toolprune;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// What the user decided. It cannot be rebuilt from any log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +38,7 @@ impl<'a> Episode<'a> {
         let mut episodes: Vec<Self> = top
             .stretches
             .iter()
-            .filter(|stretch| stretch.prompts > 0)
+            .filter(|stretch| stretch.prompts + stretch.rounds > 0)
             .map(episode)
             .collect();
         let mut delegated: Vec<&Stretch> = subagents
@@ -116,5 +117,21 @@ impl Knowledge {
             tools: toolprune::weigh(&episodes.iter().map(Episode::for_tools).collect::<Vec<_>>()),
             healthy_turns: turns.split_off(turns.len().saturating_sub(HISTORY)),
         }
+    }
+}
+
+/// What each repository saw of the programs that are missing on this machine, by its key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MissingPrograms(pub BTreeMap<String, Vec<Fact>>);
+
+impl MissingPrograms {
+    /// Keeps only what is taught when all of it counts, so that a hook has little to read.
+    pub fn of(mut offers: BTreeMap<String, Vec<Fact>>) -> Self {
+        let taught = microskills::pool(offers.values().flatten().cloned());
+        offers.retain(|_, facts| {
+            facts.retain(|fact| taught.iter().any(|taught| taught.subject == fact.subject));
+            !facts.is_empty()
+        });
+        Self(offers)
     }
 }

@@ -33,6 +33,7 @@ impl Usage {
 
 /// A session as evidence.
 pub struct Session<'a> {
+    /// A person's. There are none in a stretch of goal rounds or scheduled runs.
     pub prompts: u32,
     /// The top-level log's.
     pub own: &'a Usage,
@@ -53,28 +54,21 @@ pub type Evidence = BTreeMap<String, Disuse>;
 
 pub fn weigh(sessions: &[Session]) -> Evidence {
     let mut evidence: BTreeMap<&str, Disuse> = BTreeMap::new();
-    for session in sessions
-        .iter()
-        .filter(|session| !session.own.used.is_empty())
-    {
+    let did_work = |session: &&Session| !session.own.used.is_empty();
+    for session in sessions.iter().filter(did_work) {
         for (name, bytes) in &session.own.offered {
             let tool = evidence.entry(name).or_default();
-            (tool.bytes, tool.sessions, tool.prompts) =
-                (*bytes, tool.sessions + 1, tool.prompts + session.prompts);
+            tool.bytes = *bytes;
+            // A scheduled run does one job, so what it leaves unused may well be wanted by a person.
+            tool.sessions += u32::from(session.prompts > 0);
+            tool.prompts += session.prompts;
         }
-        for name in session
-            .delegated
-            .iter()
-            .chain([&session.own])
-            .flat_map(|usage| &usage.used)
-        {
+        let usages = session.delegated.iter().chain([&session.own]);
+        for name in usages.flat_map(|usage| &usage.used) {
             let tool = evidence.entry(name).or_default();
-            *tool = Disuse {
-                bytes: tool.bytes,
-                sessions: 0,
-                prompts: 0,
-                ever_used: true,
-            };
+            tool.sessions = 0;
+            tool.prompts = 0;
+            tool.ever_used = true;
         }
     }
     // A name that was never offered is the model's invention.
@@ -83,4 +77,33 @@ pub fn weigh(sessions: &[Session]) -> Evidence {
         .filter(|(_, tool)| tool.bytes > 0)
         .map(|(name, tool)| (name.to_owned(), tool))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn usage(used: &str) -> Usage {
+        Usage {
+            offered: BTreeMap::from([("mail".to_owned(), 800)]),
+            used: BTreeSet::from([used.to_owned()]),
+        }
+    }
+
+    #[test]
+    fn a_scheduled_run_shows_use_and_never_disuse() {
+        let (with, without) = (usage("mail"), usage("bash"));
+        for (runs, unused_for) in [
+            ([(1, &without), (1, &without)], 2),
+            ([(1, &without), (0, &without)], 1),
+            ([(1, &without), (0, &with)], 0),
+        ] {
+            let sessions = runs.map(|(prompts, own)| Session {
+                prompts,
+                own,
+                delegated: Vec::new(),
+            });
+            assert_eq!(weigh(&sessions)["mail"].sessions, unused_for);
+        }
+    }
 }

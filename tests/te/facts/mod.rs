@@ -4,6 +4,7 @@ mod cures;
 mod false_lessons;
 mod families;
 mod life;
+mod machine_wide;
 mod planted;
 mod powershell;
 mod secrets;

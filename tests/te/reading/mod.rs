@@ -16,6 +16,7 @@ pub fn call_of(used: &Use) -> Call {
         tool: &used.tool,
         arguments: &used.input.to_string(),
         text: &used.text,
+        images: Vec::new(),
         exit_code: used.exit,
         is_error: used.error.is_some(),
         error_code: used.error.as_deref(),

@@ -1,23 +1,22 @@
 //! A missing program is a fact about the machine, so repositories pool what they saw of it.
 
 use super::fact::{Need, Remedy, Subject};
-use super::learn::{Fact, Repair};
-use super::lifecycle::TESTS;
+use super::learn::{Fact, Repair, Source};
 use super::teach::Choices;
 use crate::call::vocabulary::tool_name;
 use std::collections::BTreeMap;
 
-const MAX_SHARED: usize = 40;
+const MAX_POOLED: usize = 40;
 
 /// What a repository has to offer the others. A fact that its user forgot stays at home.
-pub fn shareable(facts: &[Fact], choices: &Choices) -> Vec<Fact> {
+pub fn offers(facts: &[Fact], choices: &Choices) -> Vec<Fact> {
     let mut offered = Vec::new();
     for fact in facts {
         let Subject::Program(name) = &fact.subject else {
             continue;
         };
         let is_doubted = fact.life.confirmations == 0 || fact.life.contradictions > 0;
-        if !is_doubted && !fact.is_shared && !choices.forgotten.contains(&fact.subject.id()) {
+        if !is_doubted && !choices.forgotten.contains(&fact.subject.id()) {
             let mut fact = fact.clone();
             fact.repairs.retain(|repair| works_anywhere(name, repair));
             offered.push(fact);
@@ -47,7 +46,7 @@ pub fn pool(offered: impl IntoIterator<Item = Fact>) -> Vec<Fact> {
         let all = pooled
             .entry(subject.key())
             .or_insert_with(|| Fact::new(subject));
-        all.is_shared = true;
+        all.source = Source::Machine;
         all.life.add(&fact.life);
         add_repairs(&mut all.repairs, fact.repairs);
     }
@@ -56,7 +55,7 @@ pub fn pool(offered: impl IntoIterator<Item = Fact>) -> Vec<Fact> {
         .filter(|fact| fact.life.passes_gate())
         .collect();
     facts.sort_by_key(|fact| std::cmp::Reverse(fact.life.confirmations));
-    facts.truncate(MAX_SHARED);
+    facts.truncate(MAX_POOLED);
     facts
 }
 
@@ -73,27 +72,11 @@ fn add_repairs(all: &mut Vec<Repair>, more: Vec<Repair>) {
     all.sort_by_key(|repair| std::cmp::Reverse((repair.repaired, repair.worked)));
 }
 
-/// Adds the pool to a repository's own facts. Where it has made up its own mind, that stands.
-pub fn adopt(own: &mut Vec<Fact>, pooled: &[Fact]) {
-    for shared in pooled {
-        let Some(fact) = own.iter_mut().find(|fact| fact.subject == shared.subject) else {
-            own.push(shared.clone());
-            continue;
-        };
-        let life = &fact.life;
-        let is_settled = life.is_active() && life.times_tested() >= TESTS;
-        if !is_settled && !life.was_retired && life.contradictions == 0 {
-            fact.is_shared = true;
-            fact.life = shared.life.clone();
-            fact.repairs.extend(shared.repairs.iter().cloned());
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::microskills::fact::Form;
+    use crate::microskills::learn::adopt;
     use crate::microskills::lifecycle::Evidence;
 
     fn missing(name: &str, confirmed: usize, contradicted: usize) -> Fact {
@@ -106,7 +89,7 @@ mod tests {
     }
 
     fn pool_of(repositories: &[Fact]) -> Vec<Fact> {
-        pool(shareable(repositories, &Choices::default()))
+        pool(offers(repositories, &Choices::default()))
     }
 
     #[test]
@@ -130,7 +113,7 @@ mod tests {
         let fact = missing("rg", 5, 0);
         let mut choices = Choices::default();
         choices.forgotten.insert(fact.subject.id());
-        assert!(shareable(&[fact], &choices).is_empty());
+        assert!(offers(&[fact], &choices).is_empty());
     }
 
     #[test]
@@ -143,8 +126,9 @@ mod tests {
             (vec![missing("rg", 1, 1)], false),
         ] {
             let mut facts = own.clone();
-            adopt(&mut facts, &pooled);
-            assert_eq!((facts.len(), facts[0].is_shared), (1, is_shared), "{own:?}");
+            adopt(&mut facts, pooled.clone());
+            let is_pooled = facts[0].source == Source::Machine;
+            assert_eq!((facts.len(), is_pooled), (1, is_shared), "{own:?}");
         }
     }
 
