@@ -65,6 +65,21 @@ pub struct Fact {
     pub repairs: Vec<Repair>,
     /// The calls that failed on it.
     pub calls: u32,
+    #[serde(default)]
+    pub source: Source,
+}
+
+/// Whose evidence a fact rests on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// The repository's own sessions.
+    #[default]
+    Sessions,
+    /// Those of all the repositories on the machine.
+    Machine,
+    /// Someone's who shared it in the checkout.
+    Checkout,
 }
 
 impl Fact {
@@ -74,6 +89,7 @@ impl Fact {
             life: Life::default(),
             repairs: Vec::new(),
             calls: 0,
+            source: Source::Sessions,
         }
     }
 
@@ -108,6 +124,21 @@ pub fn learn(sessions: &[Session]) -> Vec<Fact> {
     facts
 }
 
+/// Adds facts from elsewhere to a repository's own. Where it has made up its own mind, that stands.
+pub fn adopt(own: &mut Vec<Fact>, others: Vec<Fact>) {
+    for other in others {
+        let Some(fact) = own.iter_mut().find(|fact| fact.subject == other.subject) else {
+            own.push(other);
+            continue;
+        };
+        fact.repairs.extend(other.repairs);
+        if fact.source == Source::Sessions && !fact.life.is_settled() {
+            fact.source = other.source;
+            fact.life = other.life;
+        }
+    }
+}
+
 /// A subject's life through the sessions.
 fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
     let subject = &latest.subject;
@@ -122,7 +153,7 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
         let evidence = if calls > 0 {
             Evidence::Confirmed
         } else {
-            evidence_without_failure(latest, &repairs, session)
+            evidence_without_failure(latest, key, &repairs, session)
         };
         fact.calls += calls;
         let is_retired = fact
@@ -140,13 +171,18 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
     fact
 }
 
-fn evidence_without_failure(finding: &Finding, repairs: &Repairs, session: &Session) -> Evidence {
+fn evidence_without_failure(
+    finding: &Finding,
+    key: Digest,
+    repairs: &Repairs,
+    session: &Session,
+) -> Evidence {
     // With no remedy to follow, an agent obeys "it is not there" by running other things.
     let went_without = || {
         let has_no_remedy = finding.subject.is_absence() && !repairs.has_agreed();
         has_no_remedy && session.any(|notes| !notes.used.is_empty())
     };
-    if session.any(|notes| notes.disproved.has(finding.disproof)) {
+    if session.any(|notes| notes.disproved.has(finding.disproof) || notes.disproved.has(key)) {
         Evidence::Contradicted
     } else if repairs.worked_in(session) || went_without() {
         Evidence::Obeyed
