@@ -313,6 +313,7 @@ export class Session {
       tool_name: exec.name,
       tool_input: exec.arguments,
       tool_response: textsOf(result.content)[0]?.slice(-LONGEST_TEXT),
+      images: imagesOf(result.content),
       tool_cwd: asText(result.meta?.cwd),
       exit_code: Number.isInteger(exitCode) ? exitCode : undefined,
       is_error: result.isError === true,
@@ -330,4 +331,13 @@ export class Session {
     const reply = await this.send(event, { transcript_path: path, last_request: this.#lastRequest })
     headless.closingLine = asText(reply.closingLine) ?? headless.closingLine
   }
+}
+
+/**
+ * @param {any} content
+ * @returns {string[]} The ids of its images, which DSH makes from their bytes.
+ */
+function imagesOf(content) {
+  const blocks = Array.isArray(content) ? content : []
+  return blocks.flatMap((block) => asText(block?.attachment?.attachmentId) ?? [])
 }

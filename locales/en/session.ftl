@@ -4,6 +4,7 @@ who-subagent = a subagent
 tools-hidden = new sessions here go without { $what }. The model can ask for them; `{ $te } tools` shows why.
 nudged = nudged { $who } to change approach: { $reason }.
 still-looping = { $who } still looks stuck after a nudge: { $reason }. It runs on unless you stop it.
+rounds-idle = this goal or scheduled task may be going in circles: { $reason }. Each round is billed, and it runs on unless you stop it.
 compacting = pausing to summarise the older history of { $who }, since each request re-reads { $tokens } tokens. The newest { $steps ->
         [one] step stays
        *[other] { $steps } steps stay
@@ -24,6 +25,9 @@ loop-same-result = one `{ $tool }` call gave the same result { $times } times
 loop-nothing-new = { $calls } of the last { $of } calls only repeated earlier results
 loop-counter = { $calls } `{ $tool }` calls differed only by a number and returned almost nothing
 loop-backstop = the same failure came { $times } times, and this turn has made { $calls } calls where { $long } is long
+loop-rewrites = one file was rewritten { $times } times with nothing run in between
+loop-polling = { $calls } looks at background work found nothing new, with no wait in between
+loop-idle-rounds = the calls of the last { $rounds } rounds brought nothing new
 loop-judge = a review of this turn's { $calls } calls saw no sign of progress
 change-tools = { $count } unused { $count ->
         [one] tool

@@ -4,6 +4,7 @@ who-subagent = 子智能体
 tools-hidden = 这里的新会话将不再携带 { $what }。模型可以随时要回；原因见 `{ $te } tools`。
 nudged = 已提醒{ $who }换个思路：{ $reason }。
 still-looping = { $who }在提醒后似乎仍在原地打转：{ $reason }。除非你停止它，否则会继续运行。
+rounds-idle = 这个目标或定时任务可能在原地打转：{ $reason }。每一轮都会计费，除非你停止它，否则会继续运行。
 compacting = 正在压缩{ $who }较早的上下文，因为每次请求都要重读 { $tokens } token。最近 { $steps } 步原样保留，其余内容模型可以随时找回。
 compacting-all = 正在压缩{ $who }的上下文，它已达到 { $tokens } token。
 compacting-first-time = { $text } 如需关闭：`{ $te } config set --global compact_at=off`。
@@ -21,6 +22,9 @@ loop-same-result = 同一个 `{ $tool }` 调用 { $times } 次返回相同结果
 loop-nothing-new = 最近 { $of } 次调用中有 { $calls } 次只是重复之前的结果
 loop-counter = { $calls } 次 `{ $tool }` 调用只差一个数字，且几乎没有输出
 loop-backstop = 同一个错误出现了 { $times } 次，本轮已调用 { $calls } 次，而通常 { $long } 次就算很长
+loop-rewrites = 同一个文件被重写了 { $times } 次，其间没有运行任何命令
+loop-polling = 连续 { $calls } 次查看后台任务都没有新内容，其间也没有等待
+loop-idle-rounds = 最近 { $rounds } 轮的调用没有带来任何新结果
 loop-judge = 对本轮 { $calls } 次调用的评估没有发现进展
 change-tools = { $count } 个未使用的工具（{ $groups }）
 change-compaction = 在 { $tokens } token 时

@@ -3,7 +3,7 @@
 use super::shell::{self, read_markers};
 use super::text::Text;
 use crate::call::shell::Dialect;
-use crate::call::{Action, Call, MAX_OUTPUT_BYTES, Status, digest, path};
+use crate::call::{Action, Call, Extent, MAX_OUTPUT_BYTES, Status, digest, path};
 use crate::compaction::RECALL;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -17,6 +17,8 @@ pub struct ToolResult<'a> {
     pub arguments: &'a str,
     /// The result's first text block.
     pub text: &'a str,
+    /// The ids of the result's images, which DSH makes from their content.
+    pub images: Vec<&'a str>,
     pub exit_code: Option<i64>,
     pub is_error: bool,
     pub error_code: Option<&'a str>,
@@ -33,6 +35,28 @@ impl Arguments<'_> {
         let value = self.0.get(&Text(name.to_owned()))?;
         let Text(text) = serde_json::from_str(value.get()).ok()?;
         Some(text)
+    }
+
+    fn extent(&self) -> Extent {
+        let passage = |names: [&str; 2]| {
+            names
+                .into_iter()
+                .find_map(|name| self.text(name))
+                .map(|text| digest([text]))
+        };
+        let is_whole = |name: &Text| ["content", "file_text"].contains(&name.0.as_str());
+        match passage(["old_string", "old_str"]).zip(passage(["new_string", "new_str"])) {
+            Some((old, new)) => Extent::Passage { old, new },
+            None if self.0.keys().any(is_whole) => Extent::Whole,
+            None => Extent::Unknown,
+        }
+    }
+
+    /// A wait of under a second is none.
+    fn asks_to_wait(&self) -> bool {
+        let raw = |name: &str| self.0.get(&Text(name.to_owned())).map(|value| value.get());
+        let timeout_ms = raw("timeout_ms").and_then(|text| text.parse::<f64>().ok());
+        raw("wait") == Some("true") && timeout_ms.is_none_or(|timeout| timeout >= 1000.0)
     }
 
     fn joined(&self, is_commentary: bool) -> String {
@@ -86,6 +110,7 @@ impl ToolResult<'_> {
                 fields.joined(true).as_bytes(),
             ]),
             arguments,
+            images: (!self.images.is_empty()).then(|| digest(&self.images)),
             status,
             step: self.step,
             directory,
@@ -111,9 +136,15 @@ impl ToolResult<'_> {
                     Some(path) => vec![path],
                     None => patched_files(&fields.text("input").unwrap_or_default()),
                 };
-                Action::Edit { paths }
+                Action::Edit {
+                    paths,
+                    extent: fields.extent(),
+                }
             }
-            ("job_output" | "job_list" | "wait_agent" | "list_agents", _) => Action::Wait,
+            ("job_output", _) if fields.asks_to_wait() => Action::Wait,
+            ("wait_agent", _) => Action::Wait,
+            ("job_output" | "job_list" | "list_agents", _) => Action::Poll,
+            ("get_goal" | "update_goal", _) => Action::Goal,
             ("run_code", _) => Action::Program,
             _ => Action::Other,
         }

@@ -264,11 +264,7 @@ impl Fold {
             .values()
             .map(|repository| (repository, learn::recent(&trees, &repository.key)))
             .collect();
-        let relearn = |(repository, trees): &(&Repository, Vec<&Tree>)| {
-            learn::relearn(env, repository, trees).err()
-        };
-        self.failures
-            .par_extend(recent.par_iter().filter_map(relearn));
+        self.failures.extend(learn::relearn_all(env, &recent));
         let in_use: HashSet<&Path> = recent
             .iter()
             .flat_map(|(_, trees)| trees)

@@ -215,6 +215,7 @@ pub fn call_of(event: &wire::ToolResult, cwd: &str, shell_directory: &mut Option
         tool: text(&event.tool_name).unwrap_or_default(),
         arguments: event.tool_input.map_or("", |input| input.get()),
         text: text(&event.tool_response).unwrap_or_default(),
+        images: event.images.iter().map(|id| id.0.as_str()).collect(),
         exit_code: event.exit_code,
         is_error: event.is_error,
         error_code: text(&event.error_code),

@@ -176,6 +176,8 @@ pub struct ToolResult<'a> {
     #[serde(borrow)]
     pub tool_input: Option<&'a RawValue>,
     pub tool_response: Option<Text>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub images: Vec<Text>,
     pub exit_code: Option<i64>,
     #[serde(default, deserialize_with = "or_default")]
     pub is_error: bool,

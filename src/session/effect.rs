@@ -1,7 +1,7 @@
 //! What the engine decides. An effect holds values; text for the model is English, and the edge words the rest.
 
 use super::{Ask, Change, Mechanism, ToolPlan};
-use crate::loopguard::Loop;
+use crate::loopguard::{Decision, Loop};
 use crate::toolprune::way_back;
 use crate::usage::cost_model::Quote;
 
@@ -22,7 +22,7 @@ pub enum Effect {
     },
     Hint(String),
     Nudge(Loop),
-    /// The nudges are used up.
+    /// For the person alone: the nudges are used up, or rounds bring nothing new.
     StillLooping(Loop),
     HideTools(ToolPlan),
     /// A resume, fork or subagent goes without what it did before.
@@ -71,6 +71,15 @@ pub struct Decided {
     pub effect: Effect,
     /// False where the gate only records it.
     pub is_applied: bool,
+}
+
+impl From<Decision> for Effect {
+    fn from(decision: Decision) -> Self {
+        match decision {
+            Decision::Nudge(found) => Self::Nudge(found),
+            Decision::Notice(found) => Self::StillLooping(found),
+        }
+    }
 }
 
 impl Effect {

@@ -8,7 +8,7 @@ use crate::call::Reading;
 use crate::compaction::reminder::{self, Summarised};
 use crate::compaction::{Context, Moment};
 use crate::config::{CompactAt, Loopguard};
-use crate::loopguard::{Decision, Envelope, Guard};
+use crate::loopguard::{Envelope, Guard};
 use crate::microskills::Told;
 use serde::{Deserialize, Serialize};
 
@@ -103,12 +103,17 @@ impl Session {
     }
 
     fn on_prompt(&mut self, origin: Origin, text: &str, known: &Known) -> Vec<Effect> {
-        self.guard
+        let spin = self
+            .guard
             .start_turn(matches!(origin, Origin::Goal | Origin::Schedule));
         self.waiting.start_turn(origin);
         self.moment = Moment::Good;
         self.cuts = 0;
-        Vec::from_iter(self.tools.on_prompt(origin, text, known))
+        let mut effects = Vec::from_iter(self.tools.on_prompt(origin, text, known));
+        if known.settings.loopguard != Loopguard::Off {
+            effects.extend(spin.map(Effect::from));
+        }
+        effects
     }
 
     fn on_call(&mut self, reading: &Reading, known: &Known) -> Vec<Effect> {
@@ -134,10 +139,7 @@ impl Session {
             let decision = self
                 .guard
                 .observe(reading, self.envelope.as_ref(), &settings.guard());
-            effects.extend(decision.map(|decision| match decision {
-                Decision::Nudge(found) => Effect::Nudge(found),
-                Decision::Notice(found) => Effect::StillLooping(found),
-            }));
+            effects.extend(decision.map(Effect::from));
         }
         effects
     }

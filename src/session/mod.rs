@@ -24,7 +24,7 @@ pub use effect::{Decided, Effect, Hiding};
 pub use engine::Session;
 pub use event::{Event, Feature, Features, Start, StartKind, Step};
 pub use gate::{Gate, Mechanism};
-pub use knowledge::{Decisions, Episode, Knowledge};
+pub use knowledge::{Decisions, Episode, Knowledge, MissingPrograms};
 pub use known::{Known, Toolbox};
 pub use record::{Ending, Header, Logged, Origin, Record, Topic};
 pub use repetition::Repetition;

@@ -6,7 +6,7 @@ use super::{
 use crate::budget::{Calendar, Tab};
 use crate::compaction::Habits;
 use crate::microskills::{NoMachine, clean_text};
-use crate::session::{Decisions, Distillery};
+use crate::session::{Decisions, Distillery, MissingPrograms};
 use crate::usage::SLOT_MS;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, from_value, json};
@@ -22,6 +22,7 @@ macro_rules! in_first_format {
 // A `String` is a link to another repository's key.
 in_first_format!(
     Decisions,
+    MissingPrograms,
     String,
     Calendar,
     DayTab,

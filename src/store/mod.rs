@@ -23,7 +23,7 @@ use crate::budget::Calendar;
 use crate::call::{Digest, digest, safe};
 use crate::compaction::Habits;
 use crate::say;
-use crate::session::{Decisions, Distillery};
+use crate::session::{Decisions, Distillery, MissingPrograms};
 use chrono::NaiveDate;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -123,6 +123,10 @@ impl Store {
 
     pub fn host(&self) -> Document<Host> {
         Document::derived(self.root.join("host.json"))
+    }
+
+    pub fn missing_programs(&self) -> Document<MissingPrograms> {
+        Document::derived(self.root.join("missing-programs.json"))
     }
 
     pub fn habits(&self) -> Document<Habits> {

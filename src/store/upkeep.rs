@@ -29,6 +29,7 @@ const OWN_FILES: &[&str] = &[
     "fold-index.json",
     "host.json",
     "habits.json",
+    "missing-programs.json",
     "budgeted.json",
     "errors.log",
     "fold.lock",

@@ -35,6 +35,9 @@ pub fn notice(
     Some(match effect {
         Effect::HideTools(_) => say!("tools-hidden", what = change(&effect.change()?)),
         Effect::Nudge(found) => say!("nudged", who = who(), reason = reason(found)),
+        Effect::StillLooping(found) if matches!(found.rule, Rule::IdleRounds { .. }) => {
+            say!("rounds-idle", reason = reason(found))
+        }
         Effect::StillLooping(found) => say!("still-looping", who = who(), reason = reason(found)),
         Effect::Compact {
             tokens: size,
@@ -109,6 +112,9 @@ pub fn reason(found: &Loop) -> String {
                 long = format!("{envelope:.0}")
             )
         }
+        Rule::Rewrites { times } => say!("loop-rewrites", times = times),
+        Rule::Polling { calls } => say!("loop-polling", calls = calls),
+        Rule::IdleRounds { rounds } => say!("loop-idle-rounds", rounds = rounds),
         Rule::Judge { calls, .. } => say!("loop-judge", calls = calls),
     }
 }

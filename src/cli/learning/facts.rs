@@ -167,6 +167,7 @@ fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
         "id": fact.subject.id(),
         "text": teacher.line(fact),
         "family": fact.subject.family(teacher.remedy(fact).or(fact.repairs.first().map(|repair| &repair.remedy))),
+        "source": fact.source,
         "state": fact.life.state(),
         "sessions": fact.life.confirmations,
         "failed_calls": fact.calls,

@@ -118,10 +118,14 @@ impl<F: FnMut(Logged)> Translator<'_, F> {
         let meta = details(outcome.meta);
         let error = details(outcome.error);
         let first_text = outcome.content.iter().find_map(|block| block.text.as_ref());
+        let attachments = outcome.content.iter().flat_map(|block| &block.attachment);
         let result = ToolResult {
             tool,
             arguments,
             text: first_text.map_or("", |text| &text.0),
+            images: attachments
+                .map(|image| image.attachment_id.0.as_str())
+                .collect(),
             exit_code,
             is_error: outcome.is_error,
             error_code: error.code.as_ref().map(|code| code.0.as_str()),

@@ -115,9 +115,16 @@ pub struct Message {
 #[serde(default, rename_all = "camelCase")]
 pub struct Block {
     pub text: Option<Text>,
+    pub attachment: Option<Attachment>,
     pub content: Vec<Block>,
     pub tool_call_id: Option<Text>,
     pub is_error: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Attachment {
+    pub attachment_id: Text,
 }
 
 #[derive(Deserialize)]

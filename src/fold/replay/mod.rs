@@ -1,5 +1,6 @@
 //! What `te` would have done in past sessions. It starts from nothing and writes nothing.
 
+mod machine;
 mod play;
 
 pub use play::{Hint, Nudge, Replayed};
@@ -11,6 +12,7 @@ use crate::config::Preset;
 use crate::dsh::{Gap, Stamp};
 use crate::environment::Environment;
 use crate::store::Repository;
+use machine::PastOffers;
 use play::Player;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
@@ -58,21 +60,24 @@ pub fn replay(
     let mut repositories: BTreeMap<&str, Vec<Vec<Folded>>> = BTreeMap::new();
     for tree in index.trees() {
         let key = tree.top.1.repository.as_str();
-        if only.is_none_or(|only| only.key == key) {
-            paths.extend(
-                tree.logs()
-                    .map(|(path, entry)| (entry.session.as_str(), path)),
-            );
-            let team = tree.logs().filter_map(|(path, _)| summaries.remove(path));
-            repositories.entry(key).or_default().push(team.collect());
-        }
+        paths.extend(
+            tree.logs()
+                .map(|(path, entry)| (entry.session.as_str(), path)),
+        );
+        let team = tree.logs().filter_map(|(path, _)| summaries.remove(path));
+        repositories.entry(key).or_default().push(team.collect());
     }
     let prices = env.prices().0;
-    for (key, trees) in repositories {
+    let histories = repositories
+        .into_iter()
+        .map(|(key, trees)| (key, History::of(trees)));
+    let mut histories = BTreeMap::from_iter(histories);
+    let offers = PastOffers::of(env, &histories);
+    histories.retain(|key, _| only.is_none_or(|only| only.key == *key));
+    for (key, history) in histories {
         let mut settings = env.settings(Some(key)).settings;
         settings.loopguard_aggr = preset.unwrap_or(settings.loopguard_aggr);
-        let history = History::of(trees);
-        let player = Player::new(env, &settings, &prices, &history, &paths);
+        let player = Player::new(env, &settings, &prices, &history, &offers, &paths);
         replay.sessions.extend(player.play_all());
     }
     replay.sessions.sort_by_key(|session| session.started_ms);

@@ -1,5 +1,6 @@
 //! Gives a log's records to the engine, as the events that hooks would have brought.
 
+use super::machine::PastOffers;
 use crate::call::{Place, Reading};
 use crate::compaction::Habits;
 use crate::config::Settings;
@@ -7,7 +8,7 @@ use crate::dsh::log::Bookmark;
 use crate::dsh::tools::{DshTools, describe};
 use crate::environment::Environment;
 use crate::fold::{Folded, History};
-use crate::microskills::NoMachine;
+use crate::microskills::{NoMachine, adopt};
 use crate::session::{
     Decisions, Effect, Episode, Event, Features, Gate, Knowledge, Known, Logged, Record, Session,
     Start, StartKind, Step,
@@ -64,6 +65,7 @@ pub struct Player<'a> {
     settings: &'a Settings,
     prices: &'a Prices,
     episodes: Vec<Episode<'a>>,
+    offers: &'a PastOffers,
     paths: &'a HashMap<&'a str, &'a Path>,
     /// By the session that they came from, oldest first. Those that came from none that is known are under "".
     children: HashMap<&'a str, Vec<&'a Folded>>,
@@ -75,6 +77,7 @@ impl<'a> Player<'a> {
         settings: &'a Settings,
         prices: &'a Prices,
         history: &'a History,
+        offers: &'a PastOffers,
         paths: &'a HashMap<&'a str, &'a Path>,
     ) -> Self {
         let started: HashMap<&str, i64> = history
@@ -106,6 +109,7 @@ impl<'a> Player<'a> {
             settings,
             prices,
             episodes: history.episodes(),
+            offers,
             paths,
             children,
         }
@@ -125,11 +129,16 @@ impl<'a> Player<'a> {
         let header = &log.header;
         let mut earlier = self.episodes.clone();
         earlier.retain(|episode| episode.last_ms < header.created_ms);
+        let mut knowledge = Knowledge::of(&Episode::recent(earlier), &[]);
+        adopt(
+            &mut knowledge.facts,
+            self.offers.pooled_before(header.created_ms),
+        );
         let mut run = Run {
             player: self,
             log,
             parent,
-            knowledge: Knowledge::of(&Episode::recent(earlier), &[]),
+            knowledge,
             place: self.env.place(&log.repository),
             session: Session::default(),
             replayed: self.outline(log),

@@ -23,6 +23,8 @@ mod packages;
 #[cfg(unix)]
 mod reasoning;
 #[cfg(unix)]
+mod stalls;
+#[cfg(unix)]
 mod tools;
 #[cfg(unix)]
 mod versions;
