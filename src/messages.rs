@@ -2,7 +2,7 @@
 
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// `say!("sessions-read", count = 3)` gives that message in the person's language.
 #[macro_export]
@@ -23,8 +23,8 @@ macro_rules! sources {
 }
 
 sources!(
-    "common", "session", "settings", "install", "doctor", "learning", "money", "trial", "team",
-    "help", "panel"
+    "common", "session", "settings", "install", "doctor", "learning", "facts", "money", "trial",
+    "team", "help", "panel"
 );
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,10 +33,10 @@ pub enum Language {
     Chinese,
 }
 
-static CHOSEN: OnceLock<Language> = OnceLock::new();
+static CHOSEN: Mutex<Option<Language>> = Mutex::new(None);
 static FIND_COMMAND: OnceLock<fn() -> String> = OnceLock::new();
 static COMMAND: OnceLock<String> = OnceLock::new();
-static BUNDLE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| language().bundle());
+static BUNDLES: [OnceLock<FluentBundle<FluentResource>>; 2] = [const { OnceLock::new() }; 2];
 
 impl Language {
     /// From a tag such as `zh-CN` or `en_US`.
@@ -46,6 +46,10 @@ impl Language {
         } else {
             Self::English
         }
+    }
+
+    pub fn of_system() -> Self {
+        Self::of_tag(&sys_locale::get_locale().unwrap_or_default())
     }
 
     pub fn tag(self) -> &'static str {
@@ -62,7 +66,11 @@ impl Language {
         }
     }
 
-    fn bundle(self) -> FluentBundle<FluentResource> {
+    fn bundle(self) -> &'static FluentBundle<FluentResource> {
+        BUNDLES[self as usize].get_or_init(|| self.parse())
+    }
+
+    fn parse(self) -> FluentBundle<FluentResource> {
         let tag = self.tag().parse().expect("the tag is valid");
         let mut bundle = FluentBundle::new_concurrent(vec![tag]);
         // The marks that isolate a value would show in a terminal.
@@ -75,14 +83,15 @@ impl Language {
     }
 }
 
-/// The first choice holds for the whole process.
+/// For all that is said from now on.
 pub fn choose(language: Language) {
-    let _ = CHOSEN.set(language);
+    *CHOSEN.lock().unwrap_or_else(PoisonError::into_inner) = Some(language);
 }
 
 /// The system's, unless another was chosen.
 pub fn language() -> Language {
-    *CHOSEN.get_or_init(|| Language::of_tag(&sys_locale::get_locale().unwrap_or_default()))
+    let mut chosen = CHOSEN.lock().unwrap_or_else(PoisonError::into_inner);
+    *chosen.get_or_insert_with(Language::of_system)
 }
 
 /// How the person runs `te`. Every message can name it as `$te`.
@@ -96,15 +105,21 @@ pub fn plain(id: &str) -> String {
     format(id, Vec::new())
 }
 
+/// The same, if this language has it.
+pub fn find(id: &str) -> Option<String> {
+    language().bundle().has_message(id).then(|| plain(id))
+}
+
 pub fn format(id: &str, values: Vec<(&'static str, FluentValue<'static>)>) -> String {
     let mut arguments = FluentArgs::from_iter(values);
     let command = FIND_COMMAND.get().map(|find| COMMAND.get_or_init(find));
     arguments.set("te", command.map_or("te", String::as_str));
-    let Some(pattern) = BUNDLE.get_message(id).and_then(|message| message.value()) else {
+    let bundle = language().bundle();
+    let Some(pattern) = bundle.get_message(id).and_then(|message| message.value()) else {
         return id.to_owned();
     };
     let mut errors = Vec::new();
-    let text = BUNDLE.format_pattern(pattern, Some(&arguments), &mut errors);
+    let text = bundle.format_pattern(pattern, Some(&arguments), &mut errors);
     debug_assert!(errors.is_empty(), "{id}: {errors:?}");
     text.into_owned()
 }

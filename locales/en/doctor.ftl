@@ -28,3 +28,38 @@ without-log-path = a log outside DSH's home is not found
 without-stopping = a budget still stops a turn, but may lose its prompt
 without-profile = a headless run is not known as one, so it has no closing line and does not wait for off-peak
 without-launch-environment = a variable is taken for the checkout's when its .env has the same value
+doctor-well = te { $version }: all is well.
+doctor-unwell = te { $version }: { $problems } { $problems ->
+        [one] problem
+       *[other] problems
+    }, { $warnings } { $warnings ->
+        [one] warning
+       *[other] warnings
+    }.
+doctor-ok = ok
+doctor-problem = problem
+doctor-more = { $count } more with a problem
+doctor-more-remedy = Run `{ $te } doctor` in a terminal, and mend the first ones.
+doctor-readable = all readable
+doctor-settings-remedy = Mend it; `{ $te } config show` gives the files.
+doctor-off = te is off here
+doctor-off-remedy = Unset TE_DISABLE, or run `{ $te } config unset enabled`.
+doctor-valid = valid
+doctor-gone = { $path } is gone
+doctor-gone-remedy = Nothing to do: its spending is kept.
+doctor-future = a session is dated { $time }, which is in the future
+doctor-future-remedy = Check the clock: days and peak prices follow it.
+doctor-locked-remedy = A long first read may be running. If this lasts, end that te process.
+doctor-upgrade = Upgrade te.
+doctor-unwritable-remedy = Free some space or make the folder writable, or set TE_HOME to another.
+doctor-damaged = { $path } was damaged
+doctor-damaged-remedy = te rebuilds it, or uses its good copy. If this recurs, check the disk.
+doctor-newer-remedy = Upgrade te. The file is left alone.
+doctor-logs-remedy = The rest is counted. If DSH is newer than te, upgrade te.
+doctor-no-errors = none in the last week
+doctor-errors = { $count } { $count ->
+        [one] error
+       *[other] errors
+    } in the last week, most often "{ $commonest }"
+doctor-errors-remedy = Sessions went on without te at those moments. See { $path }.
+doctor-name = { $name }

@@ -28,3 +28,43 @@ without-log-path = 找不到 DSH 主目录之外的日志
 without-stopping = 预算仍能停止一轮，但可能丢失该轮的提示词
 without-profile = 无法识别 headless 运行，因此没有结束行，也不会等待空闲时段
 without-launch-environment = 与仓库 .env 中取值相同的变量会被视为来自仓库
+doctor-well = te { $version }：一切正常。
+doctor-unwell = te { $version }：{ $problems } 个问题，{ $warnings } 个警告。
+doctor-ok = 正常
+doctor-problem = 问题
+doctor-more = 另有 { $count } 个存在问题
+doctor-more-remedy = 请在终端运行 `{ $te } doctor`，先修复排在前面的。
+doctor-readable = 均可读取
+doctor-settings-remedy = 请修正；文件位置见 `{ $te } config show`。
+doctor-off = te 在这里已关闭
+doctor-off-remedy = 请取消 TE_DISABLE，或运行 `{ $te } config unset enabled`。
+doctor-valid = 有效
+doctor-gone = { $path } 已不存在
+doctor-gone-remedy = 无需处理：它的费用记录仍会保留。
+doctor-future = 有会话的时间是 { $time }，晚于当前时间
+doctor-future-remedy = 请检查系统时钟：日期和高峰价都以它为准。
+doctor-locked-remedy = 可能正在首次读取日志，耗时较长。如果一直如此，请结束那个 te 进程。
+doctor-upgrade = 请升级 te。
+doctor-unwritable-remedy = 请腾出磁盘空间、给该目录写权限，或用 TE_HOME 指定其他目录。
+doctor-damaged = { $path } 曾损坏
+doctor-damaged-remedy = te 会重建它，或改用可用的副本。如果反复出现，请检查磁盘。
+doctor-newer-remedy = 请升级 te。该文件不会被改动。
+doctor-logs-remedy = 其余内容已计入。如果 DSH 比 te 新，请升级 te。
+doctor-no-errors = 最近一周没有
+doctor-errors = 最近一周有 { $count } 个，最常见的是“{ $commonest }”
+doctor-errors-remedy = 出错时会话照常进行，只是没有用到 te。详见 { $path }。
+doctor-name = { $name ->
+        [effects] 效果
+        [hook] 钩子
+        [install] 安装
+        [lacks] 缺少
+        [offers] 支持
+        [state] 状态
+        [files] 文件
+        [logs] 日志
+        [settings] 设置
+        [checkout] 目录
+        [clock] 时钟
+        [errors] 错误
+       *[other] { $name }
+    }

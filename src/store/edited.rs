@@ -3,6 +3,7 @@
 use super::Fault;
 use super::document::GOOD_COPY;
 use super::file::{self, Durability, Lock, with_suffix};
+use crate::say;
 use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
@@ -25,35 +26,31 @@ impl EditedFile {
     /// Empty if there is no file.
     pub fn read(&self) -> Result<Object> {
         let object = read(&self.path)?;
-        (self.check)(&object).with_context(|| format!("{} is not valid", self.path.display()))?;
+        (self.check)(&object)
+            .with_context(|| say!("edited-not-valid", path = self.path.display()))?;
         Ok(object)
     }
 
     /// While the file cannot be read, the last good copy stands in, and the second value says so.
     pub fn read_or_last_good(&self) -> (Object, Option<String>) {
-        match self.read() {
-            Ok(object) => (object, None),
-            Err(problem) => match read(&self.good_copy())
-                .ok()
-                .filter(|object| !object.is_empty())
-            {
-                Some(object) => (
-                    object,
-                    Some(format!(
-                        "{problem:#}. Its last good copy, {}, is in use",
-                        self.good_copy().display()
-                    )),
-                ),
-                None => (Object::new(), Some(format!("{problem:#}. It is ignored"))),
-            },
-        }
+        let problem = match self.read() {
+            Ok(object) => return (object, None),
+            Err(problem) => format!("{problem:#}"),
+        };
+        let copy = self.good_copy();
+        let object = read(&copy).unwrap_or_default();
+        let warning = if object.is_empty() {
+            say!("edited-ignored", problem = problem)
+        } else {
+            say!("edited-good-copy", problem = problem, copy = copy.display())
+        };
+        (object, Some(warning))
     }
 
     /// Comments, order and layout stay as the person left them.
     pub fn update(&self, change: impl FnOnce(&CstObject)) -> Result<()> {
         let _lock = Lock::guarding(&self.path)?;
-        self.read()
-            .context("nothing was changed; mend or delete the file first")?;
+        self.read().with_context(|| say!("edited-mend-first"))?;
         let root = CstRootNode::parse(&read_text(&self.path)?.unwrap_or_default(), &syntax())?;
         let object = root.object_value_or_set();
         if object.get("format").is_none() {
@@ -107,20 +104,18 @@ fn read_text(path: &Path) -> Result<Option<String>> {
     let metadata = match path.metadata() {
         // A link to a file that is gone still shows that there should be one.
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
-        other => other.with_context(|| crate::say!("cannot-read", path = path.display()))?,
+        other => other.with_context(|| say!("cannot-read", path = path.display()))?,
     };
     ensure!(
         metadata.len() <= MAX_BYTES,
-        "{} is larger than 1 MiB",
-        path.display()
+        say!("edited-too-large", path = path.display())
     );
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = std::fs::read(path).with_context(|| say!("cannot-read", path = path.display()))?;
     // This follows a byte-order mark, so it reads what Notepad and PowerShell save.
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(
         !malformed && !text.contains('\0'),
-        "{} is not UTF-8, nor UTF-16 with a byte-order mark",
-        path.display()
+        say!("edited-not-text", path = path.display())
     );
     Ok(Some(text.into_owned()))
 }
@@ -137,11 +132,10 @@ fn read(path: &Path) -> Result<Object> {
     };
     ensure!(
         !text.trim().is_empty() || !had_content(),
-        "{} is empty; delete it to clear it",
-        path.display()
+        say!("edited-empty", path = path.display())
     );
     let object: Option<Object> = parse_to_serde_value(&text, &syntax())
-        .with_context(|| format!("{} is not a JSON object", path.display()))?;
+        .with_context(|| say!("edited-not-an-object", path = path.display()))?;
     let object = object.unwrap_or_default();
     if object
         .get("format")

@@ -6,9 +6,9 @@ use crate::cli::output::when;
 use crate::config::BYTES_PER_TOKEN;
 use crate::fold::{self, History};
 use crate::microskills::{Block, Fact, Teacher, Withheld, distiller, own_line_id};
+use crate::say;
 use crate::session::Episode;
 use crate::store::Repository;
-use crate::usage::counted;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
@@ -68,9 +68,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             let (window, prompt) =
                 fold::distiller_request(env, &repository, &episodes, &distillery)?;
             if !window.is_worth_sending() {
-                return context.done(
-                    "Nothing would be sent: the distiller needs two sessions that ran commands.",
-                );
+                return context.done(&say!("facts-nothing-to-distill"));
             }
             if context.json {
                 return context
@@ -78,7 +76,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
                     .json(&json!({ "system": distiller::INSTRUCTIONS, "prompt": prompt }));
             }
             context.out.raw(&format!(
-                "The distiller would be sent:\n\n{}\n\n{prompt}\n",
+                "{}\n\n{}\n\n{prompt}\n",
+                say!("facts-would-distill"),
                 distiller::INSTRUCTIONS
             ));
             Ok(())
@@ -96,7 +95,7 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
     let own = memory.decisions.facts.own_lines.iter().map(|line| {
         let is_shown = block.lines.contains(line);
         json!({ "id": own_line_id(line), "text": line, "family": "your own", "state": "active", "shown": is_shown,
-                "why": if is_shown { "shown" } else { "not shown: you forgot it, or microskills is off" } })
+                "why": if is_shown { say!("facts-shown") } else { say!("facts-own-not-shown") } })
     });
     let facts: Vec<Value> = own
         .chain(
@@ -112,46 +111,53 @@ fn show(repository: &Repository, context: &mut Context) -> Result<()> {
             &json!({ "text": if is_sent { block.text() } else { String::new() }, "facts": facts }),
         );
     }
-    let size = format!(
-        "{} (about {} tokens)",
-        counted(block.lines.len(), "line"),
-        block.text().len() / BYTES_PER_TOKEN
+    let size = say!(
+        "facts-size",
+        count = block.lines.len(),
+        tokens = block.text().len() / BYTES_PER_TOKEN
     );
+    let label = &repository.label;
     out.heading(match block.lines.len() {
-        0 => format!(
-            "The next session in {} gets no facts yet ({} read).",
-            repository.label,
-            counted(memory.knowledge.sessions, "session")
+        0 => say!(
+            "facts-heading-none",
+            repository = label,
+            sessions = memory.knowledge.sessions
         ),
-        _ if is_sent => format!("The next session in {} gets {size}:", repository.label),
-        _ => format!(
-            "te is off or in shadow in {}, so no session gets these {size}:",
-            repository.label
-        ),
+        _ if is_sent => say!("facts-heading", repository = label, size = size),
+        _ => say!("facts-heading-off", repository = label, size = size),
     });
     out.indented(&block.text());
     if !facts.is_empty() {
-        out.heading("Tracked");
+        out.heading(say!("facts-heading-tracked"));
     }
     for fact in &facts {
         let field = |name: &str| fact[name].as_str().unwrap_or_default();
-        let evidence = fact["last_seen_ms"].as_i64().map(|time| {
-            format!(
-                ", seen in {} (last {})",
-                counted(fact["sessions"].as_u64().unwrap_or(0), "session"),
-                when(time)
-            )
-        });
         out.line(format!("  {}  {}", field("id"), field("text")));
-        out.line(format!(
-            "            {}, {}{}; {}",
-            field("family"),
-            field("state"),
-            evidence.unwrap_or_default(),
-            field("why")
-        ));
+        out.line(format!("            {}", about(fact)));
     }
     Ok(())
+}
+
+fn about(fact: &Value) -> String {
+    let field = |name: &str| fact[name].as_str().unwrap_or_default();
+    let family = say!(
+        "facts-family",
+        key = field("family").replace(' ', "-"),
+        name = field("family")
+    );
+    let state = say!("facts-state", state = field("state"));
+    let why = field("why");
+    match fact["last_seen_ms"].as_i64() {
+        Some(time) => say!(
+            "facts-about-seen",
+            family = family,
+            state = state,
+            sessions = fact["sessions"].as_u64().unwrap_or(0),
+            last = when(time),
+            why = why
+        ),
+        None => say!("facts-about", family = family, state = state, why = why),
+    }
 }
 
 fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
@@ -159,9 +165,9 @@ fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
     let is_hint = !is_shown && teacher.hint_for(fact).is_some();
     let objection = why_not_shown(teacher.why_withheld(fact));
     let why = match (is_shown, is_hint) {
-        (true, _) => "shown".to_owned(),
-        (_, true) => format!("only a hint when it fails: {objection}"),
-        _ => format!("not shown: {objection}"),
+        (true, _) => say!("facts-shown"),
+        (_, true) => say!("facts-only-hint", reason = objection),
+        _ => say!("facts-not-shown", reason = objection),
     };
     json!({
         "id": fact.subject.id(),
@@ -181,24 +187,23 @@ fn describe(fact: &Fact, teacher: &Teacher, block: &Block) -> Value {
 
 fn why_not_shown(withheld: Option<Withheld>) -> String {
     let Some(withheld) = withheld else {
-        return "it does not fit the size limit".to_owned();
+        return say!("withheld-too-large");
     };
-    let reason = match withheld {
-        Withheld::Forgotten => "you forgot it",
-        Withheld::SwitchedOff => "the microskills setting leaves it out",
-        Withheld::Retired => "later sessions contradicted it",
+    match withheld {
+        Withheld::Forgotten => say!("withheld-forgotten"),
+        Withheld::SwitchedOff => say!("withheld-off"),
+        Withheld::Retired => say!("withheld-retired"),
         Withheld::SeenTooSeldom { sessions, needed } => {
-            return format!("seen in {sessions} of the {needed} sessions it needs");
+            say!("withheld-seldom", sessions = sessions, needed = needed)
         }
-        Withheld::TestedTooSeldom => "one more session must put it to the test",
-        Withheld::MattersTooSeldom => "it comes up too rarely",
-        Withheld::Contradicted => "the last session to test it contradicted it",
-        Withheld::NoRepair => "no repair that works on this machine is agreed on",
-        Withheld::ProgramIsThere => "the program is on PATH now",
-        Withheld::FileIsThere => "the file is there now",
-        Withheld::Stale => "it cannot be checked and has not been seen lately",
-    };
-    reason.to_owned()
+        Withheld::TestedTooSeldom => say!("withheld-untested"),
+        Withheld::MattersTooSeldom => say!("withheld-rare"),
+        Withheld::Contradicted => say!("withheld-contradicted"),
+        Withheld::NoRepair => say!("withheld-no-repair"),
+        Withheld::ProgramIsThere => say!("withheld-program-there"),
+        Withheld::FileIsThere => say!("withheld-file-there"),
+        Withheld::Stale => say!("withheld-stale"),
+    }
 }
 
 fn set_forgotten(
@@ -218,33 +223,34 @@ fn set_forgotten(
                 let is_known = facts.iter().any(|fact| fact.subject.id() == id)
                     || choices.own_lines.iter().any(|line| own_line_id(line) == id);
                 if !choices.forgotten.remove(&id) && !is_known {
-                    bail!(
-                        "{} has no fact {id:?}, so nothing was changed; `te facts` lists them",
-                        repository.label
-                    );
+                    bail!(say!(
+                        "facts-unknown",
+                        repository = repository.label,
+                        id = format!("{id:?}")
+                    ));
                 }
                 choices.forgotten.extend(forgotten.then_some(id));
             }
             Ok(())
         })?;
-    let verb = if forgotten { "Forgot" } else { "Restored" };
-    context.done(&format!(
-        "{verb} {}. This applies to new sessions.",
-        counted(ids.len(), "fact")
-    ))
+    context.done(&if forgotten {
+        say!("facts-forgot", count = ids.len())
+    } else {
+        say!("facts-restored", count = ids.len())
+    })
 }
 
 fn add(text: &str, repository: &Repository, context: &mut Context) -> Result<()> {
     let line = safe::printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
     ensure!(
         (1..=LONGEST_OWN_LINE).contains(&line.len()),
-        "a line takes 1 to {LONGEST_OWN_LINE} bytes, and this has {}",
-        line.len()
+        say!(
+            "facts-line-length",
+            most = LONGEST_OWN_LINE,
+            bytes = line.len()
+        )
     );
-    ensure!(
-        !safe::looks_secret(&line),
-        "this looks like it holds a secret, and it would be sent to the model in every session"
-    );
+    ensure!(!safe::looks_secret(&line), say!("facts-line-secret"));
     context
         .env
         .store
@@ -260,13 +266,10 @@ fn add(text: &str, repository: &Repository, context: &mut Context) -> Result<()>
                 .count();
             ensure!(
                 kept < MAX_OWN_LINES,
-                "there are {MAX_OWN_LINES} lines of yours already; `te facts forget` one first"
+                say!("facts-too-many", most = MAX_OWN_LINES)
             );
             choices.own_lines.push(line.clone());
             Ok(())
         })?;
-    context.done(&format!(
-        "Added as {}. This applies to new sessions.",
-        own_line_id(&line)
-    ))
+    context.done(&say!("facts-added", id = own_line_id(&line)))
 }

@@ -5,6 +5,8 @@ use crate::config::{
     GLOBAL_KEYS, KEYS, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS, entries_of, known_key,
     normal_key,
 };
+use crate::environment::Environment;
+use crate::say;
 use crate::store::Repository;
 use crate::wording::settings as wording;
 use anyhow::{Result, anyhow, bail};
@@ -81,9 +83,12 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         !repository.root.join(".git").exists() && !context.env.store.knows(&repository.key);
     if is_unused_folder && changes.iter().any(|(key, _)| !is_global(key)) {
         let folder = repository.root.display();
-        context.out.warn([format!(
-            "This holds only for sessions started in {folder}, which is no checkout. For all, add --global."
-        )]);
+        context
+            .out
+            .warn([say!("config-no-checkout", folder = folder)]);
+    }
+    if changes.iter().any(|(key, _)| key == "currency") {
+        pin_budget_currencies(&context.env)?;
     }
     let mut said = Vec::new();
     for global in [true, false] {
@@ -99,20 +104,20 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
                 .iter()
                 .for_each(|(key, value)| change(object, key, value.as_deref()))
         })?;
-        let each = changes.iter().map(|(key, value)| {
-            value.as_ref().map_or(format!("{key} is unset"), |value| {
-                format!("{key} is {value}")
-            })
+        let each = changes.iter().map(|(key, value)| match value {
+            Some(value) => say!("config-is-set", key = key, value = value),
+            None => say!("config-is-unset", key = key),
         });
-        said.push(format!(
-            "{} for {}.",
-            each.collect::<Vec<_>>().join(", "),
-            if global {
-                "all repositories"
-            } else {
-                &repository.label
-            }
-        ));
+        let each = each.collect::<Vec<_>>().join(&say!("money-comma"));
+        said.push(if global {
+            say!("config-changed-globally", changes = each)
+        } else {
+            say!(
+                "config-changed",
+                changes = each,
+                repository = repository.label
+            )
+        });
     }
     if changes.iter().any(|(key, _)| !is_global(key)) && context.named_repository.is_none() {
         context.env.remember_checkout(&context.cwd)?;
@@ -130,13 +135,34 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             .get(key)
             .filter(|(_, source)| value.is_none() || *source != written)
         {
-            context.out.warn([format!(
-                "Here {key} is still {wins}, from the {} settings.",
-                source.name()
+            context.out.warn([say!(
+                "config-overridden",
+                key = key,
+                value = wins,
+                source = wording::source(*source)
             )]);
         }
     }
     context.done(&said.join(" "))
+}
+
+/// A budget that was written by hand may have no unit, and would follow the setting into another currency.
+fn pin_budget_currencies(env: &Environment) -> Result<()> {
+    let repositories = env.store.repository_keys();
+    let files = repositories
+        .iter()
+        .map(|key| (Source::Repository, Some(key.as_str())));
+    for (source, repository) in files.chain([(Source::Global, None)]) {
+        let stored = env.stored_settings(repository);
+        for (key, (value, from)) in &stored.given {
+            let with_unit = stored.settings.budget_with_unit(key);
+            if *from == source && with_unit.as_ref().is_some_and(|pinned| pinned != value) {
+                let file = env.store.settings(repository);
+                file.update(|object| change(object, key, with_unit.as_deref()))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The setting that a key stands for, or else the key as it was typed.
@@ -155,7 +181,7 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
             .iter()
             .map(|word| {
                 word.split_once('=')
-                    .ok_or_else(|| anyhow!("{word:?} is not KEY=VALUE"))
+                    .ok_or_else(|| anyhow!(say!("config-not-a-pair", word = format!("{word:?}"))))
             })
             .collect::<Result<_>>()?,
     };
@@ -163,12 +189,10 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
         // A shell turns `$5` into nothing and `$2.50` into `.50`, which must not change a budget unnoticed.
         let is_money = normal_key(key).starts_with("budget_") && normal_key(key) != "budget_steps";
         if is_money && (text.trim().is_empty() || text.starts_with('.')) {
-            bail!(
-                "{key} was given no value, or only cents: a shell swallows `$` and a digit. Write 2.50usd, 0.50usd or off"
-            );
+            bail!(say!("config-swallowed", key = key));
         }
         if text.trim().is_empty() {
-            bail!("{key} was given no value; to clear it, use `te config unset {key}`");
+            bail!(say!("config-no-value", key = key));
         }
         settings
             .set(key, text)
@@ -254,24 +278,24 @@ fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
             .collect();
         return out.json(&json!({ "settings": settings, "warnings": warnings }));
     }
-    out.heading(format!(
-        "Settings for {}",
-        repository.map_or("all repositories", |repository| &repository.label)
-    ));
-    out.table(
-        &["setting", "value", "from"],
-        values.map(|((value, source), name)| vec![name, value, source.name().to_owned()]),
-    );
-    out.line("");
-    out.line(format!(
-        "Global: {}",
-        context.env.store.settings(None).path.display()
-    ));
-    key.into_iter().for_each(|key| {
-        out.line(format!(
-            "Repository: {}",
-            context.env.store.settings(Some(key)).path.display()
-        ))
+    out.heading(match repository {
+        Some(repository) => say!("config-heading", repository = repository.label),
+        None => say!("config-heading-global"),
     });
+    let columns = [
+        say!("config-column-setting"),
+        say!("config-column-value"),
+        say!("config-column-from"),
+    ];
+    out.table(
+        &columns,
+        values.map(|((value, source), name)| vec![name, value, wording::source(source)]),
+    );
+    let path = |key: Option<&str>| context.env.store.settings(key).path;
+    out.line("");
+    out.line(say!("config-global-file", path = path(None).display()));
+    if key.is_some() {
+        out.line(say!("config-repository-file", path = path(key).display()));
+    }
     Ok(())
 }

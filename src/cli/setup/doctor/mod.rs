@@ -5,10 +5,14 @@ mod install;
 mod state;
 
 use crate::cli::context::Context;
-use crate::cli::output::{GREEN, RED, YELLOW};
-use crate::usage::counted;
+use crate::cli::output::{GREEN, RED, YELLOW, padded};
+use crate::say;
 use anyhow::Result;
 use serde::Serialize;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const LEVEL_WIDTH: usize = 9;
+const NAME_WIDTH: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,38 +62,37 @@ pub fn run(context: &mut Context) -> Result<()> {
     let mut checks = host::checks(&context.env, &index);
     checks.extend(state);
     let count = |level: Level| checks.iter().filter(|check| check.level == level).count();
-    let (problems, warnings, out) = (
-        count(Level::Problem),
-        count(Level::Warning),
-        &mut *context.out,
-    );
+    let problems = count(Level::Problem);
+    let warnings = count(Level::Warning);
+    let out = &mut *context.out;
     out.failed = problems > 0;
     if context.json {
-        return out
-            .json(&serde_json::json!({ "version": env!("CARGO_PKG_VERSION"), "ok": problems == 0, "checks": checks }));
+        return out.json(
+            &serde_json::json!({ "version": VERSION, "ok": problems == 0, "checks": checks }),
+        );
     }
-    let verdict = if problems + warnings == 0 {
-        "all is well".to_owned()
+    out.heading(if problems + warnings == 0 {
+        say!("doctor-well", version = VERSION)
     } else {
-        format!(
-            "{}, {}",
-            counted(problems, "problem"),
-            counted(warnings, "warning")
+        say!(
+            "doctor-unwell",
+            version = VERSION,
+            problems = problems,
+            warnings = warnings
         )
-    };
-    out.heading(format!("te {}: {verdict}.", env!("CARGO_PKG_VERSION")));
-    for Check {
-        name,
-        level,
-        detail,
-        remedy,
-    } in &checks
-    {
-        let (style, mark) = [(GREEN, "ok"), (YELLOW, "warning"), (RED, "problem")][*level as usize];
-        out.styled(style, &format!("  {mark:9}"), &format!("{name:10}{detail}"));
-        remedy
-            .iter()
-            .for_each(|remedy| out.line(format!("{:21}{remedy}", "")));
+    });
+    for check in &checks {
+        let (style, level) = match check.level {
+            Level::Ok => (GREEN, say!("doctor-ok")),
+            Level::Warning => (YELLOW, say!("label-warning")),
+            Level::Problem => (RED, say!("doctor-problem")),
+        };
+        let level = format!("  {}", padded(&level, LEVEL_WIDTH));
+        let name = padded(&say!("doctor-name", name = check.name), NAME_WIDTH);
+        out.styled(style, &level, &(name + &check.detail));
+        if let Some(remedy) = &check.remedy {
+            out.line(" ".repeat(2 + LEVEL_WIDTH + NAME_WIDTH) + remedy);
+        }
     }
     Ok(())
 }

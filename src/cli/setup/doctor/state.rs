@@ -5,10 +5,10 @@ use crate::cli::context::Context;
 use crate::cli::output::when;
 use crate::environment::Environment;
 use crate::fold::{self, Index};
+use crate::say;
 use crate::session::Distillery;
 use crate::store::file::{self, Durability};
 use crate::store::{Activity, Bill, Learned, SET_ASIDE, SessionRecord, Stored, age, format_of};
-use crate::usage::counted;
 use anyhow::Result;
 use chrono::DateTime;
 use serde::de::IgnoredAny;
@@ -34,12 +34,12 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
         found.extend((more > 0).then(|| {
             Check::warning(
                 name,
-                format!("{more} more with a problem"),
-                "Run `te doctor` in a terminal, and mend the first ones.",
+                say!("doctor-more", count = more),
+                say!("doctor-more-remedy"),
             )
         }));
         checks.extend(if found.is_empty() {
-            vec![Check::ok(name, "all readable")]
+            vec![Check::ok(name, say!("doctor-readable"))]
         } else {
             found
         });
@@ -48,31 +48,25 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
     let mut settings: Vec<Check> = crate::wording::settings::warnings(&resolved.warnings)
         .into_iter()
         .chain(env.prices().1)
-        .map(|warning| {
-            Check::problem(
-                "settings",
-                warning,
-                "Mend it; `te config show` gives the files.",
-            )
-        })
+        .map(|warning| Check::problem("settings", warning, say!("doctor-settings-remedy")))
         .collect();
     if !resolved.settings.enabled {
         settings.push(Check::warning(
             "settings",
-            "te is off here",
-            "Unset TE_DISABLE, or run `te config unset enabled`.",
+            say!("doctor-off"),
+            say!("doctor-off-remedy"),
         ));
     }
     checks.extend(if settings.is_empty() {
-        vec![Check::ok("settings", "valid")]
+        vec![Check::ok("settings", say!("doctor-valid"))]
     } else {
         settings
     });
     if !repository.root.exists() {
         checks.push(Check::warning(
             "checkout",
-            format!("{} is gone", repository.root.display()),
-            "Nothing to do: its spending is kept.",
+            say!("doctor-gone", path = repository.root.display()),
+            say!("doctor-gone-remedy"),
         ));
     }
     if let Some(latest) = index
@@ -84,11 +78,8 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
     {
         checks.push(Check::warning(
             "clock",
-            format!(
-                "a session is dated {}, which is in the future",
-                when(latest)
-            ),
-            "Check the clock: days and peak prices follow it.",
+            say!("doctor-future", time = when(latest)),
+            say!("doctor-future-remedy"),
         ));
     }
     checks.push(errors(env));
@@ -114,10 +105,10 @@ fn folder(context: &Context) -> (Check, Index) {
         |failure| {
             let remedy = match failure.downcast_ref() {
                 Some(crate::store::Fault::Locked(_)) => {
-                    "A long first read may be running. If this lasts, end that te process."
+                    say!("doctor-locked-remedy")
                 }
-                Some(crate::store::Fault::Newer(_)) => "Upgrade te.",
-                _ => "Free some space or make the folder writable, or set TE_HOME to another.",
+                Some(crate::store::Fault::Newer(_)) => say!("doctor-upgrade"),
+                _ => say!("doctor-unwritable-remedy"),
             };
             Check::problem("state", context.explain(&failure), remedy)
         },
@@ -131,11 +122,11 @@ fn files(env: &Environment) -> Vec<Check> {
         let damaged = || {
             Check::warning(
                 "files",
-                format!(
-                    "{} was damaged",
-                    path.display().to_string().trim_end_matches(SET_ASIDE)
+                say!(
+                    "doctor-damaged",
+                    path = path.display().to_string().trim_end_matches(SET_ASIDE)
                 ),
-                "te rebuilds it, or uses its good copy. If this recurs, check the disk.",
+                say!("doctor-damaged-remedy"),
             )
         };
         if name.ends_with(SET_ASIDE) {
@@ -147,8 +138,8 @@ fn files(env: &Environment) -> Vec<Check> {
         if format_of(&bytes).is_some_and(|format| format > newest_format(path)) {
             return Some(Check::problem(
                 "files",
-                format!("{} was written by a newer te", path.display()),
-                "Upgrade te. The file is left alone.",
+                say!("fault-newer", path = path.display()),
+                say!("doctor-newer-remedy"),
             ));
         }
         let is_set_aside = file::with_suffix(path, SET_ASIDE).exists();
@@ -183,7 +174,7 @@ fn logs(index: &Index) -> Vec<Check> {
     let problems = index.logs.iter().filter_map(|(path, entry)| {
         Some((path, crate::wording::gaps::gap(*entry.gaps.first()?, 1)))
     });
-    let remedy = "The rest is counted. If DSH is newer than te, upgrade te.";
+
     let unlisted = index
         .unlisted
         .iter()
@@ -191,7 +182,7 @@ fn logs(index: &Index) -> Vec<Check> {
     let in_logs = problems.map(|(path, problem)| format!("{path}: {problem}"));
     unlisted
         .chain(in_logs)
-        .map(|detail| Check::warning("logs", detail, remedy))
+        .map(|detail| Check::warning("logs", detail, say!("doctor-logs-remedy")))
         .collect()
 }
 
@@ -206,18 +197,15 @@ fn errors(env: &Environment) -> Check {
         }
     }
     let Some((commonest, _)) = kinds.iter().max_by_key(|(_, count)| **count) else {
-        return Check::ok("errors", "none in the last week");
+        return Check::ok("errors", say!("doctor-no-errors"));
     };
-    let detail = format!(
-        "{} in the last week, most often \"{commonest}\"",
-        counted(kinds.values().sum::<usize>(), "error")
-    );
+    let count: usize = kinds.values().sum();
     Check::warning(
         "errors",
-        detail,
-        format!(
-            "Sessions went on without te at those moments. See {}.",
-            env.store.error_log().display()
+        say!("doctor-errors", count = count, commonest = commonest),
+        say!(
+            "doctor-errors-remedy",
+            path = env.store.error_log().display()
         ),
     )
 }
