@@ -36,7 +36,7 @@ install-would-edit = 将修改 { $path }
 uninstall-one-repository = uninstall 对所有仓库生效，因此未做任何改动。只想处理一个仓库，请用 `{ $te } reset` 或 `{ $te } config set enabled=off`
 uninstall-also-package = te 还以插件包的形式安装着：请用 `dsh plugin --profile { $profile } remove { $package }` 移除
 uninstall-would-purge = 将删除 { $root } 中的 { $files } 个文件。
-uninstall-ask = 要删除 { $root } 中 te 的事实、设置和花费记录吗？
+uninstall-ask = 要删除 { $root } 中 te 的经验、设置和费用记录吗？
 uninstall-nothing = te 并未安装。
 uninstall-done = 已从 DSH 中移除 te。
 uninstall-kept = { $done }数据仍保留在 { $root }，可用 `{ $te } uninstall --purge` 删除。

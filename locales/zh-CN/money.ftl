@@ -97,7 +97,7 @@ column-tokens = token
 column-tool = 工具
 column-when = 时间
 row-total = 合计
-more-rows = { "  " }……另有 { $count } 项，用 --json 查看全部。
+more-rows = { "  " }…另有 { $count } 项，用 --json 查看全部。
 repos-known = te 记录了 { $count } 个仓库。
 checkout-gone = { $path }（已不存在）
 
@@ -144,7 +144,7 @@ advice-effort = 假设低推理等级能让{ $subagents ->
     }推理减半，但解题能力可能下降。做个试验就知道：
 advice-hours = 避开高峰时段。{ $peak }{ $waits ->
         [true] 无人值守的轮次已会自动等待。看看其余请求的时段：
-       *[false] headless、定时任务和目标轮次可以自动等待：
+       *[false] headless、自动化任务和目标轮次可以自动等待：
     }
 advice-cache = 假设 { $provider } 的缓存不失效。原样重发的内容有 { $percent }% 未命中。换一个提供方或缩短停顿可能有帮助。比较一下：
 advice-steps = 让每轮在 { $limit } 次请求时停止。有 { $sessions } 个会话陷入循环后仍在继续。
@@ -161,7 +161,7 @@ source-at-peak = { $source }；高峰价
 prices-tier = 超过 { $tokens } token
 prices-peak = { $hours }高峰价是平时的 { $times } 倍。
 prices-missing = { $known ->
-        [true] 预算暂按原厂价计算 { $model }。设置实际价格：
+        [true] 预算暂按模型厂商的价格计算 { $model }。设置实际价格：
        *[false] 设置价格：
     }{ $te } prices set { $model } --input 单价 --cached 单价 --output 单价（或 --like 提供方/模型，或 --free）
 prices-no-name = 请给出模型名

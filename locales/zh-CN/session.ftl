@@ -14,8 +14,8 @@ suggest-setting = 压缩上下文，{ $figures } 如需自动压缩，请运行 
 suggest-variable = 压缩上下文，{ $figures } 如需自动压缩，请设置 TE_COMPACT_AT=150k。
 waiting = 本轮将等到 { $until } 的空闲时段价格再开始。输入 `/te wait off` 可立即继续，也可以直接停止；提示词不会丢失。
 waiting-headless = 本次运行将等到 { $until } 的空闲时段价格再开始。按 Ctrl-C 可取消，提示词会保留在会话中；设置 TE_OFFPEAK=off 可立即运行。
-cut-retry = { $who }的思考内容在逐字重复，已将其截断并重试这一步。
-cut-ended = { $who }的思考在本轮已第三次陷入重复，本轮已结束。请换个说法，或换用其他思考强度或模型。
+cut-retry = { $who }的思考在逐字重复，已将其截断并重试这一步。
+cut-ended = { $who }的思考在本轮已第三次陷入重复，本轮已结束。请换个说法，或换用其他推理等级或模型。
 loop-same-failure = 同一个错误出现了 { $times } 次，最近一次来自 `{ $tool }`
 loop-despite-edits = 多次修改后同一个错误仍出现了 { $times } 次，最近一次来自 `{ $tool }`
 loop-same-result = 同一个 `{ $tool }` 调用 { $times } 次返回相同结果

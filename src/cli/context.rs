@@ -2,7 +2,7 @@
 
 use super::output::Output;
 use crate::config::Settings;
-use crate::environment::{Environment, speak_as_set};
+use crate::environment::Environment;
 use crate::fold::{self, Fold, Index};
 use crate::store::Repository;
 use crate::store::file::Lock;
@@ -36,7 +36,6 @@ impl<'a> Context<'a> {
         out: &'a mut Output,
     ) -> Result<Self> {
         let env = Environment::of_process()?;
-        speak_as_set(&env.settings(None).settings);
         if let Some(cwd) = cwd.as_ref().filter(|_| session.is_none()) {
             ensure!(cwd.is_dir(), say!("no-such-cwd", path = cwd.display()));
         }

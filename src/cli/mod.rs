@@ -2,6 +2,7 @@
 
 mod compactions;
 mod context;
+mod help;
 mod learning;
 mod money;
 mod next_session;
@@ -10,7 +11,9 @@ mod setup;
 mod slash;
 mod status;
 mod this_session;
+mod yuan;
 
+use crate::environment::{Environment, speak_as_set};
 use crate::messages;
 use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -122,8 +125,15 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    if let Ok(env) = Environment::of_process() {
+        speak_as_set(&env.settings(None).settings);
+    }
+    let cli = match help::parse(&std::env::args_os().collect::<Vec<_>>()) {
+        Ok(cli) => cli,
+        Err(help) => return help.print(),
+    };
     let mut out = Output::default();
-    let result = run(Cli::parse(), None, &mut out);
+    let result = run(cli, None, &mut out);
     out.finish(result)
 }
 

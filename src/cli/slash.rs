@@ -4,7 +4,7 @@ use super::Cli;
 use super::output::Output;
 use crate::say;
 use anyhow::{Context as _, Result};
-use clap::Parser;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -17,7 +17,8 @@ pub struct Args {
 
 pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
     let words = words(&args.line).with_context(|| say!("quote-not-closed"))?;
-    match Cli::try_parse_from(["/te".to_owned()].into_iter().chain(words)) {
+    let words = ["/te".to_owned()].into_iter().chain(words);
+    match super::help::parse(&words.map(OsString::from).collect::<Vec<_>>()) {
         Ok(cli) => super::run(
             Cli {
                 cwd: cli.cwd.or(cwd),
@@ -27,11 +28,8 @@ pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
             out,
         ),
         Err(help) => {
-            help.render()
-                .to_string()
-                .lines()
-                .for_each(|line| out.line(line));
-            out.failed = help.use_stderr();
+            help.plain().lines().for_each(|line| out.line(line));
+            out.failed = help.is_error;
             Ok(())
         }
     }

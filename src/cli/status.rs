@@ -110,6 +110,7 @@ pub fn run(context: &mut Context) -> Result<()> {
         ];
         out.table(&columns, loops.iter().rev().take(ROWS_SHOWN).map(row));
     }
+    super::yuan::suggest(context);
     Ok(())
 }
 

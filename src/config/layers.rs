@@ -22,12 +22,6 @@ pub enum Source {
     Environment,
 }
 
-impl Source {
-    pub fn name(self) -> &'static str {
-        ["default", "global", "repository", "environment"][self as usize]
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Resolved {
     pub settings: Settings,
@@ -76,6 +70,7 @@ impl Resolved {
             object.insert(key, parsed.unwrap_or_else(|| text.as_str().into()));
         }
         object.remove("home");
+        object.remove("window_language");
         let disable = object.remove("disable");
         self.apply(Source::Environment, entries_of(&object));
         let is_off =

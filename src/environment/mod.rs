@@ -45,7 +45,7 @@ impl Environment {
         let dsh = std::path::absolute(
             folder("DSH_HOME")
                 .or(default_dsh)
-                .context("there is no home folder; set DSH_HOME")?,
+                .with_context(|| crate::say!("no-home"))?,
         )?;
         // A relative TE_HOME must not put state into whichever checkout is current.
         let root = folder("TE_HOME").map_or(dsh.join("te"), |root| dsh.join(root));
@@ -121,7 +121,12 @@ impl Environment {
 
 pub fn speak_as_set(settings: &Settings) {
     match settings.language {
-        Language::Auto => {}
+        Language::Auto => {
+            // The shim sets this once DSH's window has told it.
+            if let Ok(tag) = env::var("TE_WINDOW_LANGUAGE") {
+                messages::choose(messages::Language::of_tag(&tag));
+            }
+        }
         Language::English => messages::choose(messages::Language::English),
         Language::Chinese => messages::choose(messages::Language::Chinese),
     }

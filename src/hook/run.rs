@@ -80,8 +80,12 @@ impl<'a> Hook<'a> {
                 ..SessionRecord::default()
             }
         });
-        let resolved = env.settings(Some(&record.repository.key));
+        let mut resolved = env.settings(Some(&record.repository.key));
         speak_as_set(&resolved.settings);
+        if !resolved.warnings.is_empty() {
+            // They were worded before the language was known.
+            resolved = env.settings(Some(&record.repository.key));
+        }
         Ok(Self {
             env,
             sender,

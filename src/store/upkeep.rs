@@ -173,7 +173,8 @@ impl Store {
             .into_iter()
             .filter(|path| !self.is_a_strangers(path))
         {
-            fs::remove_file(&path).with_context(|| format!("cannot delete {}", path.display()))?;
+            fs::remove_file(&path)
+                .with_context(|| crate::say!("file-cannot-delete", path = path.display()))?;
         }
         for folder in self
             .folders()

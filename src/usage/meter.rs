@@ -124,7 +124,12 @@ impl Meter {
     }
 
     pub fn note_change(&mut self, cause: Cause) {
-        self.change = self.change.max(Some(cause));
+        // A compaction brings the recall tool, and has DSH write the prompt anew.
+        let comes_with_compaction = self.change == Some(Cause::Compaction)
+            && matches!(cause, Cause::PromptChanged | Cause::ToolsChanged);
+        if !comes_with_compaction {
+            self.change = self.change.max(Some(cause));
+        }
     }
 
     pub fn note_prompt(&mut self) {

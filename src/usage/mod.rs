@@ -114,9 +114,3 @@ pub fn short_count(count: f64) -> String {
         None => format!("{count:.0}"),
     }
 }
-
-/// `1 session`, `2 sessions`.
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or_default();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

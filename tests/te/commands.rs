@@ -6,7 +6,7 @@ use serde_json::json;
 
 const TUESDAY_NOON: i64 = 1_793_707_200_000;
 
-fn transcript(world: &World, lines: &[&str]) -> String {
+pub fn transcript(world: &World, lines: &[&str]) -> String {
     let run = |line: &&str| {
         let output = world.run(
             &shlex::split(line)
@@ -31,13 +31,13 @@ fn transcript(world: &World, lines: &[&str]) -> String {
         .replace(world.root.to_str().unwrap(), "")
 }
 
-fn snapshot(name: &str, transcript: String) {
+pub fn snapshot(name: &str, transcript: String) {
     insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, transcript);
     });
 }
 
-fn after_a_week() -> World {
+pub fn after_a_week() -> World {
     let world = World::new().with_programs(&["python3"]);
     crate::support::world::write(
         &world.project.join(".git/config"),

@@ -8,6 +8,7 @@ mod fold;
 mod guard;
 mod hook;
 mod install;
+mod languages;
 mod layout;
 mod manual;
 mod model_answers;

@@ -59,6 +59,7 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
         context
             .out
             .line(about_the_bill(&scope, &context.env, &settings));
+        crate::cli::yuan::suggest(context);
     }
     Ok(())
 }
