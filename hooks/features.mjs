@@ -70,8 +70,11 @@ export function featuresOf(ctx, agent, tools) {
   return Object.entries(checks).flatMap(([name, check]) => (attemptNow(check) ? [name] : []))
 }
 
-/**
- * @param {any} ctx
- * @returns {string | undefined}
- */
-export const profileOf = (ctx) => attemptNow(() => ctx.get('profileContext').name)
+/** @type {string | undefined} Kept, since DSH takes its services away before the last event is sent. */
+let profile
+
+/** @param {any} ctx */
+export function profileOf(ctx) {
+  profile ??= attemptNow(() => ctx.get('profileContext').name)
+  return profile
+}

@@ -57,7 +57,39 @@ fn session_start(world: &World) -> Timed<'_> {
     })
 }
 
+/// Each run reports one more request, which is charged to the session and to the day.
+fn budget_check<'a>(world: &'a World, provider: &'a str, model: &'a str) -> Timed<'a> {
+    let session = world.start();
+    let path = world.root.join(format!("{}.event", session.id));
+    let mut seq = 0;
+    world.settle();
+    Box::new(move || {
+        seq += 1;
+        let usage = json!({ "inputTokens": 900, "cacheReadTokens": 50_000, "outputTokens": 300 });
+        let request = json!({ "session_id": session.id, "seq": seq, "provider": provider, "model": model, "usage": usage });
+        let fields = json!({
+            "turn": 1, "step": seq, "provider": provider, "model": model, "features": te::session::Feature::ALL,
+            "requests": [request], "last_request": request,
+        });
+        write(&path, session.event("PreRequest", fields).to_string());
+        time(world.command(&world.te).arg("hook"), Some(&path))
+    })
+}
+
+fn with_budgets() {
+    let world = with_history(200);
+    world.ok(&["config", "set", "budget_session=500", "budget_day=5000"]);
+    let nothing: Timed = Box::new(|| time(&mut world.command("/bin/true"), None));
+    let own_table = budget_check(&world, "deepseek-official", "deepseek-flash");
+    let data_set = budget_check(&world, "anthropic", "claude-sonnet-4-5");
+    let [floor, own_table, data_set] = medians(ROUNDS, [nothing, own_table, data_set]);
+    compare("PreRequest with budgets, to /bin/true", own_table, floor, 4.0);
+    compare("The same with a price from the data set", data_set, floor, 4.0);
+    assert_eq!(world.errors(), "");
+}
+
 pub fn run() {
+    with_budgets();
     let (empty, usual, long) = (with_history(0), with_history(200), with_history(10_000));
     let mut workload = Workload::new(2);
     let (small, large) = (workload.failing_tests(4096), workload.failing_tests(65_536));

@@ -2,14 +2,10 @@
 
 use crate::median;
 use crate::support::dsh::{Dsh, busy, checkout};
-use crate::support::model::Kind;
 use serde_json::json;
 use std::collections::BTreeMap;
-use te::usage::{Prices, Tokens};
 
 const STEPS: usize = 40;
-/// A Sunday, so off-peak.
-const PRICED_AT_MS: i64 = 1_794_139_200_000;
 
 pub fn time_per_call() {
     let mut hosts = [
@@ -38,31 +34,5 @@ pub fn time_per_call() {
         let [after, before] =
             ["afterTool", "beforeRequest"].map(|place| median(samples[place].clone()));
         println!("{name}: {after:.1} ms after a tool call, {before:.1} ms before a request");
-    }
-}
-
-pub fn compaction() {
-    for limit in ["off", "150k", "80k"] {
-        let dsh = Dsh::with_te();
-        dsh.world.ok(&["config", "set", "compact_at", limit]);
-        dsh.model.set_summary_tokens(4000);
-        assert_eq!(dsh.run("a long task", busy(300, 660)).requests.len(), 301);
-        let [requests, miss, hit, output] = dsh.model.bill().map(|count| count as u64);
-        assert_eq!(dsh.te_bill(), dsh.model.bill());
-        let cost = Prices::built_in().cost(
-            &te::usage::ModelId::new("", "deepseek-flash"),
-            PRICED_AT_MS,
-            &Tokens {
-                miss,
-                hit,
-                output,
-                write: 0,
-            },
-        );
-        let compactions = dsh.model.of_kind(Kind::Compaction).len();
-        println!(
-            "compact_at={limit}: ${:.3}; {requests} requests, {compactions} compactions; {miss} missed, {hit} cached, {output} output",
-            cost.usd
-        );
     }
 }

@@ -1,5 +1,6 @@
 //! What `scripts/bench` runs. Whole processes are timed side by side, and only ratios of medians are judged.
 
+mod compaction;
 mod exports;
 mod folds;
 mod hooks;
@@ -86,7 +87,7 @@ fn main() {
         ("folds", folds::run),
         ("exports", exports::run),
         ("dsh", in_dsh::time_per_call),
-        ("compaction", in_dsh::compaction),
+        ("compaction", compaction::run),
     ];
     for (name, run) in parts
         .iter()

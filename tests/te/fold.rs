@@ -93,18 +93,7 @@ fn folding_in_any_pieces_and_any_order_equals_folding_once() {
 fn a_format_3_log_is_read_and_is_not_counted_again_once_migrated() {
     let world = World::new();
     let new = world.log().billing([10, 0, 0]).turn(&[missing("rg x")]);
-    let mut old = new.clone();
-    old.header["version"] = 3.into();
-    old.records.retain(|record| !record.contains("job/settled"));
-    for record in old
-        .records
-        .iter_mut()
-        .filter(|record| record.contains("tool/result"))
-    {
-        let mut parsed: Value = serde_json::from_str(record).unwrap();
-        parsed["data"]["message"] = json!({ "content": [parsed["data"]["message"]] });
-        *record = parsed.to_string();
-    }
+    let old = new.in_older_format(3);
     write(
         &world.path_of(&old).with_file_name("session.v3.jsonl"),
         old.plain(),

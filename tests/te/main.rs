@@ -3,7 +3,9 @@
 mod budgets;
 mod commands;
 mod config;
+mod engine;
 mod facts;
+mod formats;
 mod fold;
 mod guard;
 mod hook;
@@ -15,6 +17,7 @@ mod model_answers;
 mod prices;
 mod reading;
 mod real_dsh;
+mod released;
 mod robustness;
 mod support;
 mod systems;

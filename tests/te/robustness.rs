@@ -1,6 +1,5 @@
 //! Races, kills, broken disks and broken files.
 
-use crate::support::dsh::checkout;
 use crate::support::world::{feed, files_in, now_ms, text, write};
 use crate::support::{HOUR_MS, World, missing, sh};
 use serde_json::{Value, json};
@@ -10,14 +9,14 @@ use std::process::Stdio;
 use std::time::Duration;
 use te::store::file::Lock;
 
-const WIKI: [&str; 3] = ["mcp__wiki__find", "mcp__wiki__list", "mcp__wiki__open"];
+pub const WIKI: [&str; 3] = ["mcp__wiki__find", "mcp__wiki__list", "mcp__wiki__open"];
 
-fn deploy(attempt: usize) -> crate::support::Use {
+pub fn deploy(attempt: usize) -> crate::support::Use {
     sh(&format!("./deploy {attempt}"), "fatal: no such cluster", 1)
 }
 
 /// A state folder with every kind of document in it. Its first log is gone, so that spending cannot be rebuilt.
-fn lived_in() -> World {
+pub fn lived_in() -> World {
     let world = World::new();
     write(
         &world.project.join(".git/config"),
@@ -55,7 +54,7 @@ fn lived_in() -> World {
     world
 }
 
-fn assert_whole(world: &World, when: &str) {
+pub fn assert_whole(world: &World, when: &str) {
     let settings = &world.json(&["config"])["settings"];
     assert_eq!(
         [
@@ -88,7 +87,7 @@ fn documents(world: &World) -> Vec<std::path::PathBuf> {
         .collect()
 }
 
-fn copy_tree(from: &std::path::Path, to: &std::path::Path) {
+pub fn copy_tree(from: &std::path::Path, to: &std::path::Path) {
     let _ = fs::remove_dir_all(to);
     files_in(from).iter().for_each(|path| {
         write(
@@ -508,74 +507,6 @@ fn a_closed_pipe_is_no_error_and_no_process_outlives_its_work() {
         world.settle();
         !is_running()
     }));
-}
-
-/// To add a fixture for a new state format, run this with `NEW_FIXTURE=format-N`. Never change an old one.
-#[test]
-fn every_released_state_folder_opens_whole() {
-    let fixtures = checkout().join("tests/te/states");
-    if let Ok(name) = std::env::var("NEW_FIXTURE") {
-        let world = lived_in();
-        fs::remove_dir_all(world.dsh_home.join("sessions")).unwrap();
-        world.fold([]);
-        for path in files_in(&world.state)
-            .iter()
-            .filter(|path| path.metadata().unwrap().len() > 0)
-        {
-            let content = fs::read_to_string(path).unwrap();
-            let log = |number| {
-                world.dsh_home.join(format!(
-                    "sessions/--shop--/session-{number}/session.v4.jsonl.zstd"
-                ))
-            };
-            let moved = |path: std::path::PathBuf| {
-                std::path::PathBuf::from(
-                    path.to_str()
-                        .unwrap()
-                        .replace(world.root.to_str().unwrap(), ""),
-                )
-            };
-            // A summary is named after its log's path, which the fixture gives without the scratch folder.
-            let summary = |log: &std::path::Path| {
-                te::store::Store {
-                    root: world.state.clone(),
-                    is_shared: false,
-                }
-                .summary::<te::fold::Folded>(log)
-                .path
-            };
-            let path = (0..6)
-                .find(|number| summary(&log(*number)) == *path)
-                .map_or(path.clone(), |number| summary(&moved(log(number))));
-            write(
-                &fixtures
-                    .join(&name)
-                    .join(path.strip_prefix(&world.state).unwrap()),
-                content.replace(world.root.to_str().unwrap(), ""),
-            );
-        }
-    }
-    let mut opened = 0;
-    for fixture in fs::read_dir(&fixtures).unwrap().flatten() {
-        let world = World::new();
-        write(
-            &world.project.join(".git/config"),
-            "[remote \"origin\"]\n\turl = https://git.example.test/team/shop\n",
-        );
-        copy_tree(&fixture.path(), &world.state);
-        let open = world.start_with(&WIKI, json!({ "session_id": "open", "source": "resume" }));
-        assert_eq!(open.hidden(), WIKI[1..]);
-        assert!((0..5).any(|attempt| {
-            open.call(&deploy(attempt))["systemMessage"]
-                .to_string()
-                .contains("still looks stuck")
-        }));
-        world.history(1, &[sh("ls", "a", 0)]);
-        assert_whole(&world, &fixture.file_name().to_string_lossy());
-        assert!(!world.stored().contains(".damaged") && world.errors().is_empty());
-        opened += 1;
-    }
-    assert!(opened > 0);
 }
 
 #[test]

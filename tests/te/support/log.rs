@@ -196,25 +196,59 @@ impl Log {
     }
 
     pub fn turn_opened_by(mut self, source: &str, uses: &[Use]) -> Self {
-        self.turns += 1;
-        self.add("turn/start", json!({ "turn": self.turns }));
-        self.add(
-            "user/message",
-            json!({ "role": "user", "source": { "kind": source }, "content": [{ "type": "text", "text": "Go on." }] }),
-        );
-        if self.turns == 1 {
-            self.send_tools();
-        }
+        self.open_turn(source, "Go on.");
         let mut steps: Vec<&[Use]> = uses.chunk_by(|_, next| next.parallel).collect();
         steps.push(&[]);
         for (step, uses) in steps.into_iter().enumerate() {
             self.step(step + 1, uses);
         }
+        self.close_turn();
+        self
+    }
+
+    pub fn open_turn(&mut self, source: &str, prompt: &str) {
+        self.turns += 1;
+        self.add("turn/start", json!({ "turn": self.turns }));
+        self.add(
+            "user/message",
+            json!({ "role": "user", "source": { "kind": source }, "content": [{ "type": "text", "text": prompt }] }),
+        );
+        if self.turns == 1 {
+            self.send_tools();
+        }
+    }
+
+    pub fn close_turn(&mut self) {
         self.add(
             "turn/end",
             json!({ "turn": self.turns, "reason": { "kind": "completed" } }),
         );
-        self
+    }
+
+    /// As format 0 or 3 has it: no record of a job's end, and each result inside a block.
+    pub fn in_older_format(&self, format: u32) -> Self {
+        let mut old = self.clone();
+        old.header["version"] = format.into();
+        old.records.clear();
+        for record in self.records.iter().filter(|record| !record.contains("job/settled")) {
+            let mut parsed: Value = serde_json::from_str(record).unwrap();
+            if parsed["type"] == "tool/result" {
+                parsed["data"]["message"] = json!({ "content": [parsed["data"]["message"]] });
+            }
+            if format == 0 && parsed["type"] == "assistant/message" {
+                let chunk = json!({ "chunk": { "type": "usage", "usage": parsed["data"]["usage"] } });
+                old.records.push(json!({ "type": "text-chunks", "texts": ["a"] }).to_string());
+                old.records.push(json!({ "type": "assistant/chunk", "seq": 0, "time": 0, "data": chunk }).to_string());
+            }
+            let is_seed_marker = parsed["data"]["inherited"] == true;
+            if format == 0 && is_seed_marker {
+                old.header["seedLength"] = parsed["seq"].clone();
+                old.header.as_object_mut().unwrap().remove("isSeeded");
+                continue;
+            }
+            old.records.push(parsed.to_string());
+        }
+        old
     }
 
     pub fn send_tools(&mut self) {
@@ -241,7 +275,7 @@ impl Log {
         json!({ "inputTokens": self.usage[0], "cacheReadTokens": self.usage[1], "outputTokens": self.usage[2], "cacheWriteTokens": 0 })
     }
 
-    fn step(&mut self, step: usize, uses: &[Use]) {
+    pub fn step(&mut self, step: usize, uses: &[Use]) {
         let (turn, first) = (self.turns, self.records.len());
         let id = |index: usize| format!("call_{first}_{index}");
         self.add("step/start", json!({ "turn": turn, "step": step }));
