@@ -18,13 +18,17 @@ fn main() {
     let providers: Vec<Value> = serde_json::from_slice(&data).expect("its data is JSON");
 
     let mut tier_starts = BTreeSet::new();
+    let mut models = String::new();
     let mut entries = String::new();
     for provider in &providers {
         let mut lines = String::new();
         for model in list(&provider["models"]) {
             let rule = rule(&model["match"]);
             let line = json!({ "rule": rule, "periods": periods(model, &mut tier_starts) });
-            writeln!(lines, "{}\t{line}", needles(&rule).join(" ")).unwrap();
+            for needle in needles(&rule) {
+                writeln!(lines, "{:08}{needle}", models.len()).unwrap();
+            }
+            writeln!(models, "{line}").unwrap();
         }
         writeln!(entries, "({:?}, {lines:?}),", text(&provider["id"])).unwrap();
     }
@@ -32,7 +36,8 @@ fn main() {
     let code = format!(
         "pub const DATA_SET: &str = \"{DATA_SET} {VERSION}\";\n\
          pub const TIER_STARTS: &[u64] = &{tier_starts:?};\n\
-         static PROVIDERS: &[(&str, &str)] = &[{entries}];\n"
+         static PROVIDERS: &[(&str, &str)] = &[{entries}];\n\
+         static MODELS: &str = {models:?};\n"
     );
     fs::write(out.join("data_set.rs"), code).expect("OUT_DIR is writable");
 }

@@ -1,6 +1,7 @@
 //! Looks a model up in the prices of `genai-prices`, as `build.rs` indexed them.
 //!
-//! Each of a provider's lines is one model: texts of which its name must contain one, a tab, and a `Model` as JSON.
+//! `MODELS` has a line of JSON for each model. A provider's index is small, and each of its lines is a place in `MODELS`
+//! and a text that a name must contain to be that model's.
 
 use super::Rates;
 use super::period::{Period, Tier};
@@ -9,6 +10,8 @@ use regex::bytes::RegexBuilder;
 use serde::Deserialize;
 
 include!(concat!(env!("OUT_DIR"), "/data_set.rs"));
+
+const PLACE_DIGITS: usize = 8;
 
 #[derive(Deserialize)]
 struct Model {
@@ -77,10 +80,14 @@ pub fn periods(providers: &[&str], name: &str) -> Vec<Period> {
 fn find(provider: &str, name: &str) -> Option<Model> {
     let (_, lines) = PROVIDERS.iter().find(|(id, _)| *id == provider)?;
     for line in lines.lines() {
-        let (needles, json) = line.split_once('\t')?;
-        if !needles.split(' ').any(|needle| name.contains(needle)) {
+        let (place, needle) = line.split_at(PLACE_DIGITS);
+        // `contains` takes longer to prepare than such a short search does.
+        let mut starts = 0..(name.len() + 1).saturating_sub(needle.len());
+        if !starts.any(|start| name.as_bytes()[start..].starts_with(needle.as_bytes())) {
             continue;
         }
+        let place: usize = place.parse().ok()?;
+        let json = MODELS[place..].lines().next()?;
         let model: Model = serde_json::from_str(json).expect("build.rs wrote it");
         if model.rule.matches(name) {
             return Some(model);
