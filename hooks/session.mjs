@@ -7,7 +7,7 @@ import { featuresOf, profileOf } from './features.mjs'
 import { hasLostFacts, textsOf, wasJustCompacted } from './history.mjs'
 import { callModel } from './model.mjs'
 import { RECALL, RECALL_PARAMETERS, recall } from './recall.mjs'
-import { asNames, asText, messagesIn } from './reply.mjs'
+import { asCount, asNames, asText, messagesIn } from './reply.mjs'
 import { Stream } from './stream.mjs'
 import { Tools } from './tools.mjs'
 import { say } from './words.mjs'
@@ -109,8 +109,22 @@ export class Session {
     if (reply.counted === true) this.budget.forget(sent.requests ?? [])
     attemptNow(() => this.tools.show(asNames(reply.showTools) ?? []))
     this.#offerRecall(asText(reply.recall))
-    if (event !== 'SessionStart') this.#tellPerson(asText(reply.systemMessage))
+    const isToldLater = event === 'SessionStart' || (event === 'PreRequest' && asCount(reply.waitUntil))
+    if (!isToldLater) this.#tellPerson(asText(reply.systemMessage))
     return reply
+  }
+
+  /**
+   * The person hears of a wait once its prompt is on disk, so that cancelling it loses nothing.
+   * @param {Reply} reply
+   */
+  async announceWait(reply) {
+    await this.#flushLog()
+    this.#tellPerson(asText(reply.systemMessage))
+  }
+
+  #flushLog() {
+    return attempt(() => this.host.ctx.get('sessions').flush(this.agent.session))
   }
 
   /** @param {string | undefined} text */
@@ -326,7 +340,7 @@ export class Session {
   async finish(event) {
     const { ctx, headless } = this.host
     // The log lags behind the events. Without either of these, the fold finds it by itself and reads the rest later.
-    await attempt(() => ctx.get('sessions').flush(this.agent.session))
+    await this.#flushLog()
     const path = attemptNow(() => ctx.get('sessionPersistence').locate(this.header).path)
     const reply = await this.send(event, { transcript_path: path, last_request: this.#lastRequest })
     headless.closingLine = asText(reply.closingLine) ?? headless.closingLine

@@ -39,21 +39,15 @@ export class Stream {
   async *around(signal, next) {
     // Here and not before the step, since the prompt is in the log by now, and a cancelled wait cannot lose it.
     await attempt(() => this.#wait(signal))
-    const reasoning = new Reasoning()
-    let askAt = asCount(this.#step.repetition)
+    const judge = this.#watchReasoning()
     /** @type {Reply} */
     let verdict = {}
     for await (const chunk of next()) {
       yield chunk
-      if (!askAt || chunk.type !== 'reasoning-delta') continue
-      const found = attemptNow(() => reasoning.add(chunk.text))
-      if (!found) askAt = asCount(this.#step.repetition)
-      else if (found.bytes >= askAt) {
-        verdict = await this.session.reportRepetition(found)
-        // Leaving the loop closes the connection.
-        if (asText(verdict.cut)) break
-        askAt = asCount(verdict.repetition) ?? Infinity
-      }
+      if (chunk.type !== 'reasoning-delta') continue
+      verdict = (await attempt(() => judge(chunk.text))) ?? {}
+      // Leaving the loop closes the connection.
+      if (asText(verdict.cut)) break
     }
     const message = asText(verdict.cut)
     if (!message) return
@@ -61,11 +55,28 @@ export class Stream {
     yield { type: 'finish', reason: { kind: 'error', failure: { code: CUT, message } } }
   }
 
+  /** @returns {(delta: string) => Promise<Reply | undefined>} What takes each piece, and asks te when it is worth it. */
+  #watchReasoning() {
+    const reasoning = new Reasoning()
+    const least = asCount(this.#step.repetition)
+    let asked = { start: -1, againAt: 0 }
+    return async (delta) => {
+      const found = least && reasoning.add(delta)
+      if (!found) return undefined
+      const start = found.reasoning_bytes - found.bytes
+      if (found.bytes < (start === asked.start ? asked.againAt : least)) return undefined
+      const verdict = await this.session.reportRepetition(found)
+      asked = { start, againAt: asCount(verdict.repetition) ?? Infinity }
+      return verdict
+    }
+  }
+
   /** @param {AbortSignal | undefined} signal */
   async #wait(signal) {
     const ends = [this.session.host.closing, ...(signal ? [signal] : [])]
     let until = asCount(this.#step.waitUntil)
     this.#step.waitUntil = undefined
+    if (until) await this.session.announceWait(this.#step)
     while (until) {
       this.#wake = new AbortController()
       const delay = Math.min(Math.max(until - Date.now(), 0) + 1, LONGEST_SLEEP_MS)

@@ -72,6 +72,13 @@ impl<'a> Context<'a> {
 
     /// Catches up. If that fails, a report still shows what is stored, with a warning.
     pub fn fold(&mut self) -> Index {
+        let (index, failure) = self.fold_or_explain();
+        self.out.warn(failure);
+        index
+    }
+
+    /// With what to say if the figures are out of date.
+    pub fn fold_or_explain(&mut self) -> (Index, Option<String>) {
         super::setup::install::refresh(&self.env);
         let (index, failure) = match self.lock_fold().and_then(|lock| self.try_fold(&lock, &[])) {
             Ok(Fold {
@@ -83,8 +90,7 @@ impl<'a> Context<'a> {
             ),
         };
         let failure = failure.map(|failure| say!("out-of-date", cause = self.explain(&failure)));
-        self.out.warn(failure);
-        index
+        (index, failure)
     }
 
     /// A fold's failure may name any repository, which DSH would upload.

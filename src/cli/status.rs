@@ -20,7 +20,7 @@ const ROWS_SHOWN: usize = 8;
 const DAY_MS: i64 = 24 * 3_600_000;
 
 pub fn run(context: &mut Context) -> Result<()> {
-    let scope = Scope::new(&scope::Args::default(), context)?;
+    let scope = Scope::for_report(&scope::Args::default(), context)?;
     let repository = context.repository()?;
     let settings = context.settings(Some(&repository));
     let mut next = NextSession::of(&repository, context)?;
@@ -81,6 +81,7 @@ pub fn run(context: &mut Context) -> Result<()> {
         next.lines.push((say!("status-budget"), text));
     }
     next.print(out);
+    scope.unread.iter().for_each(|note| out.line(note));
     if !compactions.made.is_empty() {
         out.heading(
             compactions

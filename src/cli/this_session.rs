@@ -16,7 +16,7 @@ const COMPACTIONS_SHOWN: usize = 10;
 
 pub fn show(context: &mut Context) -> Result<()> {
     let id = context.session.unwrap_or_default();
-    let mut scope = Scope::new(&scope::Args::default(), context)?;
+    let mut scope = Scope::for_report(&scope::Args::default(), context)?;
     scope.session = Some(id.to_owned());
     let totals = scope.totals();
     let compactions = Compactions::of(&scope, &context.env, None);
@@ -64,6 +64,7 @@ pub fn show(context: &mut Context) -> Result<()> {
         cached = short_count(tokens.hit as f64),
         output = short_count(tokens.output as f64),
     ));
+    scope.unread.iter().for_each(|note| out.line(note));
     if !changes.is_empty() {
         let row = |done: &DatedChange| {
             vec![

@@ -147,7 +147,9 @@ impl Scope {
     }
 
     fn open_ledger(&mut self, all: bool, context: &mut Context) -> Result<()> {
-        self.index = context.fold();
+        let (index, failure) = context.fold_or_explain();
+        self.index = index;
+        self.unread.extend(failure);
         self.repository = context.only_repository(all)?;
         self.ledger = Ledger::load(&context.env, &self.index);
         for failure in &self.ledger.failures {

@@ -9,7 +9,8 @@ fn stuck(unit: &str) -> Step {
     say("Never said.").reasoning(&(OPENING.to_owned() + &unit.repeat(400_000 / unit.len())))
 }
 
-fn tokens_at_cuts(dsh: &Dsh, session: &str) -> Vec<u64> {
+/// In thousands.
+fn tokens_at_cuts(dsh: &Dsh, session: &str) -> Vec<f64> {
     let shown = dsh.world.ok(&[
         "slash",
         &format!("--session={session}"),
@@ -17,11 +18,9 @@ fn tokens_at_cuts(dsh: &Dsh, session: &str) -> Vec<u64> {
         "--",
         "--json",
     ]);
-    let shown: serde_json::Value = serde_json::from_str(&shown).unwrap();
-    let changes = shown["changes"].as_array().unwrap();
-    changes
-        .iter()
-        .filter_map(|change| change["tokens"].as_u64())
+    let figures = shown.split("after about ").skip(1);
+    figures
+        .map(|rest| rest.split('k').next().unwrap().parse().unwrap())
         .collect()
 }
 
@@ -41,7 +40,7 @@ fn a_loop_is_cut_within_4000_tokens_and_the_turn_finishes() {
         assert_eq!(run.requests.len(), 3);
         assert!(!run.last().body.to_string().contains(OPENING));
         let cuts = tokens_at_cuts(&dsh, run.session());
-        assert!(matches!(cuts[..], [3000..=4000]), "{cuts:?}");
+        assert!(matches!(cuts[..], [3.0..=4.0]), "{cuts:?}");
     }
 }
 

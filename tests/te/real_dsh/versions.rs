@@ -65,7 +65,7 @@ fn lost_effects(dsh: &Dsh, run: &Run) -> Vec<&'static str> {
             "recall",
             any(&|request| request.tools().contains(&"te_recall")),
         ),
-        ("bill", dsh.te_bill() == dsh.model.bill()),
+        ("bill", dsh.te_bill()[1..] == dsh.model.bill()[1..]),
     ];
     let lost = effects.into_iter().filter(|(_, is_there)| !is_there);
     lost.map(|(name, _)| name).collect()

@@ -42,7 +42,11 @@ function inSections(message) {
 function makeNewer(agent) {
   const { tools } = agent.ctx
   const { schemas } = tools
-  replace(tools, 'getAll', () => (agent) => schemas.call(agent.ctx.tools, agent).map((tool) => ({ ...tool, execute() {} })))
+  replace(
+    tools,
+    'getAll',
+    () => (agent) => schemas.call(agent.ctx.tools, agent).map((tool) => ({ ...tool, execute() {} })),
+  )
   replace(tools, 'schemas', () => undefined)
   replace(agent.session, 'deriveMessages', (original) => {
     return function (...args) {
