@@ -1,6 +1,6 @@
 // What happens around one agent's request: a wait for off-peak before it, and a cut if its reasoning loops.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { attempt, attemptNow } from './attempt.mjs'
+import { attempt } from './attempt.mjs'
 import { Reasoning } from './repetition.mjs'
 import { asCount, asText } from './reply.mjs'
 

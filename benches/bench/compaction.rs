@@ -19,11 +19,20 @@ struct Session<'a> {
 
 impl Session<'_> {
     fn usd(&self, hit: u64, miss: u64, output: u64) -> f64 {
-        self.price.cost(&Tokens { hit, miss, write: 0, output }).usd
+        self.price
+            .cost(&Tokens {
+                hit,
+                miss,
+                write: 0,
+                output,
+            })
+            .usd
     }
 
     fn kept_before(&self, step: usize) -> u64 {
-        self.steps[step.saturating_sub(KEPT_STEPS)..step].iter().sum()
+        self.steps[step.saturating_sub(KEPT_STEPS)..step]
+            .iter()
+            .sum()
     }
 
     /// The context of the first request after a compaction before that step. Step 0 has had none.
@@ -45,9 +54,18 @@ impl Session<'_> {
                 (cached, size) = (PREFIX, self.size_at(step));
                 context.note_compacted(kept_steps);
             }
-            let tokens = Tokens { hit: cached, miss: size - cached, write: 0, output: added / 2 };
+            let tokens = Tokens {
+                hit: cached,
+                miss: size - cached,
+                write: 0,
+                output: added / 2,
+            };
             usd += self.price.cost(&tokens).usd;
-            context.observe(&Request { seq: step as u64 + 1, tokens, ..Request::default() });
+            context.observe(&Request {
+                seq: step as u64 + 1,
+                tokens,
+                ..Request::default()
+            });
             (cached, size) = (size, size + added);
         }
         usd
@@ -63,7 +81,11 @@ impl Session<'_> {
                 usd += self.usd(cached, size - cached, self.steps[step] / 2);
                 (cached, size) = (size, size + self.steps[step]);
                 let next = step + 1;
-                let summary = if next < self.steps.len() { self.summary_cost(next, size) } else { 0.0 };
+                let summary = if next < self.steps.len() {
+                    self.summary_cost(next, size)
+                } else {
+                    0.0
+                };
                 up_to[next] = up_to[next].min(usd + summary);
             }
         }
@@ -86,14 +108,20 @@ fn made_up_steps(random: &mut fastrand::Rng, length: usize) -> Vec<u64> {
 pub fn run() {
     let prices = Prices::built_in();
     for (provider, model) in [("deepseek-official", "deepseek-flash"), ("openai", "gpt-5")] {
-        let price = prices.at(&ModelId::new(provider, model), PRICED_AT_MS, 0).unwrap();
+        let price = prices
+            .at(&ModelId::new(provider, model), PRICED_AT_MS, 0)
+            .unwrap();
         for length in [100, 200, 400] {
             let mut random = fastrand::Rng::with_seed(length as u64);
             let (mut stock, mut auto, mut best, mut worst) = (0.0, 0.0, 0.0, 0.0_f64);
             for _ in 0..SESSIONS {
-                let session = Session { steps: made_up_steps(&mut random, length), price: &price };
+                let session = Session {
+                    steps: made_up_steps(&mut random, length),
+                    price: &price,
+                };
                 let without = session.bill(|_| None);
-                let with = session.bill(|context| context.pays(&price, &Habits::default(), Moment::Plain));
+                let with =
+                    session.bill(|context| context.pays(&price, &Habits::default(), Moment::Plain));
                 stock += without;
                 auto += with;
                 best += session.best_bill();

@@ -83,8 +83,18 @@ fn with_budgets() {
     let own_table = budget_check(&world, "deepseek-official", "deepseek-flash");
     let data_set = budget_check(&world, "anthropic", "claude-sonnet-4-5");
     let [floor, own_table, data_set] = medians(ROUNDS, [nothing, own_table, data_set]);
-    compare("PreRequest with budgets, to /bin/true", own_table, floor, 4.0);
-    compare("The same with a price from the data set", data_set, floor, 4.0);
+    compare(
+        "PreRequest with budgets, to /bin/true",
+        own_table,
+        floor,
+        4.0,
+    );
+    compare(
+        "The same with a price from the data set",
+        data_set,
+        floor,
+        4.0,
+    );
     assert_eq!(world.errors(), "");
 }
 

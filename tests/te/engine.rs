@@ -6,8 +6,17 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use te::session::Feature;
 
-const RARE_TOOLS: [&str; 4] = ["workflow", "mcp__wiki__find", "mcp__wiki__list", "mcp__wiki__open"];
-const PROMPTS: [&str; 3] = ["Go on.", "Fix the test.", "Look it up with mcp__wiki__find."];
+const RARE_TOOLS: [&str; 4] = [
+    "workflow",
+    "mcp__wiki__find",
+    "mcp__wiki__list",
+    "mcp__wiki__open",
+];
+const PROMPTS: [&str; 3] = [
+    "Go on.",
+    "Fix the test.",
+    "Look it up with mcp__wiki__find.",
+];
 
 /// What a session was told and made to do, in the terms that both sides have.
 #[derive(Debug, Default, PartialEq)]
@@ -56,7 +65,16 @@ impl<'a> Played<'a> {
             hidden: live.hidden(),
             ..Effects::default()
         };
-        Self { live, log, effects, last_request: Value::Null, has_recall: false, calls: 0, requests: 0, context: 5000 }
+        Self {
+            live,
+            log,
+            effects,
+            last_request: Value::Null,
+            has_recall: false,
+            calls: 0,
+            requests: 0,
+            context: 5000,
+        }
     }
 
     fn send(&mut self, event: &str, mut fields: Value) -> Value {
@@ -64,14 +82,19 @@ impl<'a> Played<'a> {
         fields["parent_session_id"] = self.log.header["parentSession"].clone();
         fields["subagent"] = (self.log.header["origin"] == "subagent").into();
         let reply = self.live.send(event, fields);
-        self.effects.restored.extend(list::<Vec<String>>(&reply["showTools"]));
+        self.effects
+            .restored
+            .extend(list::<Vec<String>>(&reply["showTools"]));
         self.has_recall |= reply["recall"].is_string();
         reply
     }
 
     fn turn(&mut self, source: &str, prompt: &str, uses: &[Use]) {
         self.log.open_turn(source, prompt);
-        self.send("UserPromptSubmit", json!({ "prompt": prompt, "source_kind": source }));
+        self.send(
+            "UserPromptSubmit",
+            json!({ "prompt": prompt, "source_kind": source }),
+        );
         let mut steps: Vec<&[Use]> = uses.chunk_by(|_, next| next.parallel).collect();
         steps.push(&[]);
         for (uses, step) in steps.into_iter().zip(1..) {
@@ -88,7 +111,8 @@ impl<'a> Played<'a> {
             self.effects.compactions.push(self.requests);
         }
         self.log.usage = [2500, self.context, 50];
-        let usage = json!({ "inputTokens": 2500, "cacheReadTokens": self.context, "outputTokens": 50 });
+        let usage =
+            json!({ "inputTokens": 2500, "cacheReadTokens": self.context, "outputTokens": 50 });
         let seq = self.log.records.len() + 1;
         self.last_request = json!({ "seq": seq, "provider": self.log.provider, "model": self.log.model, "usage": usage });
         self.log.step(step, uses);
@@ -106,7 +130,10 @@ impl<'a> Played<'a> {
             Some("nudge") => self.effects.nudges.push(self.calls),
             _ => {}
         }
-        if reply["systemMessage"].to_string().contains("still looks stuck") {
+        if reply["systemMessage"]
+            .to_string()
+            .contains("still looks stuck")
+        {
             self.effects.notices.push(self.calls);
         }
         self.calls += 1;
@@ -121,7 +148,8 @@ impl<'a> Played<'a> {
     }
 
     fn resume(&mut self) {
-        self.log.add("session/end-seed", json!({ "inherited": false }));
+        self.log
+            .add("session/end-seed", json!({ "inherited": false }));
         self.last_request = Value::Null;
         self.send("SessionStart", json!({ "source": "resume" }));
     }
@@ -134,7 +162,10 @@ fn random_uses(random: &mut fastrand::Rng) -> Vec<Use> {
         match random.u8(..6) {
             0 => uses.extend((0..random.usize(2..11)).map(failing)),
             1 => uses.push(missing("pip3 list")),
-            2 => uses.extend([edit("a.py", random.usize(..3)), sh("pytest", "1 failed in 1s", 1)]),
+            2 => uses.extend([
+                edit("a.py", random.usize(..3)),
+                sh("pytest", "1 failed in 1s", 1),
+            ]),
             3 => uses.extend([read("a.py", "text"), read("b.py", "more").parallel()]),
             4 => uses.push(tool("grep", json!({ "pattern": random.u8(..3) }), "a.py:1")),
             _ => uses.push(sh("cargo test", "test result: ok. 1 passed", 0)),
@@ -160,13 +191,21 @@ fn play_family<'a>(world: &'a World, random: &mut fastrand::Rng) -> Vec<Played<'
             2 if !is_subagent => source = "goal",
             kind @ (3 | 4) if !is_subagent => {
                 let id = format!("child-{number}");
-                let log = if kind == 3 { one.log.fork(&id) } else { one.log.subagent(&id) };
+                let log = if kind == 3 {
+                    one.log.fork(&id)
+                } else {
+                    one.log.subagent(&id)
+                };
                 next = family.len();
                 family.push(Played::start(world, log));
             }
             _ => {}
         }
-        family[next].turn(source, PROMPTS[random.usize(..PROMPTS.len())], &random_uses(random));
+        family[next].turn(
+            source,
+            PROMPTS[random.usize(..PROMPTS.len())],
+            &random_uses(random),
+        );
     }
     // Replay learns from a session once it has ended, and these hooks have learned from none of them.
     for one in &mut family {
@@ -180,10 +219,16 @@ fn gather(replayed: &Value, all: &mut BTreeMap<String, Effects>) {
     let calls = |kind: &str| list::<Vec<Value>>(&replayed[kind]).into_iter();
     let call_of = |found: &Value| found["call"].as_u64().unwrap();
     let effects = Effects {
-        facts: [vec![list(&replayed["facts"])], list(&replayed["facts_again"])].concat(),
+        facts: [
+            vec![list(&replayed["facts"])],
+            list(&replayed["facts_again"]),
+        ]
+        .concat(),
         hidden: list(&replayed["hidden_tools"]),
         restored: list(&replayed["restored_tools"]),
-        hints: calls("hints").map(|hint| (call_of(&hint), list(&hint["text"]))).collect(),
+        hints: calls("hints")
+            .map(|hint| (call_of(&hint), list(&hint["text"])))
+            .collect(),
         nudges: calls("nudges").map(|found| call_of(&found)).collect(),
         notices: calls("notices").map(|found| call_of(&found)).collect(),
         compactions: list(&replayed["compaction_requests"]),
@@ -199,7 +244,15 @@ fn hooks_and_replay_give_the_same_effects() {
         let world = World::new().with_programs(&["pip"]);
         world.ok(&["config", "set", "compact_at=30k"]);
         world.history_offering(&RARE_TOOLS, 3, &[missing("rg x")]);
-        world.history_offering(&RARE_TOOLS, 2, &[missing("rg x"), missing("pip3 list"), sh("pip list", "rich", 0)]);
+        world.history_offering(
+            &RARE_TOOLS,
+            2,
+            &[
+                missing("rg x"),
+                missing("pip3 list"),
+                sh("pip list", "rich", 0),
+            ],
+        );
         let family = play_family(&world, &mut fastrand::Rng::with_seed(seed));
         family.iter().for_each(|one| world.save(&one.log));
         let mut replayed = BTreeMap::new();
@@ -209,10 +262,16 @@ fn hooks_and_replay_give_the_same_effects() {
         for Played { log, effects, .. } in &family {
             assert_eq!(effects, &replayed[log.id()], "seed {seed}, {}", log.id());
             let counts = [
-                effects.facts.len() - 1, effects.restored.len(), effects.hints.len(),
-                effects.nudges.len(), effects.notices.len(), effects.compactions.len(),
+                effects.facts.len() - 1,
+                effects.restored.len(),
+                effects.hints.len(),
+                effects.nudges.len(),
+                effects.notices.len(),
+                effects.compactions.len(),
             ];
-            seen.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+            seen.iter_mut()
+                .zip(counts)
+                .for_each(|(sum, count)| *sum += count);
         }
         assert_eq!(world.errors(), "");
     }

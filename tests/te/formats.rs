@@ -10,7 +10,10 @@ fn save_as(world: &World, log: &Log, name: &str) {
 
 fn replayed(world: &World) -> Vec<Value> {
     let lines = world.ok(&["replay", "--json"]);
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
@@ -23,13 +26,18 @@ fn formats_0_3_and_4_give_the_same_money_facts_tools_and_replay() {
         }));
         logs.push(logs[5].fork("fork").turn(&[]));
         for log in logs {
-            let log = if format < 4 { log.in_older_format(format) } else { log };
+            let log = if format < 4 {
+                log.in_older_format(format)
+            } else {
+                log
+            };
             save_as(&world, &log, name);
         }
         let usage = world.json(&["usage"]);
         assert_eq!(usage["notes"], json!([]), "{format}");
         let last = replayed(&world).remove(5);
-        let total = ["requests", "input_tokens", "output_tokens"].map(|field| usage["total"][field].clone());
+        let total = ["requests", "input_tokens", "output_tokens"]
+            .map(|field| usage["total"][field].clone());
         json!([total, world.facts(), last["facts"], last["hidden_tools"]])
     };
     let newest = outcome(4, "session.v4.jsonl");
@@ -52,7 +60,10 @@ fn another_format_is_read_as_far_as_it_parses_and_its_figures_are_marked() {
         for command in ["usage", "why", "status"] {
             let named = format!("format {format}");
             assert!(world.ok(&[command]).contains(&named), "{command}");
-            assert!(world.json(&[command])["notes"].to_string().contains(&named), "{command}");
+            assert!(
+                world.json(&[command])["notes"].to_string().contains(&named),
+                "{command}"
+            );
         }
     }
 }
@@ -64,10 +75,20 @@ fn a_prompt_that_comes_as_changes_is_put_together() {
         let mut log = world.log().billing([30_000, 0, 0]);
         let section = |name: &str, at: usize| json!({ "name": name, "state": "active", "order": at, "contentIndex": at });
         let message = |sections: Value, texts: &[&str]| {
-            let content = Vec::from_iter(texts.iter().map(|text| json!({ "type": "text", "text": text })));
+            let content = Vec::from_iter(
+                texts
+                    .iter()
+                    .map(|text| json!({ "type": "text", "text": text })),
+            );
             json!({ "message": { "role": "system", "source": { "sections": sections }, "content": content } })
         };
-        log.add("system/message", message(json!([section("a", 0), section("b", 1)]), &["First.", "Second."]));
+        log.add(
+            "system/message",
+            message(
+                json!([section("a", 0), section("b", 1)]),
+                &["First.", "Second."],
+            ),
+        );
         log = log.turn(&[]);
         log.add("system/message", message(json!([change]), &[text]));
         world.fold([&log.turn(&[])]);

@@ -98,7 +98,11 @@ fn an_upgrade_that_is_killed_at_any_point_loses_nothing() {
             break;
         }
         killed += usize::from(!has_finished);
-        delay = if has_finished { delay / 2 } else { delay * 9 / 8 };
+        delay = if has_finished {
+            delay / 2
+        } else {
+            delay * 9 / 8
+        };
     }
 }
 

@@ -254,7 +254,11 @@ fn one_compaction_costs_one_cache_miss() {
             dsh.mock_newer_dsh();
         }
         let run = dsh.run("read", dsh.reading(0..11, 4000));
-        assert!(run.last().tools().contains(&"te_recall"), "{model} {is_newer}: {}", run.stderr);
+        assert!(
+            run.last().tools().contains(&"te_recall"),
+            "{model} {is_newer}: {}",
+            run.stderr
+        );
         assert_eq!(
             (summaries(&dsh), cache_misses(&dsh)),
             (1, 1),

@@ -230,15 +230,24 @@ impl Log {
         let mut old = self.clone();
         old.header["version"] = format.into();
         old.records.clear();
-        for record in self.records.iter().filter(|record| !record.contains("job/settled")) {
+        for record in self
+            .records
+            .iter()
+            .filter(|record| !record.contains("job/settled"))
+        {
             let mut parsed: Value = serde_json::from_str(record).unwrap();
             if parsed["type"] == "tool/result" {
                 parsed["data"]["message"] = json!({ "content": [parsed["data"]["message"]] });
             }
             if format == 0 && parsed["type"] == "assistant/message" {
-                let chunk = json!({ "chunk": { "type": "usage", "usage": parsed["data"]["usage"] } });
-                old.records.push(json!({ "type": "text-chunks", "texts": ["a"] }).to_string());
-                old.records.push(json!({ "type": "assistant/chunk", "seq": 0, "time": 0, "data": chunk }).to_string());
+                let chunk =
+                    json!({ "chunk": { "type": "usage", "usage": parsed["data"]["usage"] } });
+                old.records
+                    .push(json!({ "type": "text-chunks", "texts": ["a"] }).to_string());
+                old.records.push(
+                    json!({ "type": "assistant/chunk", "seq": 0, "time": 0, "data": chunk })
+                        .to_string(),
+                );
             }
             let is_seed_marker = parsed["data"]["inherited"] == true;
             if format == 0 && is_seed_marker {
