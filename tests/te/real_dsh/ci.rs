@@ -37,7 +37,7 @@ fn a_job_ends_with_its_cost_and_a_capped_one_with_status_3() {
     dsh.set_flat_price();
     let closing_line = |stderr: &str| stderr.lines().last().unwrap_or_default().to_owned();
     let run = dsh.run("work", busy(1, 50));
-    let cost = format!("${:.3}", dsh.world.total("cost_usd"));
+    let cost = format!("${:.4}", dsh.world.total("cost_usd"));
     assert_eq!(run.status, Some(0));
     assert!(
         closing_line(&run.stderr).starts_with(&format!("te: this session has cost {cost}")),
