@@ -9,7 +9,7 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-fn has_drive(path: &str) -> bool {
+pub fn has_drive(path: &str) -> bool {
     match path.as_bytes() {
         [letter, b':'] | [letter, b':', b'/' | b'\\', ..] => letter.is_ascii_alphabetic(),
         _ => false,

@@ -15,7 +15,10 @@ impl Environment {
         if learned.needs_cleaning {
             clean_facts(&mut learned.knowledge.facts, &self.checkout(repository));
         }
-        adopt(&mut learned.knowledge.facts, self.missing_programs());
+        let Knowledge { facts, doubted, .. } = &mut learned.knowledge;
+        let shared = self.shared_facts(repository, &self.checkout_entries(repository));
+        adopt(facts, shared.facts(doubted));
+        adopt(facts, self.missing_programs());
         Ok(Memory {
             knowledge: learned.knowledge,
             decisions: self.store.decisions(&repository.key).load_or_default()?,

@@ -107,7 +107,14 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
     let stamps: Vec<_> = logs.map(|(_, entry)| entry.stamp).collect();
     let distils =
         Gate::of(&settings).applies(Mechanism::Facts) && settings.microskills.has_distiller();
-    let inputs = (READER_VERSION, stamps, &distillery.proposals, distils);
+    let shared = env.checkout_entries(repository);
+    let inputs = (
+        READER_VERSION,
+        stamps,
+        &distillery.proposals,
+        distils,
+        &shared,
+    );
     let basis = digest([serde_json::to_vec(&inputs)?]);
     let document = env.store.learned(key);
     let stored = document.load_unless_damaged()?;
@@ -116,9 +123,14 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
     }
     let history = History::load(env, trees)?;
     let episodes = Episode::recent(history.episodes());
+    let sessions = Vec::from_iter(episodes.iter().map(Episode::for_facts));
+    let knowledge = Knowledge {
+        doubted: env.shared_facts(repository, &shared).doubted_by(&sessions),
+        ..Knowledge::of(&episodes, &distillery.proposals)
+    };
     let learned = Learned {
         basis,
-        knowledge: Knowledge::of(&episodes, &distillery.proposals),
+        knowledge,
         needs_cleaning: false,
     };
     document.save(&learned)?;

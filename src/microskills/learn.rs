@@ -43,6 +43,21 @@ impl<'a> Session<'a> {
             .sum()
     }
 
+    /// Whether a finding of someone else's held in this session. `None` if it was not put to the test.
+    pub(super) fn bears_out(&self, finding: &Finding) -> Option<bool> {
+        let failed = |remedy: Digest| {
+            !self.used_with_success(remedy) && self.any(|notes| notes.failed.has(remedy))
+        };
+        if finding.remedy.as_ref().map(Remedy::key).is_some_and(failed) {
+            Some(false)
+        } else if self.failed_calls(finding.subject.key()) > 0 {
+            Some(true)
+        } else {
+            self.any(|notes| notes.disproved.has(finding.disproof))
+                .then_some(false)
+        }
+    }
+
     fn used_with_success(&self, remedy: Digest) -> bool {
         self.any(|notes| notes.worked.has(remedy))
     }
@@ -99,6 +114,15 @@ impl Fact {
 }
 
 impl Repair {
+    /// As good as one that two sessions agree on.
+    pub(super) fn on_trust(remedy: Remedy) -> Self {
+        Self {
+            remedy,
+            repaired: 2,
+            worked: 2,
+        }
+    }
+
     /// Two sessions repaired the failure with it.
     pub fn is_agreed(&self) -> bool {
         self.repaired > 1
@@ -131,6 +155,9 @@ pub fn adopt(own: &mut Vec<Fact>, others: Vec<Fact>) {
             own.push(other);
             continue;
         };
+        if other.life.contradictions > 0 {
+            continue;
+        }
         fact.repairs.extend(other.repairs);
         if fact.source == Source::Sessions && !fact.life.is_settled() {
             fact.source = other.source;

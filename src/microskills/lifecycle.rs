@@ -92,6 +92,15 @@ impl Life {
         self.last_seen_ms = at_ms;
     }
 
+    /// For a fact with no evidence of its own. It ranks below what was learned here, and above the machine's.
+    pub fn on_trust(is_contradicted: bool) -> Self {
+        Self {
+            weight: LEAST_OWN_WEIGHT,
+            contradictions: u32::from(is_contradicted),
+            ..Self::default()
+        }
+    }
+
     /// Takes in another repository's evidence, which must be the later. The result ranks below any fact of one's own.
     pub fn add(&mut self, other: &Self) {
         self.confirmations += other.confirmations;

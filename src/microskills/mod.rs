@@ -1,5 +1,6 @@
 //! Facts about a repository's environment, learned from commands that failed and were repaired.
 
+pub mod checkout;
 mod clean;
 pub mod distiller;
 mod fact;

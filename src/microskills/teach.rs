@@ -1,8 +1,8 @@
 //! Follows TokenEconomizer's selection and caps, after checking each fact against the machine. Hints are new.
 
 use super::fact::{Need, Remedy, Subject};
-use super::learn::{Fact, Repair};
-use super::lifecycle::{CONFIRMATIONS, Life, TESTS};
+use super::learn::{Fact, Repair, Source};
+use super::lifecycle::{CONFIRMATIONS, TESTS};
 use super::machine::Machine;
 use super::problem::problems;
 use super::wording::{self, Claim};
@@ -125,7 +125,7 @@ impl Teacher<'_> {
         } else if !is_switched_on {
             Some(Withheld::SwitchedOff)
         } else {
-            lack_of_evidence(&fact.life).or_else(|| self.check_against_machine(fact))
+            lack_of_evidence(fact).or_else(|| self.check_against_machine(fact))
         }
     }
 
@@ -146,6 +146,7 @@ impl Teacher<'_> {
                 .machine
                 .has_path(name)?
                 .then_some(Withheld::FileIsThere),
+            _ if fact.source == Source::Checkout => None,
             _ => fact.life.is_stale(self.now_ms).then_some(Withheld::Stale),
         }
     }
@@ -178,7 +179,8 @@ impl Teacher<'_> {
     pub fn hint_for<'f>(&self, fact: &'f Fact) -> Option<&'f Remedy> {
         let remedy = self.best_remedy(fact, Repair::is_agreed)?;
         let is_wanted = self.settings.microskills.has_free_facts() && !self.is_forgotten(fact);
-        is_wanted.then_some(remedy)
+        let is_doubted = fact.source == Source::Checkout && fact.life.contradictions > 0;
+        (is_wanted && !is_doubted).then_some(remedy)
     }
 
     pub fn hint(&self, reading: &Reading, told: &mut Told) -> Option<String> {
@@ -211,8 +213,12 @@ impl Teacher<'_> {
     }
 }
 
-fn lack_of_evidence(life: &Life) -> Option<Withheld> {
-    if life.is_retired() {
+fn lack_of_evidence(fact: &Fact) -> Option<Withheld> {
+    let life = &fact.life;
+    let contradicted = (life.contradictions > 0).then_some(Withheld::Contradicted);
+    if fact.source == Source::Checkout {
+        contradicted
+    } else if life.is_retired() {
         Some(Withheld::Retired)
     } else if !life.is_active() {
         Some(Withheld::SeenTooSeldom {
@@ -224,7 +230,7 @@ fn lack_of_evidence(life: &Life) -> Option<Withheld> {
     } else if !life.passes_gate() {
         Some(Withheld::MattersTooSeldom)
     } else {
-        (life.contradictions > 0).then_some(Withheld::Contradicted)
+        contradicted
     }
 }
 

@@ -1,12 +1,13 @@
 //! What a repository knows: a pure function of its recent sessions and the distiller's accepted proposals.
 
 use super::summary::{IDLE_MS, RECENT_SESSIONS, Stretch, Summary};
+use crate::call::Digest;
 use crate::loopguard::{Figures, HISTORY};
 use crate::microskills::distiller::{self, Proposal};
 use crate::microskills::{self, Fact};
 use crate::toolprune;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What the user decided. It cannot be rebuilt from any log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -97,6 +98,9 @@ pub struct Knowledge {
     pub facts: Vec<Fact>,
     pub tools: toolprune::Evidence,
     pub healthy_turns: Vec<Figures>,
+    /// The keys of the checkout's facts that these sessions contradict.
+    #[serde(default)]
+    pub doubted: BTreeSet<Digest>,
 }
 
 impl Knowledge {
@@ -116,6 +120,7 @@ impl Knowledge {
             facts,
             tools: toolprune::weigh(&episodes.iter().map(Episode::for_tools).collect::<Vec<_>>()),
             healthy_turns: turns.split_off(turns.len().saturating_sub(HISTORY)),
+            doubted: BTreeSet::new(),
         }
     }
 }

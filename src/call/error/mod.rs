@@ -96,7 +96,16 @@ fn in_any_language(script: &Script, output: &str) -> Vec<KnownError> {
 
 /// The fixed words of each error that a setting of git's can cure.
 pub fn git_errors() -> impl Iterator<Item = &'static str> {
-    let rows = LINES.iter().filter(|(class, _)| *class == Git);
+    fixed_words(Git)
+}
+
+/// Those of each error that a flag can cure.
+pub fn usage_errors() -> impl Iterator<Item = &'static str> {
+    fixed_words(Usage)
+}
+
+fn fixed_words(wanted: Class) -> impl Iterator<Item = &'static str> {
+    let rows = LINES.iter().filter(move |(class, _)| *class == wanted);
     rows.map(|(_, pattern)| pattern.literal().trim())
 }
 

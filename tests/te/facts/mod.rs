@@ -1,5 +1,6 @@
 //! What is learned, and what must not be.
 
+mod checkout;
 mod cures;
 mod false_lessons;
 mod families;
