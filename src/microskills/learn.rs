@@ -155,12 +155,16 @@ pub fn adopt(own: &mut Vec<Fact>, others: Vec<Fact>) {
             own.push(other);
             continue;
         };
-        if other.life.contradictions > 0 {
+        let is_doubted =
+            fact.life.is_retired() || fact.life.contradictions + other.life.contradictions > 0;
+        let is_settled = fact.life.is_settled();
+        let adds_repair = !other.repairs.is_empty() && !fact.has_agreed_repair();
+        if is_doubted || fact.source != Source::Sessions || is_settled && !adds_repair {
             continue;
         }
+        fact.source = other.source;
         fact.repairs.extend(other.repairs);
-        if fact.source == Source::Sessions && !fact.life.is_settled() {
-            fact.source = other.source;
+        if !is_settled {
             fact.life = other.life;
         }
     }

@@ -114,10 +114,9 @@ impl Life {
         self.confirmations >= CONFIRMATIONS
     }
 
-    /// The sessions have shown whether it is to be taught.
+    /// Enough sessions have put it to the test to show whether it is to be taught.
     pub fn is_settled(&self) -> bool {
-        let is_tested = self.is_active() && self.times_tested() >= TESTS;
-        is_tested || self.is_retired() || self.contradictions > 0
+        self.is_active() && self.times_tested() >= TESTS
     }
 
     pub fn is_retired(&self) -> bool {

@@ -101,7 +101,7 @@ impl Teacher<'_> {
         let mut claims = Vec::new();
         for fact in facts {
             let remedy = self.remedy(fact);
-            claims.push(Claim::of(&fact.subject, remedy));
+            claims.push(claim(fact, remedy));
             let lines = wording::lines(&claims);
             if lines.len() > most_lines || wording::block(&lines).len() > most_bytes {
                 claims.pop();
@@ -190,9 +190,10 @@ impl Teacher<'_> {
                 .facts
                 .iter()
                 .find(|fact| fact.subject == problem.subject);
-            let remedy = fact.and_then(|fact| self.hint_for(fact));
-            if remedy.is_some() && told.insert(problem.subject.key()) {
-                claims.push(Claim::of(&problem.subject, remedy));
+            let Some(fact) = fact else { continue };
+            let remedy = self.hint_for(fact);
+            if remedy.is_some() && told.insert(fact.subject.key()) {
+                claims.push(claim(fact, remedy));
             }
         }
         claims.truncate(CLAIMS_IN_A_HINT);
@@ -210,6 +211,14 @@ impl Teacher<'_> {
             Need::Path(path) => self.machine.has_path(path) != Some(false),
             Need::NoPath(path) => self.machine.has_path(path) != Some(true),
         })
+    }
+}
+
+fn claim(fact: &Fact, remedy: Option<&Remedy>) -> Claim {
+    let claim = Claim::of(&fact.subject, remedy);
+    match fact.source {
+        Source::Checkout => claim.credited_to_checkout(),
+        Source::Sessions | Source::Machine => claim,
     }
 }
 

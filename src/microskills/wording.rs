@@ -30,6 +30,12 @@ impl Claim {
         repaired.unwrap_or_else(|| alone(subject))
     }
 
+    /// The model is to know that this is the file's word, and no session's on this machine.
+    pub fn credited_to_checkout(mut self) -> Self {
+        self.after.push_str(" (from .te.json)");
+        self
+    }
+
     fn shares_line_with(&self, other: &Self) -> bool {
         self.before == other.before && self.after == other.after
     }

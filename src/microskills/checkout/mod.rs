@@ -103,11 +103,13 @@ pub fn shareable(teacher: &Teacher, place: &Place) -> Vec<(Entry, String)> {
         rehearse(&entry, place, teacher.machine).filter(|_| !is_local)?;
         Some((entry, teacher.line(fact)))
     };
-    let own = teacher
+    let came_up_here = |fact: &&Fact| fact.calls > 0 && fact.source != Source::Checkout;
+    teacher
         .facts
         .iter()
-        .filter(|fact| fact.source == Source::Sessions);
-    own.filter_map(entry_of).collect()
+        .filter(came_up_here)
+        .filter_map(entry_of)
+        .collect()
 }
 
 #[cfg(test)]

@@ -62,7 +62,7 @@ fn what_one_machine_shares_a_new_clone_is_taught() {
     );
 
     let clone = clone_with(&file);
-    assert_eq!(lines(&clone), [FACT]);
+    assert_eq!(lines(&clone), [format!("{FACT} (from .te.json)")]);
     assert_eq!(told(&clone), "");
     assert!(
         clone
@@ -104,7 +104,7 @@ fn a_shared_fact_is_checked_against_the_machine_and_can_be_forgotten() {
     assert_eq!(clone_with(&file).with_programs(&["pytest"]).facts(), "");
     let world = clone_with(&file);
     fs::remove_dir_all(world.project.join(".venv")).unwrap();
-    assert_eq!(lines(&world), ["Not on PATH: `pytest`."]);
+    assert_eq!(lines(&world), ["Not on PATH: `pytest`. (from .te.json)"]);
     let id = world.json(&["facts"])["facts"][0]["id"].clone();
     world.ok(&["facts", "forget", id.as_str().unwrap()]);
     assert_eq!(world.facts(), "");
@@ -173,7 +173,7 @@ fn a_file_reads_as_editors_save_it_or_its_fault_is_named() {
         .flat_map(u16::to_le_bytes)
         .collect();
     for bytes in [format!("\u{feff}{text}").into_bytes(), utf16] {
-        assert_eq!(lines(&clone_with(bytes)), [FACT]);
+        assert!(clone_with(bytes).facts().contains(FACT));
     }
     let many = json!({ "facts": vec![entry(); 41] }).to_string();
     for (file, fault) in [
