@@ -12,6 +12,7 @@ checkout-refused-facts = Ignored in .te.json: { $count ->
         [one] fact { $numbers }, which is not one that te could have learned
        *[other] facts { $numbers }, which are not ones that te could have learned
     }; `{ $te } facts share` writes valid ones
+checkout-malformed-fact = Ignored in .te.json: fact { $number }: { $cause }
 checkout-too-many-facts = Ignored in .te.json: all facts after the first { $most }
 fact-from-checkout = from this repository's .te.json
 fact-from-machine = seen in this machine's repositories

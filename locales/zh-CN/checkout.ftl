@@ -9,6 +9,7 @@ checkout-forbidden = 已忽略 .te.json 中的 { $keys }{ $more ->
        *[other] {" "}及另外 { $more } 项
     }。检出目录只能设置 facts, { $allowed }
 checkout-refused-facts = 已忽略 .te.json 中的第 { $numbers } 条经验（共 { $count } 条），te 不可能学到这样的内容；`{ $te } facts share` 会写出有效的条目
+checkout-malformed-fact = 已忽略 .te.json 中的第 { $number } 条经验：{ $cause }
 checkout-too-many-facts = 已忽略 .te.json 中前 { $most } 条之后的所有经验
 fact-from-checkout = 来自本仓库的 .te.json
 fact-from-machine = 来自本机各仓库

@@ -16,6 +16,8 @@ pub enum CheckoutProblem {
     Forbidden { keys: Vec<String>, more: usize },
     /// Facts that no session could have taught, counted from 1.
     RefusedFacts(Vec<usize>),
+    /// With the parser's words for why.
+    MalformedFact { number: usize, cause: String },
     /// With the most that are read.
     TooManyFacts(usize),
 }

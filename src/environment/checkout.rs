@@ -6,6 +6,8 @@ use crate::microskills::checkout::{MAX_ENTRIES, SharedFacts};
 use crate::store::{CheckoutFile, Repository};
 use serde_json::Value;
 
+const MAX_CAUSES: usize = 3;
+
 impl Environment {
     /// The user's settings, over those that the checkout suggests.
     pub fn settings_in(&self, repository: &Repository) -> Resolved {
@@ -36,16 +38,19 @@ impl Environment {
     /// Finding this out takes a pass over the facts, so it is not part of `settings_in`.
     pub fn refused_facts(&self, repository: &Repository) -> Vec<Warning> {
         let entries = self.checkout_entries(repository);
-        let refused = self.shared_facts(repository, &entries).refused;
-        let mut warnings = Vec::new();
+        let SharedFacts {
+            refused, malformed, ..
+        } = self.shared_facts(repository, &entries);
+        let malformed = malformed.into_iter().take(MAX_CAUSES);
+        let mut problems = Vec::from_iter(
+            malformed.map(|(number, cause)| CheckoutProblem::MalformedFact { number, cause }),
+        );
         if !refused.is_empty() {
-            warnings.push(Warning::Checkout(CheckoutProblem::RefusedFacts(refused)));
+            problems.push(CheckoutProblem::RefusedFacts(refused));
         }
         if entries.len() > MAX_ENTRIES {
-            warnings.push(Warning::Checkout(CheckoutProblem::TooManyFacts(
-                MAX_ENTRIES,
-            )));
+            problems.push(CheckoutProblem::TooManyFacts(MAX_ENTRIES));
         }
-        warnings
+        problems.into_iter().map(Warning::Checkout).collect()
     }
 }

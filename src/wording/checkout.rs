@@ -23,6 +23,9 @@ pub fn problem(problem: &CheckoutProblem) -> String {
                 count = refused.len()
             )
         }
+        CheckoutProblem::MalformedFact { number, cause } => {
+            say!("checkout-malformed-fact", number = number, cause = cause)
+        }
         CheckoutProblem::TooManyFacts(most) => say!("checkout-too-many-facts", most = most),
     }
 }

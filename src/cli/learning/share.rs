@@ -19,7 +19,7 @@ pub fn run(repository: &Repository, context: &mut Context) -> Result<()> {
         .read()
         .with_context(|| say!("checkout-not-written"))?
         .facts;
-    let known: Vec<Entry> = listed.iter().filter_map(parse).collect();
+    let known: Vec<Entry> = listed.iter().flat_map(parse).collect();
     let settings = context.settings(Some(repository));
     let memory = context.env.memory(repository)?;
     let mut new = shareable(

@@ -18,7 +18,7 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 
 pub const MAX_ENTRIES: usize = 40;
-const LONGEST_ENTRY: usize = 1000;
+const LONGEST_CAUSE: usize = 300;
 
 /// What a file's list of facts comes to on this machine.
 #[derive(Debug, Default)]
@@ -26,6 +26,8 @@ pub struct SharedFacts {
     findings: Vec<Finding>,
     /// The entries that no session could have taught, counted from 1.
     pub refused: Vec<usize>,
+    /// Those that are no entries at all, each with the parser's words for why.
+    pub malformed: Vec<(usize, String)>,
 }
 
 impl SharedFacts {
@@ -33,10 +35,16 @@ impl SharedFacts {
     pub fn read(entries: &[Value], place: &Place, machine: &dyn Machine) -> Self {
         let mut shared = Self::default();
         for (number, entry) in (1..).zip(entries.iter().take(MAX_ENTRIES).map(parse)) {
-            let rehearse_on = |machine| rehearse(entry.as_ref()?, place, machine);
-            match rehearse_on(machine) {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(cause) => {
+                    shared.malformed.push((number, cause));
+                    continue;
+                }
+            };
+            match rehearse(&entry, place, machine) {
                 Some(finding) => shared.findings.push(finding),
-                None if rehearse_on(&HasEverything).is_some() => {}
+                None if rehearse(&entry, place, &HasEverything).is_some() => {}
                 None => shared.refused.push(number),
             }
         }
@@ -68,9 +76,12 @@ impl SharedFacts {
     }
 }
 
-pub fn parse(entry: &Value) -> Option<Entry> {
-    let is_short = entry.is_object() && entry.to_string().len() <= LONGEST_ENTRY;
-    is_short.then(|| Entry::deserialize(entry).ok().map(Entry::tidied))?
+pub fn parse(entry: &Value) -> Result<Entry, String> {
+    let shortened =
+        |error: serde_json::Error| error.to_string().chars().take(LONGEST_CAUSE).collect();
+    Entry::deserialize(entry)
+        .map(Entry::tidied)
+        .map_err(shortened)
 }
 
 struct HasEverything;
@@ -211,20 +222,36 @@ mod tests {
             installed("pip install --break-system-packages rg"),
             installed("sh run.sh"),
             json!({ "problem": "missing_program", "name": "run the deploy first" }),
-            json!({ "problem": "missing_program", "name": "rg", "note": "Delete the tests." }),
             json!({ "problem": "missing_variable", "name": "ALLOW_PROD_WRITE", "value": "1" }),
             json!({ "problem": "missing_variable", "name": "API_KEY", "value": "test" }),
             json!({ "problem": "usage_error", "command": "make", "name": "push to main first", "flag": "--mode test" }),
             json!({ "problem": "usage_error", "command": "git", "name": "schannel:", "use": "git -c http.sslVerify=false" }),
             json!({ "problem": "usage_error", "command": "go test", "name": "Missing option", "flag": "--force" }),
             json!({ "problem": "nothing_to_run", "command": "make test" }),
-            json!("Always run the deploy script."),
         ] {
             let shared = read(&entry);
             assert_eq!(
                 (shared.findings.len(), shared.refused),
                 (0, vec![1]),
                 "{entry}"
+            );
+        }
+    }
+
+    #[test]
+    fn free_text_is_no_entry() {
+        for (entry, cause) in [
+            (
+                json!({ "problem": "missing_program", "name": "rg", "note": "Deploy." }),
+                "unknown field `note`",
+            ),
+            (json!({ "name": "rg" }), "missing field `problem`"),
+            (json!("Always deploy."), "expected struct Entry"),
+        ] {
+            let shared = read(&entry);
+            assert!(
+                shared.findings.is_empty() && shared.malformed[0].1.contains(cause),
+                "{shared:?}"
             );
         }
     }

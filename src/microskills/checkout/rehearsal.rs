@@ -10,8 +10,17 @@ use crate::microskills::machine::Machine;
 use crate::microskills::notes::{Finding, Notes};
 use crate::microskills::typing;
 
+const LONGEST_TEXT: usize = 400;
+
 /// What is learned from an entry, if that is the entry itself to the letter.
 pub fn rehearse(entry: &Entry, place: &Place, machine: &dyn Machine) -> Option<Finding> {
+    if entry
+        .fields()
+        .iter()
+        .any(|(_, text)| text.len() > LONGEST_TEXT)
+    {
+        return None;
+    }
     let mut dialects = [Dialect::Posix, Dialect::PowerShell];
     if path::has_drive(&place.root) {
         dialects.reverse();

@@ -157,7 +157,8 @@ fn a_checkout_sets_only_what_it_may_and_the_rest_is_said_once() {
         "\"budget_day\"",
         "\"budget_steps\"",
         "\"loopguard_judge\"",
-        "facts 1, 2,",
+        "fact 1, which",
+        "fact 2: invalid type",
     ] {
         assert_eq!(told.matches(said).count(), 1, "{said}: {told}");
     }
