@@ -92,6 +92,15 @@ impl Life {
         self.last_seen_ms = at_ms;
     }
 
+    /// For a fact with no evidence of its own. It ranks below what was learned here, and above the machine's.
+    pub fn on_trust(is_contradicted: bool) -> Self {
+        Self {
+            weight: LEAST_OWN_WEIGHT,
+            contradictions: u32::from(is_contradicted),
+            ..Self::default()
+        }
+    }
+
     /// Takes in another repository's evidence, which must be the later. The result ranks below any fact of one's own.
     pub fn add(&mut self, other: &Self) {
         self.confirmations += other.confirmations;
@@ -105,10 +114,9 @@ impl Life {
         self.confirmations >= CONFIRMATIONS
     }
 
-    /// The sessions have shown whether it is to be taught.
+    /// Enough sessions have put it to the test to show whether it is to be taught.
     pub fn is_settled(&self) -> bool {
-        let is_tested = self.is_active() && self.times_tested() >= TESTS;
-        is_tested || self.is_retired() || self.contradictions > 0
+        self.is_active() && self.times_tested() >= TESTS
     }
 
     pub fn is_retired(&self) -> bool {
