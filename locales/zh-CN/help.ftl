@@ -43,6 +43,7 @@ help-microskills-forget = 忘掉这些经验，即使再次遇到也不再告诉
 help-microskills-unforget = 恢复已忘掉的经验
 help-microskills-add = 自己写一条经验，本仓库的每个新会话都会获得
 help-microskills-add--text = 最多 300 字节
+help-microskills-share = 把这里学到的经验写入检出目录的 .te.json，供你检查后提交
 help-microskills-distill = 原样输出此刻会发给提炼模型的内容
 help-microskills-distill--dry-run = 必填：te 自己从不调用模型，调用由下一个 DSH 会话完成
 help-toolprune = 查看隐藏了哪些工具及其原因

@@ -1,7 +1,7 @@
 //! What every command starts from: the environment, the repository that is meant, and current state.
 
 use super::output::Output;
-use crate::config::Settings;
+use crate::config::{Resolved, Settings};
 use crate::environment::Environment;
 use crate::fold::{self, Fold, Index};
 use crate::store::Repository;
@@ -176,10 +176,17 @@ impl<'a> Context<'a> {
             .transpose()
     }
 
+    pub fn resolved(&self, repository: Option<&Repository>) -> Resolved {
+        let Some(repository) = repository else {
+            return self.env.settings(None);
+        };
+        let mut resolved = self.env.settings_in(repository);
+        resolved.warnings.extend(self.env.refused_facts(repository));
+        resolved
+    }
+
     pub fn settings(&mut self, repository: Option<&Repository>) -> Settings {
-        let resolved = self
-            .env
-            .settings(repository.map(|repository| repository.key.as_str()));
+        let resolved = self.resolved(repository);
         self.out
             .warn(wording::settings::warnings(&resolved.warnings));
         resolved.settings

@@ -17,6 +17,7 @@ const THRESHOLD_GROUP: &str = "loopguard_thresholds";
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Default,
+    Checkout,
     Global,
     Repository,
     Environment,

@@ -1,9 +1,11 @@
 //! Follows TokenEconomizer's settings and their layers, less those that DSH makes needless, plus budgets.
 
+mod checkout;
 mod layers;
 mod problem;
 mod values;
 
+pub use checkout::{CHECKOUT_KEYS, CheckoutProblem};
 pub use layers::{Entries, Resolved, Source, entries_of};
 pub use problem::{Expected, Problem, Warning};
 pub use values::{

@@ -1,6 +1,6 @@
 //! What can be wrong with a setting.
 
-use super::{Source, Threshold, Value};
+use super::{CheckoutProblem, Source, Threshold, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expected {
@@ -39,6 +39,7 @@ pub enum Warning {
     Ignored(Source, Problem),
     /// The store's own words for a file that it cannot read.
     File(String),
+    Checkout(CheckoutProblem),
 }
 
 impl Warning {

@@ -1,6 +1,7 @@
 //! The one place that reads the process's environment and the clock.
 
 mod budgets;
+mod checkout;
 mod errors;
 mod identity;
 mod memory;

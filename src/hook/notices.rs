@@ -67,13 +67,14 @@ impl Hook<'_> {
             .resolved
             .warnings
             .iter()
-            .filter(|warning| warning.is_surely_ours());
+            .filter(|warning| warning.is_surely_ours() && !warning.is_the_checkouts());
         let mut problems: Vec<String> = ours.map(settings::warning).collect();
         problems.extend(price_problem.filter(|_| self.resolved.settings.has_money_budget()));
         if !problems.is_empty() && self.record.account.is_news(digest(&problems).to_string()) {
             let text = say!("settings-in-session", problems = problems.join("; "));
             self.reply.tell_person(&say!("notice", text = text));
         }
+        self.tell_of_checkout();
         if self.gate.is_on() && self.record.account.is_news("missed effects".to_owned()) {
             let host = self.attempt("hook/host", self.env.store.host().load_or_default());
             for mechanism in host.unwrap_or_default().missed {
@@ -82,6 +83,19 @@ impl Hook<'_> {
                     self.reply.tell_person(&say!("notice", text = text));
                 }
             }
+        }
+    }
+
+    /// What is ignored in `.te.json`, once a session.
+    fn tell_of_checkout(&mut self) {
+        if !self.gate.is_on() || !self.record.account.is_news("checkout".to_owned()) {
+            return;
+        }
+        let mut warnings = self.resolved.warnings.clone();
+        warnings.retain(|warning| warning.is_the_checkouts());
+        warnings.extend(self.env.refused_facts(&self.record.repository));
+        for text in settings::warnings(&warnings) {
+            self.reply.tell_person(&say!("notice", text = text));
         }
     }
 

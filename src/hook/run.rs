@@ -80,11 +80,11 @@ impl<'a> Hook<'a> {
                 ..SessionRecord::default()
             }
         });
-        let mut resolved = env.settings(Some(&record.repository.key));
+        let mut resolved = env.settings_in(&record.repository);
         speak_as_set(&resolved.settings);
         if !resolved.warnings.is_empty() {
             // They were worded before the language was known.
-            resolved = env.settings(Some(&record.repository.key));
+            resolved = env.settings_in(&record.repository);
         }
         Ok(Self {
             env,

@@ -92,7 +92,7 @@ impl EditedFile {
 }
 
 /// Comments and trailing commas are fine. `1,5` must not pass for two values.
-fn syntax() -> ParseOptions {
+pub(super) fn syntax() -> ParseOptions {
     ParseOptions {
         allow_missing_commas: false,
         allow_non_finite_numbers: false,
@@ -100,7 +100,7 @@ fn syntax() -> ParseOptions {
     }
 }
 
-fn read_text(path: &Path) -> Result<Option<String>> {
+pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
     let metadata = match path.metadata() {
         // A link to a file that is gone still shows that there should be one.
         Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => return Ok(None),
@@ -120,7 +120,7 @@ fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(Some(text.into_owned()))
 }
 
-fn read(path: &Path) -> Result<Object> {
+pub(super) fn read(path: &Path) -> Result<Object> {
     let Some(text) = read_text(path)? else {
         return Ok(Object::new());
     };

@@ -1,5 +1,6 @@
 //! The state folder: where each document lives, and how it is read and written safely.
 
+mod checkout_file;
 mod document;
 mod edited;
 pub mod file;
@@ -9,6 +10,7 @@ mod records;
 mod repository;
 mod upkeep;
 
+pub use checkout_file::CheckoutFile;
 pub use document::{Document, SET_ASIDE, Stored, format_of};
 pub use edited::EditedFile;
 pub use formats::{DayTab, name_models};

@@ -1,6 +1,7 @@
 //! Turns what the lower layers report, which is values, into sentences for a person.
 
 pub mod budgets;
+mod checkout;
 pub mod effects;
 pub mod gaps;
 pub mod settings;

@@ -46,6 +46,7 @@ pub fn problem(problem: &Problem) -> String {
 pub fn source(source: Source) -> String {
     match source {
         Source::Default => say!("source-default"),
+        Source::Checkout => say!("source-checkout"),
         Source::Global => say!("source-global"),
         Source::Repository => say!("source-repository"),
         Source::Environment => say!("source-environment"),
@@ -60,6 +61,7 @@ pub fn warning(warning: &Warning) -> String {
             problem = problem(what)
         ),
         Warning::File(text) => text.clone(),
+        Warning::Checkout(problem) => super::checkout::problem(problem),
     }
 }
 

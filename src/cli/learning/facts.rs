@@ -41,6 +41,8 @@ enum Action {
         #[arg(required = true)]
         text: Vec<String>,
     },
+    /// Write what was learned here into the checkout's .te.json, for you to review and commit
+    Share,
     /// Print exactly what the distiller would be sent now
     Distill {
         /// Required: te itself never calls a model, the next DSH session does
@@ -60,6 +62,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Action::Forget { ids }) => set_forgotten(ids, true, &repository, context),
         Some(Action::Unforget { ids }) => set_forgotten(ids, false, &repository, context),
         Some(Action::Add { text }) => add(&text.join(" "), &repository, context),
+        Some(Action::Share) => super::share::run(&repository, context),
         Some(Action::Distill { .. }) => {
             let (env, trees) = (&context.env, index.trees());
             let history = History::load(env, &fold::recent(&trees, &repository.key))?;
@@ -145,9 +148,16 @@ fn about(fact: &Value) -> String {
         key = field("family").replace(' ', "-"),
         name = field("family")
     );
-    let state = say!("facts-state", state = field("state"));
+    let (state, last_seen_ms) = match field("source") {
+        "checkout" => (say!("fact-from-checkout"), None),
+        "machine" => (say!("fact-from-machine"), None),
+        _ => (
+            say!("facts-state", state = field("state")),
+            fact["last_seen_ms"].as_i64(),
+        ),
+    };
     let why = field("why");
-    match fact["last_seen_ms"].as_i64() {
+    match last_seen_ms {
         Some(time) => say!(
             "facts-about-seen",
             family = family,

@@ -4,4 +4,5 @@ pub mod facts;
 pub mod fold;
 pub mod replay;
 pub mod reset;
+mod share;
 pub mod tools;

@@ -248,7 +248,7 @@ fn change(object: &CstObject, key: &str, value: Option<&str>) {
 
 fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
     let key = repository.map(|repository| repository.key.as_str());
-    let resolved = context.env.settings(key);
+    let resolved = context.resolved(repository);
     let thresholds = THRESHOLDS.iter().map(|known| {
         (
             format!("{THRESHOLD_PREFIX}{}", known.name),

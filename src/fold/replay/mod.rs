@@ -47,7 +47,7 @@ pub fn replay(
                 replay
                     .gaps
                     .extend(entry.gaps.iter().map(|gap| (path.clone(), *gap)));
-                index.insert(path, entry, None);
+                index.insert(path, entry, Some(folded.repository.clone()));
                 summaries.insert(path, folded);
             }
             Err(gap) => {
@@ -75,7 +75,10 @@ pub fn replay(
     let offers = PastOffers::of(env, &histories);
     histories.retain(|key, _| only.is_none_or(|only| only.key == *key));
     for (key, history) in histories {
-        let mut settings = env.settings(Some(key)).settings;
+        let repository = index.repositories.get(key);
+        let resolved =
+            repository.map_or_else(|| env.settings(Some(key)), |known| env.settings_in(known));
+        let mut settings = resolved.settings;
         settings.loopguard_aggr = preset.unwrap_or(settings.loopguard_aggr);
         let player = Player::new(env, &settings, &prices, &history, &offers, &paths);
         replay.sessions.extend(player.play_all());

@@ -5,6 +5,8 @@ mod backbone;
 #[cfg(unix)]
 mod budgets;
 #[cfg(unix)]
+mod checkout;
+#[cfg(unix)]
 mod ci;
 #[cfg(unix)]
 mod compaction;

@@ -44,7 +44,8 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
             found
         });
     }
-    let resolved = env.settings(Some(&repository.key));
+    let mut resolved = env.settings_in(&repository);
+    resolved.warnings.extend(env.refused_facts(&repository));
     let mut settings: Vec<Check> = crate::wording::settings::warnings(&resolved.warnings)
         .into_iter()
         .chain(env.prices().1)
