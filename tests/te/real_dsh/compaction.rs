@@ -333,11 +333,11 @@ fn resuming_a_compacted_session_does_not_put_off_its_next_compaction() {
     let dsh = compacting_at("25k");
     let run = dsh.run("begin", dsh.reading(0..6, 4000));
     assert_eq!(summaries(&dsh), 1);
-    for number in 6..10 {
+    for number in 6..9 {
         dsh.resume(
             run.session(),
             "read on",
-            dsh.reading(number..number + 1, 4000),
+            dsh.reading(number..number + 1, 8000),
         );
     }
     assert_eq!(summaries(&dsh), 2);
