@@ -1,0 +1,104 @@
+expects-effort = off（不设置）、none（不推理）、minimal、low、medium、high、xhigh 或 max
+route-no-model = 已忽略 subagent_model={ $model }：{ $provider } 的模型列表中没有它。
+route-no-efforts = 已忽略推理等级 { $effort }：{ $model } 不支持选择推理等级。
+route-no-effort = 已忽略推理等级 { $effort }：{ $model } 只支持 { $offered }。
+
+trial-none = 没有可显示的试验。可用 `{ $te } trial start effort=low` 开始一个。
+trial-none-running = 没有正在进行的试验
+trial-already = { $name } 的试验从 { $since } 起仍在进行；请先用 `{ $te } trial stop` 结束
+trial-not-installed = te 尚未安装到 DSH，没有会话能参与试验；请运行 `{ $te } install`
+trial-started = 从现在起，一半的新会话（{ $place }）将使用 { $name }。用 `{ $te } trial` 查看结果。
+trial-started-holding-out = 从现在起，一半的新会话（{ $place }）将不使用 te，预算仍然有效。用 `{ $te } trial` 查看结果。
+trial-no-value = { $word } 不是 KEY=VALUE 的形式
+trial-key-twice = { $key } 给了两次；一次试验只拿一个值和当前值比较
+trial-key-barred = { $key } 不能用于试验：它在两组中保持一致。要试验 te 本身，不给任何设置即可
+trial-in-force = { $key } 已经是 { $value }，两组将没有区别；请给出要与之比较的值{ $key ->
+        [effort] （不推理请写 none）
+        [subagent_effort] （不推理请写 none）
+       *[other] {""}
+    }
+
+trial-title = { $name } 的试验，{ $place }，始于 { $from }
+trial-title-stopped = { $name } 的试验，{ $from } 至 { $to }
+trial-title-exported = { $name } 的试验，{ $place }，来自导出文件
+trial-title-tasks = { $name } 的试验，{ $count } 个任务，提交 { $commit }，{ $from }
+trial-too-early = 现在下结论还太早。大约再有 { $more } 个会话，就能看出 { $saving } 的节省。
+trial-cheaper = 实测：使用 { $name } 后会话费用更低。
+trial-dearer = 实测：使用 { $name } 后会话费用更高。
+trial-mixed = 实测：使用 { $name } 后，典型会话的费用和平均费用变化方向相反。
+trial-alike = 实测：使用 { $name } 后，典型会话的费用变化不超过 { $within }。
+trial-unpriced = 无法下结论：免费或没有价格的会话太多。可用 `{ $te } prices` 查看是哪些模型。
+trial-finding = { $what }：{ $change }（{ $interval }）。
+trial-open = { $what }：运行次数太少，还分不出两组的差别。
+trial-unfinished = 尚未完成：还剩 { $count } 次运行，再次执行同一条 `{ $te } trial run` 即可继续。
+trial-left-out = 有 { $count } 个会话免费或没有价格，未计入。
+trial-untreated = 有 { $count } 个会话没有用上试验的推理等级或模型，但仍然计入。DSH 中的选择优先，模型也可能不支持该值。
+trial-method = 费用按空闲时段价格计算。无论查看多少次，区间都成立。质量指标只反映日志中能看到的情况。
+trial-method-tasks = 费用按空闲时段价格计算。区间只针对这些任务，且以结束时查看一次为前提。
+
+trial-as-set = 当前设置
+trial-without-te = 不用 te
+trial-with-te = 使用 te
+trial-change = 变化
+trial-interval = 95% 区间
+trial-too-few = 样本不足
+trial-between = { $low } 至 { $high }
+trial-points = { $points } 个百分点
+trial-sessions = 会话数
+trial-prompts = 提问数
+trial-typical = 典型会话
+trial-per-session = 每个会话的费用
+trial-per-prompt = 每次提问的费用
+trial-failing = 以检查失败结束的轮次
+trial-interrupted = 被中断的轮次
+trial-looped = 陷入循环的轮次
+trial-steps = 每次提问的步数
+trial-by-user = 按用户
+trial-user = 用户
+trial-runs = 运行次数
+trial-per-run = 每次运行的费用
+trial-pass-rate = 通过率
+trial-task = 任务
+trial-task-cell = { $cost }，通过 { $passes }/{ $runs }
+
+tasks-fault = { $path } 第 { $line } 行：{ $cause }
+tasks-too-large = { $path } 超过了任务列表 1 MiB 的上限
+tasks-encoding = 不是 UTF-8 编码；请将文件另存为 UTF-8
+tasks-syntax = { $cause }。任务列表是 TOML 格式：先写 [[task]]，再写 prompt = "…" 和 check = "…"
+tasks-none = 没有任何 [[task]]
+tasks-lacks = 这个任务缺少 { $field }
+tasks-same-name = 已有另一个任务名为 { $name }
+tasks-control = 这条命令含有控制字符；带反斜杠的命令请放在 '单引号' 中
+
+trial-needs-terminal = 该命令需要确认且耗时较长，请在终端运行
+trial-te-is-off = te 在这里已关闭或处于影子模式，两组将没有区别；可用 `{ $te } config show` 查看是在哪里设置的
+trial-run-busy = 另一个 `{ $te } trial run` 正在运行
+trial-no-dsh = PATH 中没有 dsh
+trial-no-git = PATH 中没有 git
+trial-git-failed = git 执行失败：{ $cause }
+trial-no-commit = 任务需要从某个提交开始，但在 { $path } 中没有找到提交
+trial-plan = 将运行 `dsh --profile headless` { $runs } 次：{ $tasks } 个任务，各 { $rounds } 遍。两组为：{ $control }；{ $treatment }。
+trial-plan-copy = 每次都在 { $name }（提交 { $commit }）的临时副本中进行，不含未提交或被忽略的文件。
+trial-plan-budget = 花费达到 { $budget } 即停止，目前已花费 { $spent }。
+trial-plan-commands = 以下命令将以你的身份在副本中执行，不受 DSH 沙箱限制：
+trial-ask = 开始吗？
+trial-budget-spent = 已花费 { $spent }，预算为 { $budget }。已完成的部分会保留；要继续，请调高 --budget 后再次运行
+trial-own-budget = 你的 { $key } 已用完。已完成的部分会保留，之后执行同一条命令即可继续
+trial-interrupted-run = 已中断。已完成的部分会保留，执行同一条命令即可继续
+trial-setup-failed = 任务 { $name } 的 setup 失败：{ $output }
+trial-no-request = te 没有看到任务 { $name } 有任何得到回答的请求，因此不计入。DSH 的输出：{ $output }
+trial-outage = 任务 { $name } 运行期间提供方出错，因此不计入，执行同一条命令即可继续。DSH 的输出：{ $output }
+trial-no-price = 该模型没有价格，预算无法生效；请用 `{ $te } prices set` 设置价格后再次运行
+trial-run-untreated = 任务 { $task } 没有用上 { $name }：DSH 中的选择优先，模型也可能不支持该值。
+
+help-trial = 在你自己的工作中，实测某个设置（或 te 本身）对费用和质量的影响
+help-trial--by = 同时显示每个人各自的结果
+help-trial-start = 让一半的新会话使用这些设置。不给设置时，让一半的新会话不使用 te
+help-trial-start--settings = 例如 effort=low
+help-trial-stop = 结束试验，并保留结果
+help-trial-run = 在本仓库的临时副本中，把列表里的每个任务在两组中各跑一遍
+help-trial-run--tasks = TOML 文件，列出提示词及各自的检查命令
+help-trial-run--with = 要试验的设置。不给时试验 te 本身
+help-trial-run--budget = 所有运行的总花费达到该金额即停止，例如 2usd
+help-trial-run--repeat = 每个任务在每组中运行的次数
+help-trial-run--timeout = setup、智能体或检查命令超过这么多分钟即终止
