@@ -77,7 +77,7 @@ fn check_without(table: &[(&str, &str, &[&str])]) {
         dsh.remove_from_dsh(removed);
         give_history(&dsh, &[]);
         dsh.world.ok(&["config", "set", "compact_at=20k"]);
-        let run = dsh.run("work", [looping(5), dsh.reading(0..5, 4000)].concat());
+        let run = dsh.run("work", [looping(5), dsh.reading(0..6, 4000)].concat());
         assert!(run.succeeded, "{removed}: {}", run.stderr);
         assert_eq!(lost_effects(&dsh, &run), *expected, "{removed}");
         let doctor = crate::support::world::text(&dsh.world.run(&["doctor"]).stdout);
