@@ -12,6 +12,8 @@ import { randomUUID } from 'node:crypto'
  * @property {unknown} [recall]
  * @property {unknown} [compact]
  * @property {unknown} [keepSteps]
+ * @property {unknown} [askRoute]
+ * @property {unknown} [route]
  * @property {unknown} [waitUntil]
  * @property {unknown} [repetition]
  * @property {unknown} [cut]

@@ -8,6 +8,7 @@ import { hasLostFacts, textsOf, wasJustCompacted } from './history.mjs'
 import { callModel } from './model.mjs'
 import { RECALL, RECALL_PARAMETERS, recall } from './recall.mjs'
 import { asCount, asNames, asText, messagesIn } from './reply.mjs'
+import { findKin, Router } from './route.mjs'
 import { Stream } from './stream.mjs'
 import { Tools } from './tools.mjs'
 import { say } from './words.mjs'
@@ -55,6 +56,7 @@ export class Session {
     this.tools = new Tools(agent)
     this.assembly = new Assembly(host.ctx)
     this.stream = new Stream(this)
+    this.router = new Router(this)
     const parent = this.header.origin === 'subagent' ? host.sessions.get(this.header.parentSession) : undefined
     /** @type {Session} */
     this.top = parent?.top ?? this
@@ -158,6 +160,7 @@ export class Session {
         ...this.tools.describe(),
         source: isUnstarted ? 'startup' : source,
         seeded: this.header.isSeeded === true,
+        kin_session_id: attemptNow(() => findKin(session, this.host.sessions.values())),
         facts_lost: attemptNow(() => hasLostFacts(session)),
         features: this.#features(),
       })
@@ -165,6 +168,7 @@ export class Session {
       this.#greeting = asText(reply.systemMessage)
       attemptNow(() => this.tools.hide(reply, (group) => this.#wantTools(group)))
       this.#offerRecall(this.tools.last?.description(RECALL))
+      await attempt(() => this.router.start(reply, (fields) => this.#ask('Route', fields)))
       return reply
     })
     if (attemptNow(() => wasJustCompacted(session))) this.#reportCompaction()
@@ -211,6 +215,7 @@ export class Session {
     const { type, data } = record
     if (type === 'working-directory/change' || type === 'workspace-root/change') this.cwd = data.cwd ?? this.cwd
     if (type === 'agent-preset/selected') this.start('preset')
+    if (type === 'model/selection') this.router.notePick()
     if (type === 'user/message') this.#opening = this.#opening.filter(({ id }) => id !== data.id)
     if (type === 'compaction/summary') this.#isSummaryInPlace = false
     if (type === 'compaction/end' && !this.#isSummaryInPlace) {
@@ -229,6 +234,7 @@ export class Session {
    */
   async beforeStep(step) {
     this.#position = { turn: step.turn, step: step.step }
+    this.router.noteStep(step)
     this.tools.hasChanged = false
     const reply = await this.#check(step)
     if (!reply) return false

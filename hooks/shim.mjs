@@ -96,7 +96,10 @@ function listen(host) {
       if (isOwnCollection(collected, context)) return next()
       const session = attemptNow(() => sessionOf(context.agent))
       await session?.queue
-      return session ? session.assembly.assemble(session.tools, collected, context, next) : next()
+      if (!session) return next()
+      const assembly = await session.assembly.assemble(session.tools, collected, context, next)
+      attemptNow(() => session.router.nameModelIn(assembly))
+      return assembly
     },
     { prepend: true },
   )
@@ -114,6 +117,11 @@ function listen(host) {
     },
     { prepend: true },
   )
+
+  ctx.on('agent/request', async (/** @type {any} */ event, /** @type {() => Promise<any>} */ next) => {
+    const config = await next()
+    return (await attempt(() => sessionOf(event.agent)?.router.redirect(config))) ?? config
+  })
 
   ctx.on('llm/stream', (/** @type {any} */ options, /** @type {() => AsyncIterable<any>} */ next) => {
     // A title or a summary has a purpose.

@@ -22,6 +22,7 @@ pub mod session;
 
 pub mod budget;
 pub mod compaction;
+pub mod trial;
 
 pub mod microskills;
 pub mod toolprune;

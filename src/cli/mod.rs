@@ -11,6 +11,7 @@ mod setup;
 mod slash;
 mod status;
 mod this_session;
+mod trial;
 mod yuan;
 
 use crate::environment::{Environment, speak_as_set};
@@ -76,6 +77,9 @@ enum Command {
         after_help = "Examples:\n  te prices\n  te prices set my-gateway/deepseek-flash --input 0.2 --cached 0.02 --output 0.8\n  te prices set my-gateway/big --like openai/gpt-5\n  te prices unset my-gateway/big"
     )]
     Prices(prices::Args),
+    /// Measure on your own work what a setting, or te itself, does to cost and quality
+    #[command(after_help = "Examples:\n  te trial start effort=low\n  te trial\n  te trial stop")]
+    Trial(trial::Args),
     /// The facts that the next session gets, and all that are being tracked
     #[command(
         visible_alias = "facts",
@@ -161,6 +165,7 @@ fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
         Some(Command::Why(args)) => why::run(&args, context),
         Some(Command::Report(args)) => report::run(&args, context),
         Some(Command::Export(args)) => export::run(&args, context),
+        Some(Command::Trial(args)) => trial::run(&args, context),
         Some(Command::Prices(args)) => prices::run(&args, context),
         Some(Command::Microskills(args)) => facts::run(&args, context),
         Some(Command::Toolprune(args)) => tools::run(&args, context),

@@ -9,7 +9,7 @@ pub use checkout::{CHECKOUT_KEYS, CheckoutProblem};
 pub use layers::{Entries, Resolved, Source, entries_of};
 pub use problem::{Expected, Problem, Warning};
 pub use values::{
-    Amount, CompactAt, Currency, Language, Loopguard, Microskills, Money, Offpeak, Summary,
+    Amount, CompactAt, Currency, Effort, Language, Loopguard, Microskills, Money, Offpeak, Summary,
     Toolprune, Value,
 };
 
@@ -85,6 +85,9 @@ settings! {
     budget_month: Option<Amount> = "off", "Stop every session once all of them have cost this much this month.";
     budget_steps: Option<u32> = "off", "Stop a turn, with its subagents, after this many requests.";
     compact_at: CompactAt = "auto", "Have DSH compact a session when that pays, or when its context has this many tokens.";
+    effort: Effort = "off", "The reasoning effort of new sessions, unless you chose one in DSH.";
+    subagent_effort: Effort = "off", "The reasoning effort of new subagents, in place of their parent's.";
+    subagent_model: Option<String> = "off", "The model of new subagents, from their parent's provider.";
     offpeak: Offpeak = "off", "Whether headless, scheduled and goal turns wait until peak hours end.";
     summary: Summary = "auto", "End a headless run with its cost on stderr. Auto does so where CI is set.";
     language: Language = "auto", "The language of what you read. Auto follows the system.";

@@ -81,6 +81,18 @@ choices!(
     Wait = "wait" | "on" | "true"
 );
 choices!(
+    Effort,
+    "expects-effort",
+    Off = "off" | "false" | "",
+    NoReasoning = "none",
+    Minimal = "minimal",
+    Low = "low",
+    Medium = "medium",
+    High = "high",
+    ExtraHigh = "xhigh",
+    Max = "max"
+);
+choices!(
     Summary,
     "expects-summary",
     Auto = "auto",

@@ -1,6 +1,7 @@
 //! All that knows DSH: its home, its log, its markers, its tools and its patch file.
 
 pub mod call;
+pub mod headless;
 pub mod log;
 pub mod patch;
 pub mod plugin;

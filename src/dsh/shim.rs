@@ -20,6 +20,7 @@ pub const FILES: &[(&str, &str)] = embedded!(
     "recall.mjs",
     "repetition.mjs",
     "reply.mjs",
+    "route.mjs",
     "runner.mjs",
     "session.mjs",
     "stream.mjs",

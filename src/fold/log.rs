@@ -91,7 +91,7 @@ impl Folded {
     fn start(env: &Environment, header: Header, bill: Option<&Bill>) -> Self {
         // Where the session was first seen wins, since its checkout may have moved or gone.
         let record = env.store.session(&header.id).load().ok().flatten();
-        let pinned = record.map(|record| record.repository);
+        let pinned = record.map(|record| record.billed_repository());
         let known = pinned.or(bill.map(|bill| bill.repository.clone()));
         Self {
             reader: READER_VERSION,
@@ -212,8 +212,14 @@ impl Folded {
         }
         let document = env.store.bill(&self.header.id);
         // One from a newer `te` must not be written over.
-        document.load_unless_damaged()?;
+        let earlier = document.load_unless_damaged()?;
+        let record = env.store.session(&self.header.id).load().ok().flatten();
+        let arm = record.and_then(|record| record.arm);
+        let arm = arm.or(earlier.and_then(|bill| bill.arm));
+        let has_signs = arm.is_some() && self.header.delegated_by.is_none();
         let bill = Bill {
+            arm,
+            signs: has_signs.then(|| self.summary.quality.signs()),
             session: self.header.id.clone(),
             delegated_by: self.header.delegated_by.clone(),
             repository: self.repository.clone(),

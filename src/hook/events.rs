@@ -19,6 +19,10 @@ impl Hook<'_> {
             }
             Event::SessionStart(start) => self.on_start(start),
             Event::Prompt(prompt) => self.on_prompt(prompt),
+            Event::Route(proposal) => self.step(session::Event::Route {
+                proposal,
+                is_headless: self.sender.common.is_headless(),
+            }),
             Event::PreRequest(request) => self.on_request(request),
             Event::Waiting => self.step(session::Event::Waiting(&self.env.prices().0)),
             Event::Repetition(found) => self.on_repetition(found),
@@ -73,9 +77,9 @@ impl Hook<'_> {
             offered: event.offered_tools.as_ref().map(names),
             features: &common.features,
         }))?;
-        if !is_subagent {
+        if !is_subagent && !self.record.is_at_a_task() {
             self.note_surroundings();
-            self.fold = (event.source == Source::Startup && self.gate.is_on()).then_some(None);
+            self.fold = (event.source == Source::Startup && self.is_enabled()).then_some(None);
         }
         Ok(())
     }
@@ -195,7 +199,7 @@ impl Hook<'_> {
 
     fn on_stop(&mut self, event: &wire::Stop) -> Result<()> {
         self.charge_reported();
-        if self.gate.is_on() {
+        if self.is_enabled() {
             let log = text(&event.transcript_path).filter(|path| !path.is_empty());
             self.fold = Some(log.map(PathBuf::from));
         }

@@ -7,6 +7,7 @@ mod notices;
 mod reply;
 mod run;
 mod summarised;
+mod trials;
 mod wire;
 
 use crate::call::safe;

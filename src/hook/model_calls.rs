@@ -14,7 +14,7 @@ impl Hook<'_> {
     pub fn hand_over_to_distiller(&mut self) {
         let settings = &self.resolved.settings;
         let is_wanted = settings.microskills.has_distiller() && self.gate.applies(Mechanism::Facts);
-        if !is_wanted || self.record.top.is_some() {
+        if !is_wanted || self.record.top.is_some() || self.record.is_at_a_task() {
             return;
         }
         let now_ms = self.env.now_ms;
@@ -59,7 +59,8 @@ impl Hook<'_> {
         let id = self.sender.id;
         self.env.store.overhead(id).update(|bill| {
             bill.session = id.to_owned();
-            bill.repository.clone_from(&self.record.repository);
+            bill.repository = self.record.billed_repository();
+            bill.arm.clone_from(&self.record.arm);
             request.seq = bill.spending.through + 1;
             bill.spending.add(&request, Parts::default());
         })?;

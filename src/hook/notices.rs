@@ -9,6 +9,9 @@ use crate::wording::{effects, settings};
 
 impl Hook<'_> {
     pub fn tell_of(&mut self, effect: &Effect) {
+        if let Effect::CannotRoute(lack) = effect {
+            return self.tell_of_lack(lack);
+        }
         let is_subagent = self.record.top.is_some();
         let Some(mut text) = effects::notice(
             effect,
@@ -49,7 +52,7 @@ impl Hook<'_> {
     /// A prompt shows that the person was there to be told of the hidden tools.
     pub fn note_announced(&mut self) {
         let groups = std::mem::take(&mut self.record.announcing);
-        if !groups.is_empty() {
+        if !groups.is_empty() && !self.record.is_at_a_task() {
             let activity = self.env.store.activity(&self.record.repository.key);
             self.attempt(
                 "hook/activity",

@@ -3,7 +3,7 @@
 use crate::call::safe;
 use crate::compaction::reminder::RECALL_DESCRIPTION;
 use crate::config::Settings;
-use crate::session::{Ask, Effect, Hiding, Topic};
+use crate::session::{Ask, Effect, Hiding, Route, Topic};
 use serde::Serialize;
 
 const MODEL_TIMEOUT_MS: u32 = 60_000;
@@ -48,6 +48,10 @@ pub struct Reply {
     compact: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     keep_steps: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ask_route: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    route: Option<Route>,
     #[serde(skip_serializing_if = "Option::is_none")]
     wait_until: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,7 +141,10 @@ impl Reply {
                 self.goes_on = ends_turn.then_some(false);
             }
             Effect::Ask(ask) => self.ask(ask, settings),
-            Effect::StillLooping(_) | Effect::SuggestCompacting { .. } => {}
+            Effect::AskRoute(models) => self.ask_route = Some(models),
+            Effect::Route(route) => self.route = Some(route),
+            Effect::StillLooping(_) | Effect::SuggestCompacting { .. } | Effect::CannotRoute(_) => {
+            }
         }
     }
 

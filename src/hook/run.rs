@@ -52,8 +52,12 @@ impl<'a> Hook<'a> {
         let lock = document.lock()?;
         let stored = document.load_unless_damaged()?;
         let mut hook = Self::open(env, sender, stored.clone())?;
+        if stored.is_none() {
+            hook.enrol(event)?;
+        }
+        hook.follow_arm();
         hook.handle(event)?;
-        let is_in_use = hook.gate.is_on() || hook.record.account != Default::default();
+        let is_in_use = hook.is_enabled() || hook.record.account != Default::default();
         if is_in_use && stored.as_ref() != Some(&hook.record) {
             document.save(&hook.record)?;
         }
@@ -101,7 +105,7 @@ impl<'a> Hook<'a> {
 
     /// The decision is saved, so it must be delivered even if these fail.
     fn close(self) -> Reply {
-        if !self.found_loops.is_empty() {
+        if !self.found_loops.is_empty() && !self.record.is_at_a_task() {
             let activity = self.env.store.activity(&self.record.repository.key);
             let add_all = |activity: &mut crate::store::Activity| {
                 self.found_loops
@@ -114,6 +118,11 @@ impl<'a> Hook<'a> {
             self.attempt("hook/fold", fold::start_detached(self.env, log.as_deref()));
         }
         self.reply
+    }
+
+    /// A session that a trial holds `te` out of is still learned from.
+    pub fn is_enabled(&self) -> bool {
+        self.resolved.settings.enabled
     }
 
     /// For what the event can do without.

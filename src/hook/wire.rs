@@ -2,7 +2,7 @@
 
 use crate::dsh::log::Usage;
 use crate::dsh::text::Text;
-use crate::session::Features;
+use crate::session::{Features, Proposal};
 use crate::usage::{ModelId, Purpose, Request};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -32,6 +32,7 @@ impl Common {
 pub enum Event<'a> {
     SessionStart(SessionStart<'a>),
     Prompt(Prompt),
+    Route(Proposal),
     PreRequest(PreRequest),
     Waiting,
     Repetition(Repetition),
@@ -49,6 +50,7 @@ impl<'a> Event<'a> {
         Ok(Some(match name {
             "SessionStart" => (Self::SessionStart(read(json)?), "hook/session_start"),
             "UserPromptSubmit" => (Self::Prompt(read(json)?), "hook/prompt"),
+            "Route" => (Self::Route(read(json)?), "hook/route"),
             "PreRequest" => (Self::PreRequest(read(json)?), "hook/pre_request"),
             "Waiting" => (Self::Waiting, "hook/waiting"),
             "Repetition" => (Self::Repetition(read(json)?), "hook/repetition"),
@@ -90,6 +92,8 @@ pub struct SessionStart<'a> {
     pub source: Source,
     #[serde(default, deserialize_with = "or_default")]
     pub seeded: bool,
+    /// For a fork whose parent is not named, a session with the same first message.
+    pub kin_session_id: Option<Text>,
     #[serde(default, deserialize_with = "or_default")]
     pub facts_lost: bool,
     pub tools: Option<Vec<ToolSize>>,

@@ -1,8 +1,10 @@
 //! All that differs between operating systems.
 
 mod command;
+mod job;
 
 pub use command::{command_name, this_binary};
+pub use job::{Interruption, JobEnd, run_job, shell};
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;

@@ -1,6 +1,6 @@
 //! What the engine decides. An effect holds values; text for the model is English, and the edge words the rest.
 
-use super::{Ask, Change, Mechanism, ToolPlan};
+use super::{Ask, Change, Lack, Mechanism, Route, ToolPlan};
 use crate::loopguard::{Decision, Loop};
 use crate::toolprune::way_back;
 use crate::usage::cost_model::Quote;
@@ -64,6 +64,10 @@ pub enum Effect {
         ends_turn: bool,
     },
     Ask(Ask),
+    /// The host is to say where the requests would go, and describe these models too.
+    AskRoute(Vec<String>),
+    Route(Route),
+    CannotRoute(Lack),
 }
 
 #[derive(Debug)]
@@ -96,6 +100,7 @@ impl Effect {
             }
             Self::SuggestCompacting { .. } => Some(Mechanism::Compaction),
             Self::Wait { .. } => Some(Mechanism::Waiting),
+            Self::AskRoute(_) | Self::Route(_) | Self::CannotRoute(_) => Some(Mechanism::Routing),
         }
     }
 

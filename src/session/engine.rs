@@ -2,7 +2,8 @@
 
 use super::requests::Waiting;
 use super::{
-    Asks, Decided, Effect, Event, Features, Gate, Known, Origin, Start, StartKind, ToolPlan,
+    Asks, Decided, Effect, Event, Features, Gate, Known, Origin, Routing, Start, StartKind,
+    ToolPlan,
 };
 use crate::call::Reading;
 use crate::compaction::reminder::{self, Summarised};
@@ -23,6 +24,7 @@ pub struct Session {
     pub context: Context,
     pub asks: Asks,
     pub waiting: Waiting,
+    pub routing: Routing,
     pub(super) told: Told,
     pub(super) moment: Moment,
     /// The steps that the compaction under way is to keep.
@@ -53,6 +55,10 @@ impl Session {
         match event {
             Event::Start(start) => self.on_start(&start, known),
             Event::Prompt { origin, text } => self.on_prompt(origin, text, known),
+            Event::Route {
+                proposal,
+                is_headless,
+            } => self.routing.on_proposal(proposal, is_headless),
             Event::Step(step) => self.on_step(&step, known),
             Event::Waiting(prices) => Vec::from_iter(self.wait(prices, known)),
             Event::Repetition(found) => vec![found.judge(&mut self.cuts)],
@@ -85,6 +91,7 @@ impl Session {
             StartKind::Resumed { facts_lost } | StartKind::Forked { facts_lost } => facts_lost,
         };
         let mut effects = Vec::from_iter(self.tools.on_start(start, known));
+        effects.extend(self.routing.on_start(start, known.settings));
         if needs_facts {
             effects.extend(self.teach(known));
         }

@@ -1,6 +1,6 @@
 //! What a running session tells the engine, whether a hook or a log brings it.
 
-use super::{Origin, Repetition, Session};
+use super::{Origin, Proposal, Repetition, Session};
 use crate::call::Reading;
 use crate::compaction::Habits;
 use crate::compaction::reminder::Summarised;
@@ -14,6 +14,11 @@ pub enum Event<'a> {
     Prompt {
         origin: Origin,
         text: &'a str,
+    },
+    /// The answer to `Effect::AskRoute`, or the person's own pick.
+    Route {
+        proposal: &'a Proposal,
+        is_headless: bool,
     },
     /// A request is about to be sent.
     Step(Step<'a>),

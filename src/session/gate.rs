@@ -11,6 +11,7 @@ pub enum Mechanism {
     Guard,
     Compaction,
     Waiting,
+    Routing,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,12 @@ impl Gate {
         is_shadow: false,
         tools_in_shadow: false,
         guard_in_shadow: false,
+    };
+
+    /// For a session that a trial holds `te` out of.
+    pub const CLOSED: Self = Self {
+        is_on: false,
+        ..Self::OPEN
     };
 
     pub fn of(settings: &Settings) -> Self {
@@ -49,7 +56,8 @@ impl Gate {
         let is_own_shadow = match mechanism {
             Mechanism::Tools => self.tools_in_shadow,
             Mechanism::Guard => self.guard_in_shadow,
-            Mechanism::Facts | Mechanism::Compaction | Mechanism::Waiting => false,
+            Mechanism::Facts | Mechanism::Compaction => false,
+            Mechanism::Waiting | Mechanism::Routing => false,
         };
         self.is_on && !self.is_shadow && !is_own_shadow
     }

@@ -8,6 +8,7 @@ use crate::compaction::{Compactions, RECALL};
 use crate::loopguard::{Figures, Guard, Options};
 use crate::microskills::{Machine, Notes};
 use crate::toolprune::Usage;
+use crate::trial::SignReader;
 use crate::usage::{Meter, Prices};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -42,6 +43,8 @@ pub struct Summary {
     pub compactions: Compactions,
     #[serde(default)]
     pub seen: Seen,
+    #[serde(default)]
+    pub quality: SignReader,
     turn: Turn,
 }
 
@@ -75,12 +78,14 @@ impl Summary {
         self.note_context(logged, options.prices);
         if !logged.inherited {
             self.seen.observe(logged);
+            self.note_quality(logged, reading.as_ref());
         }
         let may_learn = !logged.inherited && logged.time_ms > options.unlearned_until_ms;
         match &logged.record {
             Record::Offer(tools) => self.note_offer(tools.clone()),
             Record::SeedEnded => {
                 self.stretches.clear();
+                self.quality = SignReader::default();
                 self.turn = Turn::default();
             }
             _ if !may_learn => {}
@@ -101,6 +106,19 @@ impl Summary {
         }
         if let Some(reading) = reading.filter(|_| may_learn) {
             self.note_call(&reading, logged.time_ms, options.machine);
+        }
+    }
+
+    fn note_quality(&mut self, logged: &Logged, reading: Option<&Reading>) {
+        let quality = &mut self.quality;
+        match &logged.record {
+            Record::Prompt { origin, .. } if *origin != Origin::Parent => quality.note_prompt(),
+            Record::TurnEnded(ending) => quality.note_end(*ending == Ending::Interrupted),
+            Record::Resumed => quality.note_resume(),
+            _ => {}
+        }
+        if let Some(reading) = reading.filter(|reading| reading.check().is_some()) {
+            quality.note_check(reading.failure.is_some());
         }
     }
 
@@ -161,11 +179,11 @@ impl Summary {
     }
 
     fn note_call(&mut self, reading: &Reading, time_ms: i64, machine: &dyn Machine) {
-        self.turn.looped |= self
-            .turn
-            .guard
-            .observe(reading, None, &Options::default())
-            .is_some();
+        let found = self.turn.guard.observe(reading, None, &Options::default());
+        if found.is_some() {
+            self.turn.looped = true;
+            self.quality.note_loop();
+        }
         self.stretch_at(time_ms);
         let Some(stretch) = self.stretches.last_mut() else {
             return;

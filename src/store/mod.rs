@@ -8,6 +8,7 @@ mod formats;
 mod price_table;
 mod records;
 mod repository;
+mod trials;
 mod upkeep;
 
 pub use checkout_file::CheckoutFile;
@@ -19,6 +20,7 @@ pub use records::{
     Unlearned,
 };
 pub use repository::{Names, Repository};
+pub use trials::{Kept, Running};
 pub use upkeep::age;
 
 use crate::budget::Calendar;

@@ -5,6 +5,7 @@ use crate::bounded::push_bounded;
 use crate::budget::Account;
 use crate::call::Digest;
 use crate::session::{Change, Feature, Knowledge, Mechanism, Session};
+use crate::trial::{Enrolment, Signs};
 use crate::usage::Spending;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +27,8 @@ pub struct SessionRecord {
     pub announcing: Vec<String>,
     /// What `te` did in it, for `/te`.
     pub changes: Changes,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arm: Option<Enrolment>,
 }
 
 /// One session's spending. It outlives the log that it was read from.
@@ -41,6 +44,11 @@ pub struct Bill {
     /// Set for a log that was folded by hand from outside DSH's home.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub foreign_user: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arm: Option<Enrolment>,
+    /// Kept for a top-level session that is in a trial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signs: Option<Signs>,
 }
 
 impl Bill {

@@ -21,6 +21,7 @@ const OWN_FOLDERS: &[&str] = &[
     "summaries",
     "unlearned",
     "checkouts",
+    "trials",
     "repos",
 ];
 const OWN_FILES: &[&str] = &[
@@ -31,6 +32,8 @@ const OWN_FILES: &[&str] = &[
     "habits.json",
     "missing-programs.json",
     "budgeted.json",
+    "trial.json",
+    "trial-run.lock",
     "errors.log",
     "fold.lock",
     "fold-queue.lock",

@@ -43,6 +43,21 @@ pub struct Row {
     pub cost_cny: Option<f64>,
     /// 1 outside peak hours.
     pub peak_factor: f64,
+    /// This and the rest are only in the rows of a trial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trial: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arm: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arm_session: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_turns: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_failing_turns: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_interrupted_turns: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_looped_turns: Option<u32>,
 }
 
 /// Why a row that parses cannot be counted.
@@ -187,7 +202,7 @@ fn id(session: &str, slot: &Slot) -> String {
 }
 
 /// A server on one's own machine may name a model by its file.
-fn without_folder(name: &str) -> &str {
+pub fn without_folder(name: &str) -> &str {
     let is_path = name.starts_with(['/', '~', '.']) || name.contains('\\') || name.contains(":/");
     let file = name.rsplit(['/', '\\']).find(|part| !part.is_empty());
     file.filter(|_| is_path).unwrap_or(name)

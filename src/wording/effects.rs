@@ -164,6 +164,8 @@ pub fn missed(mechanism: Mechanism) -> String {
         Mechanism::Facts => say!("missed-facts"),
         Mechanism::Tools => say!("missed-tools"),
         Mechanism::Guard => say!("missed-nudge"),
-        Mechanism::Compaction | Mechanism::Waiting => say!("missed-compaction"),
+        Mechanism::Compaction | Mechanism::Waiting | Mechanism::Routing => {
+            say!("missed-compaction")
+        }
     }
 }

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["store"],
     &["os", "messages", "say"],
     &["session"],
-    &["budget", "compaction"],
+    &["budget", "compaction", "trial"],
     &["microskills", "toolprune", "usage"],
     &["config"],
     &["loopguard"],

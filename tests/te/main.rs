@@ -23,6 +23,8 @@ mod support;
 mod systems;
 mod teams;
 mod tools;
+mod trial_simulation;
+mod trials;
 mod upgrade;
 mod usage;
 mod why;

@@ -35,13 +35,16 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             foreign_sessions += 1;
             continue;
         }
-        let base = Row {
+        let mut base = Row {
             user: user.clone(),
             repository: scope.repository_of(bill).label.clone(),
             session: top.to_owned(),
             is_subagent: bill.delegated_by.is_some(),
             ..Row::default()
         };
+        if let Some(enrolment) = &bill.arm {
+            enrolment.mark_row(&mut base, bill.signs);
+        }
         let all = export::rows(&bill.session, &bill.spending, &base, &scope.prices);
         let covered = all
             .into_iter()

@@ -3,7 +3,7 @@
 mod advice;
 mod analysis;
 mod days;
-mod document;
+pub mod document;
 pub mod export;
 mod figures;
 mod findings;

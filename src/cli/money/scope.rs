@@ -8,6 +8,7 @@ use crate::environment::local_day;
 use crate::fold::{Exports, Index, Ledger};
 use crate::say;
 use crate::store::{Bill, Repository};
+use crate::trial::Mark;
 use crate::usage::{Price, Prices, Slot, Totals};
 use crate::wording::gaps;
 use anyhow::{Context as _, Result, bail, ensure};
@@ -82,7 +83,7 @@ pub struct Scope {
     ledger: Ledger,
     /// With these, the ledger and the index are empty.
     exports: Option<Exports>,
-    repository: Option<Repository>,
+    pub repository: Option<Repository>,
     since: Option<NaiveDate>,
     until: Option<NaiveDate>,
 }
@@ -97,6 +98,7 @@ pub struct Entry<'a> {
     pub repository: &'a str,
     pub slot: &'a Slot,
     pub price: Option<Price>,
+    pub trial: Option<Mark<'a>>,
 }
 
 impl Scope {
@@ -271,6 +273,8 @@ impl Scope {
                 Some(user) => user,
                 None => "you",
             };
+            let trial_name = bill.arm.as_ref().map(|arm| arm.changes.name());
+            let trial_name = trial_name.unwrap_or_default();
             for slot in bill.spending.slots.iter().chain(&bill.spending.estimated) {
                 visit(&Entry {
                     top,
@@ -280,6 +284,10 @@ impl Scope {
                     repository: &repository.label,
                     slot,
                     price: self.prices.of_slot(slot),
+                    trial: bill
+                        .arm
+                        .as_ref()
+                        .map(|arm| arm.mark(&trial_name, bill.signs)),
                 });
             }
         }
@@ -302,6 +310,7 @@ impl Scope {
                     repository: &row.repository,
                     slot,
                     price: row.price(slot, &self.prices),
+                    trial: Mark::of_row(row),
                 });
             }
         })?;

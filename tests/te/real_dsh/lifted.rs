@@ -184,7 +184,11 @@ fn with_a_mistyped_file_or_variable() {
     fs::remove_file(dsh.world.state.join("config.json")).unwrap();
     dsh.world.set("TE_BUDGET_DAY", "five dollars or so");
     let run = dsh.run("work", []);
-    assert!(run.stderr.contains("budget_day cannot be"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("budget_day cannot be"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]

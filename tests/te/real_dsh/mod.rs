@@ -29,6 +29,10 @@ mod stalls;
 #[cfg(unix)]
 mod tools;
 #[cfg(unix)]
+mod trial_tasks;
+#[cfg(unix)]
+mod trials;
+#[cfg(unix)]
 mod versions;
 #[cfg(unix)]
 mod web;

@@ -46,7 +46,7 @@ pub fn busy(steps: usize, lines: usize) -> Vec<Step> {
 pub struct Dsh {
     pub world: World,
     pub model: Model,
-    program: PathBuf,
+    pub program: PathBuf,
     patch: Vec<Value>,
 }
 
@@ -398,7 +398,7 @@ pub struct Web<'a> {
 }
 
 impl Web<'_> {
-    fn order(&mut self, order: Value) -> Value {
+    pub fn order(&mut self, order: Value) -> Value {
         writeln!(self.child.stdin.as_ref().unwrap(), "{order}").unwrap();
         let answer = (&mut self.answers)
             .lines()

@@ -174,6 +174,7 @@ struct State {
     summaries: VecDeque<Step>,
     /// The reasoning that came with each call.
     reasoning: HashMap<String, String>,
+    rule: Option<fn(&Request) -> Step>,
 }
 
 pub struct Model {
@@ -205,6 +206,11 @@ impl Model {
         let scripts = &mut self.state.lock().unwrap().scripts;
         scripts.retain(|(known, _)| known != cue);
         scripts.push((cue.into(), steps.into_iter().collect()));
+    }
+
+    /// Agents' steps then depend on the request, and on no script.
+    pub fn answer_by(&self, rule: fn(&Request) -> Step) {
+        self.state.lock().unwrap().rule = Some(rule);
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -307,6 +313,9 @@ impl State {
     fn next_step(&mut self, request: &Request) -> Step {
         if !self.is_well_formed(request) {
             return http_error(400);
+        }
+        if let Some(rule) = self.rule.filter(|_| request.kind == Kind::Agent) {
+            return rule(request);
         }
         // A goal's round has its objective in quotes.
         let cued = |text: &str| {

@@ -20,8 +20,8 @@ export function apply(ctx) {
   }
 
   const orders = {
-    open: async ({ preset }) =>
-      (await controller.create({ cwd: process.cwd(), agentPreset: preset ?? undefined })).sessionId,
+    open: async ({ preset, session }) =>
+      (await controller.create({ sessionId: session, cwd: process.cwd(), agentPreset: preset ?? undefined })).sessionId,
     fork: async ({ session }) => (await controller.fork({ sessionId: session })).sessionId,
     async prompt({ session, text }) {
       await controller.prompt(
@@ -31,6 +31,8 @@ export function apply(ctx) {
       await quiet()
     },
     select: ({ session, preset }) => ctx.get('agentPresets').select(ctx.agents.get(session), preset),
+    pick: ({ session, model, effort }) =>
+      controller.selectModel({ sessionId: session, provider: 'deepseek-official', model, reasoningEffort: effort }),
     // As DSH's scheduler delivers one, without the wait for its time.
     async remind({ session, text }) {
       const content = [{ type: 'text', text }]

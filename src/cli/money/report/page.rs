@@ -7,9 +7,11 @@ use crate::cli::money::rows::{self, By, Row, Rows};
 use crate::cli::money::scope::Scope;
 use crate::cli::money::why;
 use crate::cli::output::{short_id, when};
+use crate::cli::trial::{self, Results};
 use crate::environment::{Environment, local_day, local_time};
 use crate::messages;
 use crate::say;
+use crate::trial::Tally;
 use crate::usage::split::Split;
 use anyhow::Result;
 use chrono::{Days, NaiveDate, Timelike};
@@ -32,6 +34,7 @@ pub struct Report<'a> {
     /// Each is shown if it has more than one row.
     groups: [(By, Vec<Row>); 3],
     sessions: Vec<Row>,
+    trials: Results,
 }
 
 impl<'a> Report<'a> {
@@ -41,6 +44,7 @@ impl<'a> Report<'a> {
         let mut peak_hours = [false; 24];
         let mut tables = [By::Week, By::Provider, By::Repository, By::User].map(Rows::new);
         let mut sessions = Rows::new(By::Session);
+        let mut tally = Tally::default();
         let analysis = Analysis::of(scope, env, |entry| {
             let slot = entry.slot;
             let price = entry.price.as_ref();
@@ -51,6 +55,7 @@ impl<'a> Report<'a> {
             hours[hour].add(slot, price);
             peak_hours[hour] |= price.is_some_and(|price| price.surge > 1.0);
             tables.iter_mut().for_each(|rows| rows.add(entry));
+            trial::count(entry, &mut tally);
             // Exports can hold more sessions than fit in memory.
             if !scope.is_from_exports() {
                 sessions.add(entry);
@@ -70,6 +75,7 @@ impl<'a> Report<'a> {
                 (By::User, users),
             ],
             sessions: sessions.sorted(),
+            trials: Results::of(&tally, scope, env),
         })
     }
 
@@ -110,6 +116,7 @@ impl<'a> Report<'a> {
         let mut sections = vec![
             section(say!("title-days"), self.day_chart()),
             blocks(why::advice(analysis, scope)),
+            blocks(self.trials.in_full()),
         ];
         for (title, split) in why::splits(analysis) {
             sections.push(section(title, charts::split(split, scope)));
