@@ -107,23 +107,24 @@ fn clones_and_worktrees_of_one_remote_share_what_they_learn() {
         )
     };
     remote(&world, "git@git.example.test:Team/Shop.git");
-    world.history(4, &[missing("rg TODO")]);
+    let unused = ["workflow", "create_goal"];
+    world.history_offering(&unused, 5, &[sh("ls", "a", 0)]);
     write(&world.project.join(".git/worktrees/w/commondir"), "../..\n");
     write(
         &world.root.join("w/.git"),
         format!("gitdir: {}/.git/worktrees/w\n", world.project.display()),
     );
     world.project = world.root.join("w");
-    assert!(world.facts().contains("rg"));
+    assert_eq!(world.hidden(&unused).len(), 2);
     world.project = world.root.join("home/clone");
     write(&world.project.join(".git/HEAD"), "");
-    assert_eq!(world.facts(), "");
+    assert!(world.hidden(&unused).is_empty());
     for url in [
         "https://me:pw@git.example.test/team/shop/",
         "ssh://git@git.example.test:2222/team/shop.git",
     ] {
         remote(&world, url);
-        assert!(world.facts().contains("rg"), "{url}");
+        assert_eq!(world.hidden(&unused).len(), 2, "{url}");
     }
 }
 
