@@ -1,6 +1,6 @@
 //! `compact_at=auto` against the best moments in hindsight, on made-up sessions with a perfect cache.
 
-use te::compaction::{Context, Habits, KEPT_STEPS, Moment, Plan};
+use te::compaction::{Habits, KEPT_STEPS, Moment, Plan, SessionContext};
 use te::usage::cost_model::SUMMARY_TOKENS;
 use te::usage::{ModelId, Price, Prices, Request, Tokens};
 
@@ -44,8 +44,8 @@ impl Session<'_> {
         self.usd(size - self.kept_before(step), 500, SUMMARY_TOKENS)
     }
 
-    fn bill(&self, mut due: impl FnMut(&mut Context) -> Option<usize>) -> f64 {
-        let mut context = Context::default();
+    fn bill(&self, mut due: impl FnMut(&mut SessionContext) -> Option<usize>) -> f64 {
+        let mut context = SessionContext::default();
         let (mut usd, mut cached, mut size) = (0.0, PREFIX, PREFIX);
         for (step, added) in self.steps.iter().enumerate() {
             let kept_steps = context.is_settled().then(|| due(&mut context)).flatten();

@@ -1,6 +1,6 @@
 //! A top-level session's running costs, with its subagents', held against the limits.
 
-use super::{Reach, Tab};
+use super::{Reach, RunningCosts};
 use crate::call::Digest;
 use crate::config::{Money, Settings};
 use crate::usage::{Cost, ModelId};
@@ -73,17 +73,17 @@ pub struct Periods {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Account {
-    pub session: Tab,
+    pub session: RunningCosts,
     /// The prices at which the session's earlier bills were taken in.
     pub settled_at: Option<Digest>,
     /// The latest models in use that have no price, and only their maker's.
     pub unpriced: Option<ModelId>,
     pub at_makers_price: Option<ModelId>,
     /// Web searches, and requests that `te` cut off. Neither reports its usage.
-    estimated: Tab,
+    estimated: RunningCosts,
     turn: Cost,
     steps: u32,
-    /// Each session's last live request. The tab's own reach will not do, since the fold can move it ahead.
+    /// Each session's last live request. The running costs' own reach will not do, since the fold can move it ahead.
     charged: BTreeMap<String, Reach>,
     /// Each session's last step, since the shim may ask about one step again.
     positions: BTreeMap<String, (u64, u64)>,

@@ -2,8 +2,8 @@
 
 mod account;
 mod calendar;
-mod tab;
+mod running_costs;
 
 pub use account::{Account, Check, Limit, Notice, Periods, Spent, Used};
 pub use calendar::{Calendar, KEPT_MS, Quarters};
-pub use tab::{Reach, Tab};
+pub use running_costs::{Reach, RunningCosts};

@@ -7,7 +7,7 @@ use super::next_session::NextSession;
 use super::output::{short_id, when};
 use crate::budget::{Account, Limit, Spent, Used};
 use crate::config::{Money, Settings};
-use crate::dsh::plugin::Standing;
+use crate::dsh::plugin::Installation;
 use crate::environment::Environment;
 use crate::say;
 use crate::store::DatedChange;
@@ -38,12 +38,12 @@ pub fn run(context: &mut Context) -> Result<()> {
         .0;
     let periods = period_budgets(env, &settings)?;
     let forecast = periods.iter().find_map(|used| forecast(used, env));
-    let standing = env.dsh.standing();
+    let installation = env.dsh.installation();
     let out = &mut *context.out;
     if context.json {
         let json = &mut next.json;
-        json["installed"] = (standing != Standing::Absent).into();
-        json["loads"] = (standing == Standing::Loads).into();
+        json["installed"] = (installation != Installation::Absent).into();
+        json["loads"] = (installation == Installation::Loads).into();
         json["usage"] = totals.to_json();
         json["notes"] = json!(scope.unread);
         json["compactions"] = compactions.to_json();
@@ -52,12 +52,12 @@ pub fn run(context: &mut Context) -> Result<()> {
         json["loopguard"]["nudges"] = loops.iter().map(effects::to_json).collect();
         return out.json(json);
     }
-    let state = match standing {
-        Standing::Absent => say!("state-absent"),
-        Standing::Inert => say!("state-inert"),
-        Standing::Loads if !settings.enabled => say!("state-off"),
-        Standing::Loads if settings.shadow => say!("state-shadow"),
-        Standing::Loads => say!("state-on"),
+    let state = match installation {
+        Installation::Absent => say!("state-absent"),
+        Installation::Inert => say!("state-inert"),
+        Installation::Loads if !settings.enabled => say!("state-off"),
+        Installation::Loads if settings.shadow => say!("state-shadow"),
+        Installation::Loads => say!("state-on"),
     };
     out.heading(say!(
         "status-heading",

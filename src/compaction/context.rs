@@ -42,7 +42,7 @@ pub(super) struct Last {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Context {
+pub struct SessionContext {
     /// As of the last request, with its answer.
     pub tokens: u64,
     pub model: ModelId,
@@ -67,7 +67,7 @@ pub struct Context {
     reads: Vec<u32>,
 }
 
-impl Context {
+impl SessionContext {
     /// A request may be reported more than once.
     pub fn observe(&mut self, request: &Request) {
         if request.seq == self.seq {

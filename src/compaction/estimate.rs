@@ -3,7 +3,7 @@
 //! Beside the real context it follows an imagined one: DSH's alone where `te` compacted, and `te`'s where it did not.
 
 use super::rule::{Moment, Plan};
-use super::{Context, Habits, KEPT_STEPS, LongSession};
+use super::{Habits, KEPT_STEPS, LongSession, SessionContext};
 use crate::config::BYTES_PER_TOKEN;
 use crate::usage::cost_model::{self, Cut, LONG_CONTEXT, SUMMARY_TOKENS};
 use crate::usage::{Cost, Price, Prices, Purpose, Request, Tokens};
@@ -86,7 +86,7 @@ pub struct Compactions {
     lost_share: f64,
     since: Since,
     stock: Stock,
-    rule: Context,
+    rule: SessionContext,
     /// The context under `auto`. `None` while that is the real one.
     auto_tokens: Option<u64>,
 }

@@ -8,7 +8,7 @@ mod rule;
 #[cfg(test)]
 mod tests;
 
-pub use context::{Context, KEPT_STEPS};
+pub use context::{KEPT_STEPS, SessionContext};
 pub use estimate::{Compaction, Compactions, Possible};
 pub use habits::{Habits, LongSession};
 pub use rule::{Moment, Plan};

@@ -1,7 +1,7 @@
 //! When to compact, and how much to keep.
 
 use super::Habits;
-use super::context::{Context, KEPT_STEPS, Stage};
+use super::context::{KEPT_STEPS, SessionContext, Stage};
 use crate::usage::Price;
 use crate::usage::cost_model::{self, Cut, Quote};
 
@@ -37,7 +37,7 @@ pub enum Plan {
     },
 }
 
-impl Context {
+impl SessionContext {
     /// `compact_at=auto`: the steps to keep, if compacting pays now.
     pub fn pays(&mut self, price: &Price, habits: &Habits, moment: Moment) -> Option<usize> {
         if self.stage == Stage::Prepared {

@@ -18,7 +18,7 @@ fn play(
     steps: &[u64],
     price: &Price,
     summary: Option<u64>,
-    mut due: impl FnMut(&mut Context) -> Option<usize>,
+    mut due: impl FnMut(&mut SessionContext) -> Option<usize>,
 ) -> Played {
     let usd = |hit, miss, output| {
         price
@@ -30,7 +30,7 @@ fn play(
             })
             .usd
     };
-    let mut context = Context::default();
+    let mut context = SessionContext::default();
     let mut played = Played::default();
     let mut cached = 0;
     let mut size = PREFIX;

@@ -7,7 +7,7 @@ use crate::environment::Environment;
 use crate::microskills::distiller::Window;
 use crate::microskills::{Choices, offers};
 use crate::session::{
-    Distillery, Episode, Gate, Knowledge, Mechanism, MissingPrograms, RECENT_SESSIONS, Summary,
+    DistillerState, Episode, Gate, Knowledge, Mechanism, MissingPrograms, RECENT_SESSIONS, Summary,
 };
 use crate::store::{Learned, Repository};
 use anyhow::Result;
@@ -102,7 +102,7 @@ pub fn relearn_all(env: &Environment, recent: &[(&Repository, Vec<&Tree>)]) -> V
 fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<Knowledge> {
     let key = &repository.key;
     let settings = env.settings(Some(key)).settings;
-    let distillery = env.store.distillery(key).load_or_default()?;
+    let distiller = env.store.distiller(key).load_or_default()?;
     let logs = trees.iter().flat_map(|tree| tree.logs());
     let stamps: Vec<_> = logs.map(|(_, entry)| entry.stamp).collect();
     let distils =
@@ -111,7 +111,7 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
     let inputs = (
         READER_VERSION,
         stamps,
-        &distillery.proposals,
+        &distiller.proposals,
         distils,
         &shared,
     );
@@ -126,7 +126,7 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
     let sessions = Vec::from_iter(episodes.iter().map(Episode::for_facts));
     let knowledge = Knowledge {
         doubted: env.shared_facts(repository, &shared).doubted_by(&sessions),
-        ..Knowledge::of(&episodes, &distillery.proposals)
+        ..Knowledge::of(&episodes, &distiller.proposals)
     };
     let learned = Learned {
         basis,
@@ -134,12 +134,12 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
         needs_cleaning: false,
     };
     document.save(&learned)?;
-    let is_unseen = |episode: &&Episode| episode.first_ms > distillery.asked_through_ms;
+    let is_unseen = |episode: &&Episode| episode.first_ms > distiller.asked_through_ms;
     let unseen = episodes.iter().filter(is_unseen).count();
     if distils && unseen >= settings.microskills_propose_every as usize {
-        let (window, prompt) = distiller_request(env, repository, &episodes, &distillery)?;
-        let queue = |distillery: &mut Distillery| distillery.queue(window, prompt, env.now_ms);
-        env.store.distillery(key).update(queue)?;
+        let (window, prompt) = distiller_request(env, repository, &episodes, &distiller)?;
+        let queue = |distiller: &mut DistillerState| distiller.queue(window, prompt, env.now_ms);
+        env.store.distiller(key).update(queue)?;
     }
     Ok(learned.knowledge)
 }
@@ -148,7 +148,7 @@ pub fn distiller_request(
     env: &Environment,
     repository: &Repository,
     episodes: &[Episode],
-    distillery: &Distillery,
+    distiller: &DistillerState,
 ) -> Result<(Window, String)> {
     let window = Window::of(&episodes.iter().map(Episode::for_facts).collect::<Vec<_>>());
     let settings = env.settings(Some(&repository.key)).settings;
@@ -156,7 +156,7 @@ pub fn distiller_request(
     // The user's own lines are not stored forms, so no model but the session's sees them.
     memory.decisions.facts.own_lines.clear();
     let prompt = window.prompt(
-        &distillery.proposals,
+        &distiller.proposals,
         &memory.known(&settings).teacher().block().lines,
     );
     Ok((window, prompt))

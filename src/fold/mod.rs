@@ -9,7 +9,7 @@ mod learn;
 mod log;
 pub mod replay;
 mod reset;
-mod tabs;
+mod settle;
 mod upgrade;
 
 pub use bills::Ledger;
@@ -18,7 +18,7 @@ pub use foreign::mark_foreign;
 pub use index::{Entry, Index, Tree};
 pub use learn::{History, distiller_request, recent};
 pub use log::{Folded, load};
-pub use tabs::{settle_calendar, settle_session};
+pub use settle::{settle_calendar, settle_session};
 
 use crate::call::Digest;
 use crate::compaction::Habits;
@@ -113,7 +113,7 @@ pub fn catch_up(
         fold.index.is_upgraded = failures.is_empty();
         fold.failures.extend(failures);
     }
-    fold.attempt(tabs::settle(env, &fold.index, &bills, &prices));
+    fold.attempt(settle::settle(env, &fold.index, &bills, &prices));
     for key in env.store.repository_keys() {
         let carried_out = reset::carry_out(env, &mut fold.index, &key);
         fold.attempt(carried_out);

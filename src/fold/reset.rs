@@ -5,7 +5,7 @@
 use super::index::Index;
 use super::log::Folded;
 use crate::environment::Environment;
-use crate::session::Distillery;
+use crate::session::DistillerState;
 use crate::store::{Activity, SET_ASIDE, SessionRecord, Unlearned};
 use anyhow::Result;
 use std::fs;
@@ -44,8 +44,8 @@ pub fn carry_out(env: &Environment, index: &mut Index, key: &str) -> Result<()> 
     // An earlier `te` emptied these itself, and they hold what came after its reset.
     if until_ms > env.now_ms {
         store
-            .distillery(key)
-            .update(|distillery| *distillery = Distillery::default())?;
+            .distiller(key)
+            .update(|distiller| *distiller = DistillerState::default())?;
         store
             .activity(key)
             .update(|activity| *activity = Activity::default())?;

@@ -82,10 +82,10 @@ fn clean_repository(env: &Environment, key: &str, machine: &dyn Machine) -> Resu
         learned.needs_cleaning = false;
         document.save(&learned)?;
     }
-    let document = env.store.distillery(key);
+    let document = env.store.distiller(key);
     if document.path.exists() {
-        document.update(|distillery| {
-            distillery
+        document.update(|distiller| {
+            distiller
                 .proposals
                 .retain(|proposal| proposal.is_harmless(machine))
         })?;

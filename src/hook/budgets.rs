@@ -14,7 +14,7 @@ use anyhow::Result;
 use std::path::Path;
 
 pub struct Charge {
-    /// Whose it is, on a tab.
+    /// Its line in the running costs.
     pub line: String,
     pub reach: Reach,
     pub request: Request,
@@ -68,7 +68,7 @@ impl Hook<'_> {
         self.sender.common.requests.iter().map(charge).collect()
     }
 
-    /// A failure is only logged: the shim reports them again, and the fold settles the tabs anyway.
+    /// A failure is only logged: the shim reports them again, and the fold settles the costs anyway.
     pub fn charge_reported(&mut self) {
         let charges = self.reported();
         if !charges.is_empty() {

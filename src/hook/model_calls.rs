@@ -18,14 +18,15 @@ impl Hook<'_> {
             return;
         }
         let now_ms = self.env.now_ms;
-        let document = self.env.store.distillery(&self.record.repository.key);
+        let document = self.env.store.distiller(&self.record.repository.key);
         let asks = &mut self.record.session.asks;
-        let handed = document.load_or_default().and_then(|distillery| {
-            match distillery.has_request(now_ms) {
-                true => document.update(|distillery| asks.for_distiller(distillery, now_ms)),
-                false => Ok(None),
-            }
-        });
+        let handed =
+            document
+                .load_or_default()
+                .and_then(|distiller| match distiller.has_request(now_ms) {
+                    true => document.update(|distiller| asks.for_distiller(distiller, now_ms)),
+                    false => Ok(None),
+                });
         if let Some(ask) = self.attempt("hook/distiller", handed).flatten() {
             self.reply.ask(ask, &self.resolved.settings);
         }
@@ -47,8 +48,8 @@ impl Hook<'_> {
             self.bill_own_call(billed.request(purpose, self.env.now_ms))?;
         }
         if purpose == Purpose::Distiller {
-            let document = self.env.store.distillery(&self.record.repository.key);
-            document.update(|distillery| distillery.take_answer(answer))?;
+            let document = self.env.store.distiller(&self.record.repository.key);
+            document.update(|distiller| distiller.take_answer(answer))?;
             self.fold = Some(None);
         }
         Ok(())
@@ -69,7 +70,7 @@ impl Hook<'_> {
             time_ms: 0,
         };
         let charge = Charge {
-            line: Bill::tab_key(id, true),
+            line: Bill::line_key(id, true),
             reach,
             request,
         };

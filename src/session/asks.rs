@@ -67,8 +67,8 @@ impl Asks {
         Some(ask)
     }
 
-    pub fn for_distiller(&mut self, distillery: &mut Distillery, now_ms: i64) -> Option<Ask> {
-        let queued = distillery
+    pub fn for_distiller(&mut self, distiller: &mut DistillerState, now_ms: i64) -> Option<Ask> {
+        let queued = distiller
             .queued
             .as_mut()
             .filter(|queued| queued.is_ready(now_ms))?;
@@ -139,14 +139,14 @@ impl Queued {
 
 /// A repository's dealings with the distiller.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Distillery {
+pub struct DistillerState {
     pub proposals: Vec<Proposal>,
     /// The end of the last session that it was asked about.
     pub asked_through_ms: i64,
     queued: Option<Queued>,
 }
 
-impl Distillery {
+impl DistillerState {
     pub fn has_request(&self, now_ms: i64) -> bool {
         self.queued
             .as_ref()

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::call::Reading;
 use crate::compaction::reminder::{self, Summarised};
-use crate::compaction::{Context, Moment};
+use crate::compaction::{Moment, SessionContext};
 use crate::config::{CompactAt, Loopguard};
 use crate::loopguard::{Envelope, Guard};
 use crate::microskills::Told;
@@ -21,7 +21,7 @@ pub struct Session {
     /// A subagent has none, so only the no-progress rules watch it.
     pub envelope: Option<Envelope>,
     pub tools: ToolPlan,
-    pub context: Context,
+    pub context: SessionContext,
     pub asks: Asks,
     pub waiting: Waiting,
     pub routing: Routing,

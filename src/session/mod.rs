@@ -19,7 +19,7 @@ mod seen;
 mod summary;
 mod tools;
 
-pub use asks::{Ask, Asks, Distillery};
+pub use asks::{Ask, Asks, DistillerState};
 pub use change::Change;
 pub use effect::{Decided, Effect, Hiding};
 pub use engine::Session;

@@ -3,10 +3,10 @@
 use super::{
     Activity, Bill, Budgeted, Host, KnownCheckout, Learned, SessionRecord, Stored, Unlearned,
 };
-use crate::budget::{Calendar, Tab};
+use crate::budget::{Calendar, RunningCosts};
 use crate::compaction::Habits;
 use crate::microskills::{NoMachine, clean_text};
-use crate::session::{Decisions, Distillery, MissingPrograms};
+use crate::session::{Decisions, DistillerState, MissingPrograms};
 use crate::usage::SLOT_MS;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, from_value, json};
@@ -25,7 +25,7 @@ in_first_format!(
     MissingPrograms,
     String,
     Calendar,
-    DayTab,
+    DayCosts,
     Host,
     Habits,
     Budgeted,
@@ -35,8 +35,9 @@ in_first_format!(
 
 /// What `Calendar` took the place of: all sessions' costs on one local day.
 #[derive(Serialize, Deserialize)]
-pub struct DayTab {
-    pub tab: Tab,
+pub struct DayCosts {
+    #[serde(rename = "tab")]
+    pub costs: RunningCosts,
 }
 
 impl Stored for Bill {
@@ -106,7 +107,7 @@ impl Stored for Learned {
     }
 }
 
-impl Stored for Distillery {
+impl Stored for DistillerState {
     const FORMAT: u64 = 2;
 
     fn upgrade(_format: u64, mut body: Value) -> serde_json::Result<Self> {

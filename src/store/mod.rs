@@ -14,7 +14,7 @@ mod upkeep;
 pub use checkout_file::CheckoutFile;
 pub use document::{Document, SET_ASIDE, Stored, format_of};
 pub use edited::EditedFile;
-pub use formats::{DayTab, name_models};
+pub use formats::{DayCosts, name_models};
 pub use records::{
     Activity, Bill, Budgeted, Changes, DatedChange, Host, KnownCheckout, Learned, SessionRecord,
     Unlearned,
@@ -27,7 +27,7 @@ use crate::budget::Calendar;
 use crate::call::{Digest, digest, safe};
 use crate::compaction::Habits;
 use crate::say;
-use crate::session::{Decisions, Distillery, MissingPrograms};
+use crate::session::{Decisions, DistillerState, MissingPrograms};
 use chrono::NaiveDate;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -86,7 +86,7 @@ impl Store {
         Document::derived(self.folder_of(repository).join("decisions.json")).with_synced_copy()
     }
 
-    pub fn distillery(&self, repository: &str) -> Document<Distillery> {
+    pub fn distiller(&self, repository: &str) -> Document<DistillerState> {
         Document::derived(self.folder_of(repository).join("distiller.json")).with_copy()
     }
 
@@ -163,7 +163,7 @@ impl Store {
             .collect()
     }
 
-    pub fn day_tab(&self, day: NaiveDate) -> Document<DayTab> {
+    pub fn day_costs(&self, day: NaiveDate) -> Document<DayCosts> {
         Document::derived(self.root.join("days").join(format!("{day}.json")))
     }
 

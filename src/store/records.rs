@@ -57,8 +57,8 @@ impl Bill {
         self.foreign_user.is_some()
     }
 
-    /// Its line in a budget's tab. `te`'s own calls are numbered apart from the log's records.
-    pub fn tab_key(session: &str, is_overhead: bool) -> String {
+    /// Its line in the running costs. `te`'s own calls are numbered apart from the log's records.
+    pub fn line_key(session: &str, is_overhead: bool) -> String {
         format!("{session}{}", if is_overhead { " te" } else { "" })
     }
 }

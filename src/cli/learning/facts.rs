@@ -67,9 +67,9 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             let (env, trees) = (&context.env, index.trees());
             let history = History::load(env, &fold::recent(&trees, &repository.key))?;
             let episodes = Episode::recent(history.episodes());
-            let distillery = env.store.distillery(&repository.key).load_or_default()?;
+            let distiller = env.store.distiller(&repository.key).load_or_default()?;
             let (window, prompt) =
-                fold::distiller_request(env, &repository, &episodes, &distillery)?;
+                fold::distiller_request(env, &repository, &episodes, &distiller)?;
             if !window.is_worth_sending() {
                 return context.done(&say!("facts-nothing-to-distill"));
             }

@@ -2,7 +2,7 @@
 
 use super::scope::Scope;
 use crate::config::{BYTES_PER_TOKEN, Settings, Toolprune};
-use crate::dsh::plugin::Standing;
+use crate::dsh::plugin::Installation;
 use crate::dsh::tools::describe;
 use crate::environment::{Environment, Memory};
 use crate::fold::Folded;
@@ -21,7 +21,7 @@ pub fn findings(scope: &Scope, env: &Environment, logs: &[Folded]) -> Vec<Advice
             .or_default()
             .push(log);
     }
-    let standing = env.dsh.standing();
+    let installation = env.dsh.installation();
     let mut advice = Vec::new();
     let mut unlimited = Vec::new();
     for (key, logs) in by_repository {
@@ -34,7 +34,7 @@ pub fn findings(scope: &Scope, env: &Environment, logs: &[Folded]) -> Vec<Advice
             continue;
         };
         advice.push(fix_failures(scope, &memory, &logs));
-        let obstacle = obstacle(standing, &settings);
+        let obstacle = obstacle(installation, &settings);
         advice.push(hide_servers(
             scope,
             &memory.known(&settings),
@@ -103,15 +103,15 @@ fn recurring_failures(scope: &Scope, memory: &Memory, logs: &[&Folded]) -> u64 {
     calls
 }
 
-fn obstacle(standing: Standing, settings: &Settings) -> Option<Obstacle> {
+fn obstacle(installation: Installation, settings: &Settings) -> Option<Obstacle> {
     let is_hiding_off = matches!(settings.toolprune, Toolprune::Off | Toolprune::Shadow);
-    match standing {
-        Standing::Absent => Some(Obstacle::NotInstalled),
-        Standing::Inert => Some(Obstacle::NotLoaded),
-        Standing::Loads if !settings.enabled => Some(Obstacle::Setting("enabled=on")),
-        Standing::Loads if settings.shadow => Some(Obstacle::Setting("shadow=off")),
-        Standing::Loads if is_hiding_off => Some(Obstacle::Setting("toolprune=auto")),
-        Standing::Loads => None,
+    match installation {
+        Installation::Absent => Some(Obstacle::NotInstalled),
+        Installation::Inert => Some(Obstacle::NotLoaded),
+        Installation::Loads if !settings.enabled => Some(Obstacle::Setting("enabled=on")),
+        Installation::Loads if settings.shadow => Some(Obstacle::Setting("shadow=off")),
+        Installation::Loads if is_hiding_off => Some(Obstacle::Setting("toolprune=auto")),
+        Installation::Loads => None,
     }
 }
 

@@ -14,7 +14,7 @@ use super::money::scope::{self, Entry, Scope};
 use super::output::when;
 use crate::call::digest;
 use crate::config::KEYS;
-use crate::dsh::plugin::Standing;
+use crate::dsh::plugin::Installation;
 use crate::environment::Environment;
 use crate::store::{Kept, Repository};
 use crate::trial::{Changes, Refusal, Spender, Tally, Trial};
@@ -124,7 +124,7 @@ fn start(words: &[String], context: &mut Context) -> Result<()> {
         running.trial = Some(trial.clone());
         Ok(())
     })?;
-    if env.dsh.standing() != Standing::Loads {
+    if env.dsh.installation() != Installation::Loads {
         context.out.warn([say!("trial-not-installed")]);
     }
     let place = match repository {

@@ -8,7 +8,7 @@ use crate::call::safe::printable;
 use crate::cli::context::Context;
 use crate::cli::output::Consent;
 use crate::config::{Amount, Money, Value};
-use crate::dsh::plugin::Standing;
+use crate::dsh::plugin::Installation;
 use crate::os::Interruption;
 use crate::store::file::Lock;
 use crate::store::{Kept, Repository};
@@ -81,7 +81,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let mut outcome = Ok(());
     if !plan.run.left().is_empty() {
         let dsh = which::which_global("dsh").with_context(|| say!("trial-no-dsh"))?;
-        let is_installed = context.env.dsh.standing() == Standing::Loads;
+        let is_installed = context.env.dsh.installation() == Installation::Loads;
         ensure!(is_installed, say!("trial-not-installed"));
         plan.check_budget()?;
         for line in plan.lines() {

@@ -25,7 +25,7 @@ pub struct Edit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum Installation {
     Absent,
     /// Its row is disabled, or a file that the row names is gone.
     Inert,
@@ -33,18 +33,18 @@ pub enum Standing {
 }
 
 impl Home {
-    pub fn standing(&self) -> Standing {
+    pub fn installation(&self) -> Installation {
         let packages = self.packages();
         if packages.iter().any(|(_, binary)| binary.exists()) {
-            return Standing::Loads;
+            return Installation::Loads;
         }
         let is_whole = |row: &Row| {
             self.path.join(&row.shim).exists() && self.binary_for(row.bin.as_ref()).is_some()
         };
         match self.installed_row().ok().flatten() {
-            None if packages.is_empty() => Standing::Absent,
-            Some(row) if is_whole(&row) && !self.is_row_disabled() => Standing::Loads,
-            _ => Standing::Inert,
+            None if packages.is_empty() => Installation::Absent,
+            Some(row) if is_whole(&row) && !self.is_row_disabled() => Installation::Loads,
+            _ => Installation::Inert,
         }
     }
 

@@ -6,7 +6,7 @@ use crate::cli::output::when;
 use crate::environment::Environment;
 use crate::fold::{self, Index};
 use crate::say;
-use crate::session::Distillery;
+use crate::session::DistillerState;
 use crate::store::file::{self, Durability};
 use crate::store::{Activity, Bill, Learned, SET_ASIDE, SessionRecord, Stored, age, format_of};
 use anyhow::Result;
@@ -165,7 +165,7 @@ fn newest_format(path: &Path) -> u64 {
         (Some("live"), _) => SessionRecord::FORMAT,
         (_, Some("fold-index.json")) => Index::FORMAT,
         (_, Some("knowledge.json")) => Learned::FORMAT,
-        (_, Some("distiller.json")) => Distillery::FORMAT,
+        (_, Some("distiller.json")) => DistillerState::FORMAT,
         (_, Some("activity.json")) => Activity::FORMAT,
         _ => 1,
     }

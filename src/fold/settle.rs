@@ -1,7 +1,7 @@
 //! Settles what budgets are held against with the ledger.
 
 use super::index::{Index, top_of};
-use crate::budget::{Calendar, KEPT_MS, Quarters, Reach, Tab};
+use crate::budget::{Calendar, KEPT_MS, Quarters, Reach, RunningCosts};
 use crate::environment::{Environment, local_day};
 use crate::store::{Bill, age};
 use crate::usage::{Prices, quarter_of};
@@ -22,10 +22,10 @@ fn quarters_of(bill: &Bill, prices: &Prices) -> Quarters {
     quarters
 }
 
-fn enter(tab: &mut Tab, bill: &Bill, is_overhead: bool, prices: &Prices) {
+fn enter(costs: &mut RunningCosts, bill: &Bill, is_overhead: bool, prices: &Prices) {
     let cost = quarters_of(bill, prices).into_values().sum();
-    tab.settle(
-        &Bill::tab_key(&bill.session, is_overhead),
+    costs.settle(
+        &Bill::line_key(&bill.session, is_overhead),
         Reach::of(&bill.spending),
         cost,
     );
@@ -35,11 +35,11 @@ fn enter(tab: &mut Tab, bill: &Bill, is_overhead: bool, prices: &Prices) {
 pub fn settle_session(
     env: &Environment,
     session: &str,
-    tab: &mut Tab,
+    costs: &mut RunningCosts,
     prices: &Prices,
 ) -> Result<()> {
     if let Some(bill) = env.store.overhead(session).load()? {
-        enter(tab, &bill, true, prices);
+        enter(costs, &bill, true, prices);
     }
     // A new session is spared reading the index.
     if !env.store.bill(session).path.exists() {
@@ -53,7 +53,7 @@ pub fn settle_session(
         .filter(|id| top_of(id, &parents) == session);
     for id in subagents.chain([session]) {
         if let Some(bill) = env.store.bill(id).load()? {
-            enter(tab, &bill, false, prices);
+            enter(costs, &bill, false, prices);
         }
     }
     Ok(())
@@ -78,7 +78,7 @@ fn recent_bills(env: &Environment, prices: &Prices) -> Result<Billed> {
         let Some(bill) = document.load_unless_damaged()? else {
             return Ok(None);
         };
-        let key = Bill::tab_key(&bill.session, *is_overhead);
+        let key = Bill::line_key(&bill.session, *is_overhead);
         Ok(Some((
             key,
             Reach::of(&bill.spending),
@@ -90,10 +90,10 @@ fn recent_bills(env: &Environment, prices: &Prices) -> Result<Billed> {
 
 fn take_in(env: &Environment, calendar: &mut Calendar, bills: Billed, prices: &Prices) {
     if calendar.settled_at.is_none()
-        && let Ok(Some(day)) = env.store.day_tab(local_day(env.now_ms)).load()
+        && let Ok(Some(day)) = env.store.day_costs(local_day(env.now_ms)).load()
     {
         // On the day of an upgrade, this may hold requests that no log shows yet.
-        for (session, reach, cost) in day.tab.lines() {
+        for (session, reach, cost) in day.costs.lines() {
             calendar.charge(session, reach, env.today().start, cost);
         }
     }

@@ -45,9 +45,9 @@ struct Line {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tab(BTreeMap<String, Line>);
+pub struct RunningCosts(BTreeMap<String, Line>);
 
-impl Tab {
+impl RunningCosts {
     /// A request may be reported more than once. Gives whether this was the first time.
     pub fn charge(&mut self, session: &str, reach: Reach, cost: Cost) -> bool {
         let line = self.0.entry(session.to_owned()).or_default();
