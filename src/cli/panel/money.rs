@@ -1,0 +1,77 @@
+//! The tab's figures, which are those of `te usage` and `te why`.
+
+use crate::cli::money::analysis::Analysis;
+use crate::cli::money::figures::percent;
+use crate::cli::money::scope::Scope;
+use crate::cli::money::why::{self, cause_name, part_name};
+use crate::say;
+use crate::usage::split::Split;
+use crate::usage::{Meter, Totals, short_count};
+use serde_json::{Value, json};
+use std::ops::Range;
+
+pub fn totals_in(period: Range<i64>, scope: &Scope) -> Totals {
+    let slots = scope.slots().map(|(.., slot)| slot);
+    Totals::of(
+        slots.filter(|slot| period.contains(&slot.time_ms)),
+        &scope.prices,
+    )
+}
+
+pub fn figure(label: String, totals: &Totals, scope: &Scope) -> Value {
+    json!({
+        "label": label,
+        "cost": scope.total_cost(totals),
+        "detail": say!("panel-requests", count = totals.requests),
+        "usage": totals.to_json(),
+    })
+}
+
+pub fn splits(analysis: &Analysis, scope: &Scope) -> Vec<Value> {
+    let describe = |(title, split): (String, &Split)| {
+        let whole = split.whole();
+        let part = |part| {
+            let amount = split.get(part);
+            let share = amount.share_of(&whole);
+            let figure = if whole.cost.usd > 0.0 {
+                scope.price_of(&amount)
+            } else {
+                short_count(amount.tokens)
+            };
+            json!({ "name": part_name(part), "figure": figure, "share": share, "percent": percent(share) })
+        };
+        json!({ "title": title, "parts": split.parts().map(part).collect::<Vec<_>>() })
+    };
+    why::splits(analysis).into_iter().map(describe).collect()
+}
+
+/// `None` until there are two requests to draw a line between.
+pub fn curve(meter: &Meter) -> Option<Value> {
+    if meter.curve.len() < 2 {
+        return None;
+    }
+    let mark = |kind: &str, request: u64, what: String| {
+        let text = say!("panel-mark", number = request + 1, what = what);
+        json!({ "kind": kind, "request": request, "text": text })
+    };
+    let mut marks = Vec::new();
+    for miss in &meter.misses {
+        let what = say!("mark-miss-cause", cause = cause_name(miss.cause));
+        marks.push(mark("miss", miss.request, what));
+    }
+    for request in &meter.compactions {
+        marks.push(mark("compaction", *request, say!("mark-compaction")));
+    }
+    for request in &meter.nudges {
+        marks.push(mark("nudge", *request, say!("mark-nudge")));
+    }
+    marks.sort_by_key(|mark| mark["request"].as_u64());
+    Some(json!({
+        "title": say!("panel-curve"),
+        "points": meter.curve,
+        "requests": meter.requests,
+        "largest": meter.largest_context,
+        "caption": say!("panel-curve-caption", count = meter.requests, tokens = short_count(meter.largest_context as f64)),
+        "marks": marks,
+    }))
+}
