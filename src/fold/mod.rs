@@ -1,7 +1,9 @@
 //! Logs to summaries to knowledge. Folding twice, late, in pieces or after a crash is all this one path.
 
 mod bills;
+mod exports;
 mod find;
+mod foreign;
 mod index;
 mod learn;
 mod log;
@@ -11,6 +13,8 @@ mod tabs;
 mod upgrade;
 
 pub use bills::Ledger;
+pub use exports::Exports;
+pub use foreign::mark_foreign;
 pub use index::{Entry, Index, Tree};
 pub use learn::{History, distiller_request, recent};
 pub use log::{Folded, load};
@@ -224,7 +228,7 @@ impl Fold {
                     ..folded.entry(stamp)
                 };
                 read.repository = Some(folded.repository);
-                read.bill = bill;
+                read.bill = bill.map(|bill| *bill);
             }
             Outcome::Unreadable(gap) => read.entry.gaps = vec![gap],
             Outcome::Empty => {}
@@ -260,11 +264,7 @@ impl Fold {
             .values()
             .map(|repository| (repository, learn::recent(&trees, &repository.key)))
             .collect();
-        let relearn = |(repository, trees): &(&Repository, Vec<&Tree>)| {
-            learn::relearn(env, repository, trees).err()
-        };
-        self.failures
-            .par_extend(recent.par_iter().filter_map(relearn));
+        self.failures.extend(learn::relearn_all(env, &recent));
         let in_use: HashSet<&Path> = recent
             .iter()
             .flat_map(|(_, trees)| trees)
