@@ -10,9 +10,12 @@ Reflect.get(window, '__ModuleLoader__').load({
     // Installed both as a row and as a package, only one copy acts.
     const CLAIM = Symbol.for('te.panel')
 
+    // The status item takes a line of its own, and DSH's items still share theirs.
     const STYLE = `
       [data-composer-dock]:has(.te-status) { flex-wrap: wrap; row-gap: 0 }
-      .te-status { display: inline-flex; flex-wrap: wrap; justify-content: center; gap: 0 12px; padding: 1px 8px;
+      [data-composer-dock]:has(.te-status) > [data-slot] > :not(.te-status) { flex: 1 1 0; max-width: max-content }
+      .te-status { order: 1; flex: 0 0 100%; box-sizing: border-box; display: flex; flex-wrap: wrap;
+        justify-content: center; gap: 0 12px; padding: 1px 8px;
         font-size: 12px; line-height: 20px; color: var(--dsw-alias-label-tertiary); font-variant-numeric: tabular-nums }
       .te-status span { white-space: nowrap }
       .te-status [data-name=cost] { color: var(--dsw-alias-label-primary) }
@@ -25,10 +28,10 @@ Reflect.get(window, '__ModuleLoader__').load({
       .te-tab small, .te-tab dt, .te-note { font-size: 12px; color: var(--dsw-alias-label-secondary) }
       .te-tab small { display: block }
       .te-tab code { font-family: var(--dsw-font-mono, monospace); font-size: 12px }
-      .te-figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(92px, 1fr)); gap: 8px; margin: 0 0 8px }
-      .te-figures div { padding: 10px 12px; border: 1px solid var(--line); border-radius: 10px }
+      .te-figures { display: flex; flex-wrap: wrap; gap: 8px; margin: 0 0 8px }
+      .te-figures div { flex: 1 1 96px; padding: 10px 12px; border: 1px solid var(--line); border-radius: 10px }
       .te-figures b { font-size: 18px; line-height: 28px; font-weight: 600 }
-      .te-part { display: grid; grid-template-columns: minmax(0, 8em) 1fr 5.5em 3em; gap: 8px; align-items: center }
+      .te-part { display: grid; grid-template-columns: minmax(0, 8em) 1fr 4.5em 2.5em; gap: 8px; align-items: center }
       .te-part i { height: 8px; min-width: 2px; border-radius: 4px; background: var(--accent) }
       .te-part i ~ span { text-align: right }
       .te-tab svg { display: block; width: 100%; height: 110px; overflow: visible; border-bottom: 1px solid var(--line) }
@@ -42,7 +45,7 @@ Reflect.get(window, '__ModuleLoader__').load({
       .te-nudge { color: var(--dsw-alias-state-warn-primary, #d80) }
       .te-tab .te-row { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 8px; padding: 6px 0;
         border-top: 1px solid var(--line) }
-      .te-row > :first-child { flex: 1 1 9em; min-width: 0 }
+      .te-row > :first-child { flex: 1 1 6em; min-width: 0 }
       .te-row > .te-answer { flex-basis: 100%; white-space: pre-line }
       .te-answer:empty { position: absolute }
       .te-tab button, .te-tab input[type=text] { box-sizing: border-box; min-height: 28px; padding: 2px 10px; font: inherit;

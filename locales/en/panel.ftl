@@ -35,9 +35,9 @@ panel-requests = { $count } { $count ->
         [one] request
        *[other] requests
     }
-panel-curve = Context size by request
-panel-curve-caption = { $count } requests; the largest had { $tokens } tokens
-panel-mark = Request { $number }: { $what }
+panel-curve = Context size by step
+panel-curve-caption = { $count } steps; the largest had { $tokens } tokens
+panel-mark = Step { $number }: { $what }
 panel-changes = What te told the model, and changed, in this session
 panel-no-changes = Nothing.
 panel-facts = Facts for new sessions in { $repository }

@@ -217,6 +217,7 @@ fn what_programs_and_the_model_read_is_the_same_in_either_language() {
         ];
         let mut all: Vec<String> = commands.map(|name| world.json(&[name]).to_string()).into();
         all.push(world.ok(&["usage", "--csv", "--by", "model"]));
+        all.push(world.ok(&["export"]));
         all.push(world.facts());
         all.retain(|text| !text.contains("\"language\""));
         all

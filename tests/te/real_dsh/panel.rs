@@ -125,7 +125,7 @@ fn the_panel_follows_the_cost_and_its_buttons_work() {
     browser.see(&format!(
         ".te-figures div:has-text('This session') b:text-is('{after}')"
     ));
-    browser.see("section:has(polyline) :text('7 requests; the largest')");
+    browser.see("section:has(polyline) :text('7 steps; the largest')");
     browser.order(json!([
         "press",
         "role=button[name=/^Forget: .sitegen/]",
@@ -195,6 +195,8 @@ fn it_speaks_the_windows_language_fits_a_phone_and_keeps_names_as_text() {
         .every((one) => one.getBoundingClientRect().right <= innerWidth)";
     window.browser.order(json!(["until", fits]));
 
+    // A rewritten request is sent by the driver, with its cookies.
+    window.browser.order(json!(["rewrite", "nothing", "", ""]));
     let status = |request: &str, credentials: &str| {
         let body = json!({ "request": request }).to_string();
         let options = json!({ "method": "POST", "body": body, "credentials": credentials });
