@@ -4,6 +4,7 @@ import { isOwnCollection } from './assembly.mjs'
 import { attempt, attemptNow } from './attempt.mjs'
 import { findBinary } from './binary.mjs'
 import { Headless } from './headless.mjs'
+import { Panel } from './panel.mjs'
 import { Person } from './person.mjs'
 import { Runner } from './runner.mjs'
 import { Session } from './session.mjs'
@@ -21,9 +22,10 @@ const CLAIM = Symbol.for('te.shim')
  */
 export function apply(ctx, config) {
   if (Reflect.get(globalThis, CLAIM)) return
+  const panel = new Panel()
   const runner = new Runner(
     () => findBinary(config),
-    () => usersVariables(ctx),
+    () => ({ ...usersVariables(ctx), TE_WINDOW_LANGUAGE: panel.language }),
   )
   const closing = new AbortController()
   /** @type {Set<Promise<unknown>>} */
@@ -32,7 +34,10 @@ export function apply(ctx, config) {
   const host = {
     ctx,
     runner,
-    person: new Person(ctx, runner, (agent) => host.sessions.get(agent.session.header.id)?.stream.wake()),
+    person: new Person(ctx, runner, (agent) => {
+      panel.forgetViews()
+      host.sessions.get(agent.session.header.id)?.stream.wake()
+    }),
     headless: new Headless(ctx),
     sessions: new Map(),
     saidMissing: false,
@@ -45,6 +50,7 @@ export function apply(ctx, config) {
   }
   Reflect.set(globalThis, CLAIM, true)
   listen(host)
+  attemptNow(() => panel.serve(host))
   ctx.effect(() => async () => {
     Reflect.set(globalThis, CLAIM, false)
     closing.abort()

@@ -28,7 +28,7 @@ export const WORDS = {
  * @param {Message} message
  */
 export function say(variables, message) {
-  const chosen = variables.TE_LANGUAGE?.replace(/^auto$/i, '')
+  const chosen = variables.TE_LANGUAGE?.replace(/^auto$/i, '') || variables.TE_WINDOW_LANGUAGE
   const language = chosen || variables.LC_ALL || variables.LANG || Intl.DateTimeFormat().resolvedOptions().locale
   return WORDS[/^zh/i.test(language) ? 'zh' : 'en'][message]
 }

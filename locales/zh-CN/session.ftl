@@ -4,7 +4,7 @@ who-subagent = 子智能体
 tools-hidden = 这里的新会话将不再携带 { $what }。模型可以随时要回；原因见 `{ $te } tools`。
 nudged = 已提醒{ $who }换个思路：{ $reason }。
 still-looping = { $who }在提醒后似乎仍在原地打转：{ $reason }。除非你停止它，否则会继续运行。
-rounds-idle = 这个目标或定时任务可能在原地打转：{ $reason }。每一轮都会计费，除非你停止它，否则会继续运行。
+rounds-idle = 这个目标或自动化任务可能在原地打转：{ $reason }。每一轮都会计费，除非你停止它，否则会继续运行。
 compacting = 正在压缩{ $who }较早的上下文，因为每次请求都要重读 { $tokens } token。最近 { $steps } 步原样保留，其余内容模型可以随时找回。
 compacting-all = 正在压缩{ $who }的上下文，它已达到 { $tokens } token。
 compacting-first-time = { $text } 如需关闭：`{ $te } config set --global compact_at=off`。

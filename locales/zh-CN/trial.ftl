@@ -71,7 +71,7 @@ tasks-same-name = 已有另一个任务名为 { $name }
 tasks-control = 这条命令含有控制字符；带反斜杠的命令请放在 '单引号' 中
 
 trial-needs-terminal = 该命令需要确认且耗时较长，请在终端运行
-trial-te-is-off = te 在这里已关闭或处于影子模式，两组将没有区别；可用 `{ $te } config show` 查看是在哪里设置的
+trial-te-is-off = te 在这里已关闭或仅记录，两组将没有区别；可用 `{ $te } config show` 查看是在哪里设置的
 trial-run-busy = 另一个 `{ $te } trial run` 正在运行
 trial-no-dsh = PATH 中没有 dsh
 trial-no-git = PATH 中没有 git

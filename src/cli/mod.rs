@@ -7,6 +7,7 @@ mod learning;
 mod money;
 mod next_session;
 mod output;
+mod panel;
 mod setup;
 mod slash;
 mod status;
@@ -126,6 +127,9 @@ enum Command {
     /// Answer `/te` in DSH
     #[command(hide = true)]
     Slash(slash::Args),
+    /// Answer the panel in DSH's window
+    #[command(hide = true)]
+    Panel(panel::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -145,7 +149,10 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
     let command = match cli.command {
         Some(Command::Slash(args)) if session.is_none() => return slash::run(&args, cli.cwd, out),
-        Some(Command::Hook | Command::Slash(_)) => bail!(crate::say!("command-for-dsh")),
+        Some(Command::Panel(args)) if session.is_none() => return panel::run(&args, cli.cwd, out),
+        Some(Command::Hook | Command::Slash(_) | Command::Panel(_)) => {
+            bail!(crate::say!("command-for-dsh"))
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "te", &mut script);

@@ -4,6 +4,7 @@ use super::compactions::Compactions;
 use super::context::Context;
 use super::money::scope::{self, Scope};
 use super::output::when;
+use crate::fold::Index;
 use crate::say;
 use crate::session::Change;
 use crate::store::DatedChange;
@@ -21,17 +22,7 @@ pub fn show(context: &mut Context) -> Result<()> {
     let totals = scope.totals();
     let compactions = Compactions::of(&scope, &context.env, None);
     let changes = changes(id, context)?;
-    let entry = scope
-        .index
-        .logs
-        .values()
-        .find(|entry| entry.session == id && !entry.is_gone);
-    let was_missed = |done: &DatedChange| {
-        let verdict = entry
-            .zip(done.change.checked_as())
-            .and_then(|(entry, mechanism)| entry.seen.get(&mechanism));
-        verdict == Some(&false)
-    };
+    let was_missed = |done: &DatedChange| was_missed(done, id, &scope.index);
     let out = &mut *context.out;
     if context.json {
         let as_json = |done: &DatedChange| {
@@ -91,6 +82,16 @@ pub fn show(context: &mut Context) -> Result<()> {
     }
     out.line(say!("session-more"));
     Ok(())
+}
+
+/// Whether the session's log shows that it did not happen.
+pub fn was_missed(done: &DatedChange, id: &str, index: &Index) -> bool {
+    let mut logs = index.logs.values();
+    let entry = logs.find(|entry| entry.session == id && !entry.is_gone);
+    let verdict = entry
+        .zip(done.change.checked_as())
+        .and_then(|(entry, mechanism)| entry.seen.get(&mechanism));
+    verdict == Some(&false)
 }
 
 /// Oldest first. Its subagents' loops are only in the repository's list.

@@ -7,6 +7,8 @@ macro_rules! embedded {
 /// The entry point is last, so DSH never finds it before the files that it imports.
 pub const FILES: &[(&str, &str)] = embedded!(
     "hooks.json",
+    "package.json",
+    "client.js",
     "assembly.mjs",
     "attempt.mjs",
     "binary.mjs",
@@ -16,6 +18,7 @@ pub const FILES: &[(&str, &str)] = embedded!(
     "headless.mjs",
     "history.mjs",
     "model.mjs",
+    "panel.mjs",
     "person.mjs",
     "recall.mjs",
     "repetition.mjs",

@@ -14,6 +14,7 @@ mod languages;
 mod layout;
 mod manual;
 mod model_answers;
+mod panel;
 mod prices;
 mod reading;
 mod real_dsh;

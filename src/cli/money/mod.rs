@@ -1,11 +1,11 @@
 //! The commands about what was spent.
 
 mod advice;
-mod analysis;
+pub mod analysis;
 mod days;
 pub mod document;
 pub mod export;
-mod figures;
+pub mod figures;
 mod findings;
 pub mod prices;
 pub mod report;

@@ -1,6 +1,7 @@
 //! The shim on disk. Each version's files have a folder of their own, and a one-line entry point names the folder.
 //! That line is written last, so DSH finds a whole set wherever an install is cut short.
 
+use super::PACKAGE;
 use crate::call::digest;
 use crate::dsh::shim::FILES;
 use crate::store::file::{self, Durability, TEMPORARY_PREFIX};
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 const ENTRY: &str = "shim.mjs";
 /// DSH looks for this beside the entry point.
 const MANIFEST: &str = "package.json";
+const CLIENT: &str = "client.js";
 /// What 0.1.0 put beside the entry point.
 const LOOSE_FILES: [&str; 6] = [
     "hooks.json",
@@ -102,14 +104,26 @@ fn layout(files: &[(&str, &str)]) -> Vec<(String, String)> {
     let set = set_name(files);
     let mut layout: Vec<(String, String)> = files
         .iter()
-        .map(|(name, text)| (format!("{set}/{name}"), (*text).to_owned()))
+        .map(|(name, text)| (format!("{set}/{name}"), renamed(name, text)))
         .collect();
     if let Some((_, manifest)) = files.iter().find(|(name, _)| *name == MANIFEST) {
-        layout.push((MANIFEST.to_owned(), pointing_into(&set, manifest)));
+        layout.push((
+            MANIFEST.to_owned(),
+            pointing_into(&set, &renamed(MANIFEST, manifest)),
+        ));
     }
     let entry = format!("export * from './{set}/{ENTRY}'\n");
     layout.push((ENTRY.to_owned(), entry));
     layout
+}
+
+/// DSH's window does not start if two plugins have one name, and the package may be installed as well.
+fn renamed(name: &str, text: &str) -> String {
+    if [MANIFEST, CLIENT].contains(&name) {
+        text.replacen(PACKAGE, &format!("{PACKAGE}-installed"), 1)
+    } else {
+        text.to_owned()
+    }
 }
 
 /// The manifest as it reads from one folder further up.

@@ -23,6 +23,8 @@ mod offpeak;
 #[cfg(unix)]
 mod packages;
 #[cfg(unix)]
+mod panel;
+#[cfg(unix)]
 mod reasoning;
 #[cfg(unix)]
 mod stalls;

@@ -411,6 +411,18 @@ impl Web<'_> {
         })
     }
 
+    /// With the token that logs a browser in. Ask before any order, which would read past it.
+    pub fn address(&mut self) -> String {
+        let mut lines = (&mut self.answers).lines().map(Result::unwrap);
+        let line = lines
+            .find(|line| line.contains("http://127.0.0.1"))
+            .unwrap();
+        let address = line
+            .split_whitespace()
+            .find(|word| word.starts_with("http"));
+        address.unwrap().to_owned()
+    }
+
     pub fn open(&mut self, preset: Option<&str>) -> String {
         self.order(json!({ "name": "open", "preset": preset }))
             .as_str()

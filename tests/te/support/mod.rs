@@ -1,6 +1,8 @@
 //! Shared by the tests, the demo and the benchmark, each of which uses only a part.
 #![allow(dead_code, unused_imports)]
 
+#[cfg(unix)]
+pub mod browser;
 pub mod dsh;
 pub mod log;
 pub mod model;
