@@ -90,7 +90,7 @@ settings! {
     subagent_model: Option<String> = "off", "The model of new subagents, from their parent's provider.";
     offpeak: Offpeak = "off", "Whether headless, scheduled and goal turns wait until peak hours end.";
     summary: Summary = "auto", "End a headless run with its cost on stderr. Auto does so where CI is set.";
-    language: Language = "auto", "The language of what you read. Auto follows the system.";
+    language: Language = "auto", "The language of what you read. Auto follows the system, or DSH's window.";
 }
 
 /// Settings that make sense only for all repositories at once.

@@ -351,9 +351,7 @@ fn what_could_not_be_read_stands_beside_every_total_and_is_never_zero() {
         assert!(!said.contains("$0.00"), "{said}");
     }
     for command in ["usage", "why", "report"] {
-        assert_eq!(
-            world.json(&[command])["unread"].as_array().unwrap().len(),
-            1
-        );
+        let unread = world.json(&[command])["unread"].to_string();
+        assert!(unread.contains("Some spending is left out"), "{unread}");
     }
 }
