@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = ReadOptions {
         place: &Default::default(),
         machine: &te::microskills::NoMachine,
-prices: &te::usage::Prices::built_in(),
+        prices: &te::usage::Prices::built_in(),
         unlearned_until_ms: 0,
     };
     for log in [bytes, &framed] {

@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 arguments: line.into(),
                 exact: 0,
                 output: output.into(),
-images: None,
+                images: None,
                 status: Status::Exited(if output.is_empty() { 0 } else { 127 }),
                 step: None,
                 directory: place.root.clone(),
@@ -34,6 +34,7 @@ images: None,
         notes
             .outcomes
             .iter()
-            .all(|line| line.is_ascii() && !line.replace("$env:", "").contains(['{', '`', '\n', '$']))
+            .all(|line| line.is_ascii()
+                && !line.replace("$env:", "").contains(['{', '`', '\n', '$']))
     );
 });

@@ -2,8 +2,9 @@
 
 use super::{FACT, give_history};
 use crate::support::browser::Browser;
-use crate::support::dsh::{Dsh, Web, busy, checkout};
+use crate::support::dsh::{Dsh, busy, checkout};
 use crate::support::model::{Kind, bash, say};
+use crate::support::web::Web;
 use crate::support::world::{files_in, write};
 use serde_json::json;
 use std::fs;

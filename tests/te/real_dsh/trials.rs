@@ -1,8 +1,9 @@
 //! Effort, model and arms, as the requests show them.
 
 use super::{FACT, give_history};
-use crate::support::dsh::{Dsh, Web, assert_only_appends, looping};
+use crate::support::dsh::{Dsh, assert_only_appends, looping};
 use crate::support::model::{Request, Step, bash, call};
+use crate::support::web::Web;
 use crate::trials::ids_in;
 use regex::Regex;
 use serde_json::json;

@@ -3,15 +3,14 @@
 use super::model::{Kind, Model, Request, Step, bash, call};
 use super::world::{World, feed, script, text, write};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn support_file(name: &str) -> PathBuf {
+pub(super) fn support_file(name: &str) -> PathBuf {
     checkout().join("tests/te/support").join(name)
 }
 
@@ -329,30 +328,10 @@ impl Dsh {
         }
     }
 
-    fn requests_during(&self, work: impl FnOnce()) -> Vec<Request> {
+    pub(super) fn requests_during(&self, work: impl FnOnce()) -> Vec<Request> {
         let before = self.model.of_kind(Kind::Agent).len();
         work();
         self.model.of_kind(Kind::Agent).split_off(before)
-    }
-
-    pub fn web(&self) -> Web<'_> {
-        let mut command = self.command(
-            "web",
-            &[json!({ "insert": [{ "id": "driver", "name": support_file("web-driver.mjs") }] })],
-        );
-        command
-            .args(["--no-open", "--host", "127.0.0.1", "--port", "0"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let mut child = command
-            .stderr(std::fs::File::create(self.world.root.join("web.log")).unwrap())
-            .spawn()
-            .unwrap();
-        Web {
-            dsh: self,
-            answers: BufReader::new(child.stdout.take().unwrap()),
-            child,
-        }
     }
 
     /// Requests, misses, hits and output, as `te usage` has them.
@@ -388,109 +367,6 @@ impl Started {
                 .success()
         );
         self.child.wait().unwrap();
-    }
-}
-
-pub struct Web<'a> {
-    dsh: &'a Dsh,
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl Web<'_> {
-    pub fn order(&mut self, order: Value) -> Value {
-        writeln!(self.child.stdin.as_ref().unwrap(), "{order}").unwrap();
-        let answer = (&mut self.answers)
-            .lines()
-            .find_map(|line| serde_json::from_str(line.unwrap().strip_prefix("answer ")?).ok());
-        answer.unwrap_or_else(|| {
-            panic!(
-                "{order}: {}",
-                std::fs::read_to_string(self.dsh.world.root.join("web.log")).unwrap()
-            )
-        })
-    }
-
-    /// With the token that logs a browser in. Ask before any order, which would read past it.
-    pub fn address(&mut self) -> String {
-        let mut lines = (&mut self.answers).lines().map(Result::unwrap);
-        let line = lines
-            .find(|line| line.contains("http://127.0.0.1"))
-            .unwrap();
-        let address = line
-            .split_whitespace()
-            .find(|word| word.starts_with("http"));
-        address.unwrap().to_owned()
-    }
-
-    pub fn open(&mut self, preset: Option<&str>) -> String {
-        self.order(json!({ "name": "open", "preset": preset }))
-            .as_str()
-            .unwrap()
-            .to_owned()
-    }
-
-    pub fn fork(&mut self, session: &str) -> String {
-        self.order(json!({ "name": "fork", "session": session }))
-            .as_str()
-            .unwrap()
-            .to_owned()
-    }
-
-    pub fn select(&mut self, session: &str, preset: &str) {
-        self.order(json!({ "name": "select", "session": session, "preset": preset }));
-    }
-
-    pub fn prompt(
-        &mut self,
-        session: &str,
-        prompt: &str,
-        steps: impl IntoIterator<Item = Step>,
-    ) -> Vec<Request> {
-        self.turn("prompt", session, prompt, steps)
-    }
-
-    pub fn remind(
-        &mut self,
-        session: &str,
-        text: &str,
-        steps: impl IntoIterator<Item = Step>,
-    ) -> Vec<Request> {
-        self.turn("remind", session, text, steps)
-    }
-
-    fn turn(
-        &mut self,
-        order: &str,
-        session: &str,
-        prompt: &str,
-        steps: impl IntoIterator<Item = Step>,
-    ) -> Vec<Request> {
-        let dsh = self.dsh;
-        dsh.model.script(prompt, steps);
-        dsh.requests_during(|| {
-            drop(self.order(json!({ "name": order, "session": session, "text": prompt })))
-        })
-    }
-
-    /// The text of a slash command that must succeed.
-    pub fn command(&mut self, session: &str, line: &str) -> String {
-        let result = self.order(json!({ "name": "command", "session": session, "text": line }));
-        assert_eq!(result["kind"], "success", "{line}: {result}");
-        result["text"].as_str().unwrap_or_default().to_owned()
-    }
-
-    /// What commands have put into any chat since the last look.
-    pub fn printed(&mut self) -> Vec<String> {
-        serde_json::from_value(self.order(json!({ "name": "printed" }))).unwrap()
-    }
-}
-
-impl Drop for Web<'_> {
-    fn drop(&mut self) {
-        drop(self.child.stdin.take());
-        let _ = self.child.wait();
-        self.dsh.world.settle();
     }
 }
 

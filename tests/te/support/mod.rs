@@ -7,6 +7,8 @@ pub mod dsh;
 pub mod log;
 pub mod model;
 pub mod oracle;
+mod request;
+pub mod web;
 pub mod world;
 
 pub use log::{Log, Use, edit, missing, pwsh, read, refused, sh, tool};
