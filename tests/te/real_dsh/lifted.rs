@@ -1,9 +1,10 @@
 //! The ways in which a budget could be lifted without a word. In each, it holds and the person is told.
 
 use super::budgets::sent_past;
+use crate::support::HOUR_MS;
 use crate::support::dsh::{Dsh, Run, busy};
 use crate::support::model::Kind;
-use crate::support::world::{files_in, script, write};
+use crate::support::world::{files_in, now_ms, script, write};
 use std::fs;
 
 const LIMIT: f64 = 0.03;
@@ -130,10 +131,13 @@ fn with_a_future_price_under_an_alias() {
 #[test]
 fn after_a_change_of_time_zone() {
     let mut dsh = with_budget("budget_day");
-    dsh.world.set("TZ", "Pacific/Kiritimati");
-    assert_held(&dsh, &work(&dsh));
-    dsh.world.set("TZ", "Etc/GMT+12");
-    assert_held(&dsh, &work(&dsh));
+    // Two zones a whole day apart, in neither of which it is near midnight.
+    let hour = now_ms() / HOUR_MS % 24;
+    let ahead = (36 - hour) % 24;
+    for hours_behind in [-ahead.max(1), 24 - ahead.max(1)] {
+        dsh.world.set("TZ", &format!("ZONE{hours_behind:+}"));
+        assert_held(&dsh, &work(&dsh));
+    }
 }
 
 #[test]
