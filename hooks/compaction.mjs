@@ -1,7 +1,7 @@
 // Has DSH compact a session, and describes what a summary took away. te never writes the history itself.
 import { attemptNow } from './attempt.mjs'
 import { compactionOf } from './features.mjs'
-import { summarisedRecords, surfaceOf, textsOf } from './history.mjs'
+import { firstOwnRecord, summarisedRecords, surfaceOf, textsOf } from './history.mjs'
 import { asCount } from './reply.mjs'
 
 /** @typedef {import('./history.mjs').LogRecord} LogRecord */
@@ -51,12 +51,26 @@ function fitting(items) {
 }
 
 /**
+ * Each kind has its own room, so that DSH's long notes crowd out no prompt, and edits no answer.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => unknown} kindOf
+ */
+function fittingByKind(items, kindOf) {
+  const kinds = [...new Set(items.map(kindOf))]
+  const kept = new Set(kinds.flatMap((kind) => fitting(items.filter((item) => kindOf(item) === kind))))
+  return items.filter((item) => kept.has(item))
+}
+
+/**
  * @param {any} block
  * @returns {object} A call's arguments, with no whole files in them.
  */
 function argumentsOf(block) {
-  const clip = (/** @type {string} */ key, /** @type {unknown} */ value) =>
-    typeof value === 'string' && !['input', 'code'].includes(key) ? value.slice(0, 2000) : value
+  const clip = (/** @type {string} */ _, /** @type {unknown} */ value) => {
+    if (typeof value !== 'string') return value
+    return block.name === 'apply_patch' ? value.match(/^\*\*\* .*/gm)?.join('\n') : value.slice(0, 2000)
+  }
   const text = typeof block.arguments === 'string' ? block.arguments : JSON.stringify(block.arguments)
   return attemptNow(() => JSON.parse(text, clip)) ?? {}
 }
@@ -81,16 +95,18 @@ function nestedCalls(session, from, to) {
  * @param {any} session
  */
 export function describeSummarised(session) {
-  /** @type {{ id: number, kind: string, sender?: string, name?: string, text: string, is_cut: boolean }[]} */
+  /** @type {{ id: number, kind: string, sender?: string, name?: string, text: string, is_cut: boolean, is_inherited: boolean }[]} */
   const messages = []
   const calls = []
   /** @type {Map<string, { block: any, seq: number }>} */
   const open = new Map()
+  const ownFrom = firstOwnRecord(session)
   for (const { type, seq: id, data } of summarisedRecords(session)) {
     if (type === 'user/message') {
       const text = textsOf(data.content).join('\n')
       const { kind, senderSessionId: sender, name } = data.source ?? {}
-      messages.push({ id, kind, sender, name, text: clipped(text), is_cut: text.length > LONGEST_TEXT })
+      const marks = { is_cut: text.length > LONGEST_TEXT, is_inherited: id < ownFrom }
+      messages.push({ id, kind, sender, name, text: clipped(text), ...marks })
     } else if (type === 'assistant/message') {
       for (const block of data.message.content) open.set(block.id, { block, seq: id })
     } else if (type === 'tool/result') {
@@ -110,8 +126,8 @@ export function describeSummarised(session) {
       }
     }
   }
-  // Each kind of message has its own room, so that DSH's long notes crowd out no prompt.
-  const kinds = [...new Set(messages.map(({ kind }) => kind))]
-  const kept = kinds.flatMap((kind) => fitting(messages.filter((message) => message.kind === kind)))
-  return { messages: kept.sort((a, b) => a.id - b.id), calls: fitting(calls) }
+  return {
+    messages: fittingByKind(messages, ({ kind }) => kind),
+    calls: fittingByKind(calls, ({ tool_name }) => ['ask_user_question', 'skill'].indexOf(tool_name)),
+  }
 }

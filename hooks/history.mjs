@@ -75,6 +75,19 @@ export function summarisedRecords(session) {
 }
 
 /**
+ * @param {any} session
+ * @returns {number} Where a fork's copied history ends, and 0 in any other session.
+ */
+export function firstOwnRecord(session) {
+  if (!session.header.isSeeded) return 0
+  for (let seq = session.surface.nodes.at(-1); seq >= 0; seq--) {
+    const record = session.eventAt(seq)
+    if (record?.type === 'session/end-seed' && record.data.inherited) return seq
+  }
+  return 0
+}
+
+/**
  * DSH may have been restarted between a compaction and the next request.
  * @param {any} session
  */

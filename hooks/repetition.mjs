@@ -9,7 +9,7 @@ const LONGEST_UNIT = 32 * 1024
 const KEPT = 256 * 1024
 
 /** @param {string} text */
-const togglesCodeBlock = (text) => text.split('```').length % 2 === 0
+const togglesCodeBlock = (text) => text.split(/^ *```/m).length % 2 === 0
 
 export class Reasoning {
   #text = ''

@@ -42,6 +42,7 @@ export class Session {
   #lastRequest
   #position = {}
   #compactions = 0
+  #isCompacting = false
   #isSummaryInPlace = true
 
   /**
@@ -174,11 +175,13 @@ export class Session {
     if (attemptNow(() => wasJustCompacted(session))) this.#reportCompaction()
   }
 
-  #reportCompaction() {
-    this.#compactions++
+  #reportCompaction(unasked = false) {
     this.#enqueue(async () => {
       const summarised = attemptNow(() => describeSummarised(this.agent.session))
-      const reply = await this.#ask('SessionStart', { source: 'compact', summarised, features: this.#features() })
+      const fields = { source: 'compact', summarised, unasked, features: this.#features() }
+      // Only this reply brings back what the summary lost, so it is worth a wait and a second try.
+      let reply = await this.#ask('SessionStart', fields, true)
+      if (this.host.runner.ending === 'failed') reply = await this.#ask('SessionStart', fields, true)
       this.#opening = messagesIn(reply)
       return reply
     })
@@ -221,7 +224,8 @@ export class Session {
     if (type === 'compaction/end' && !this.#isSummaryInPlace) {
       this.#isSummaryInPlace = true
       this.#lastRequest = undefined
-      this.#reportCompaction()
+      this.#compactions++
+      this.#reportCompaction(!this.#isCompacting)
     }
     const request = requestIn(this.agent.session, record)
     if (request) this.budget.report(request)
@@ -240,7 +244,9 @@ export class Session {
     if (!reply) return false
     const compactions = this.#compactions
     if (reply.compact !== true) return true
+    this.#isCompacting = true
     await attempt(() => compact(this.host.ctx, this.agent, reply, step.signal))
+    this.#isCompacting = false
     if (step.signal.aborted) this.#putBack(step.messages)
     // The summary may have spent what was left of a budget.
     const mustCheckAgain = this.#compactions > compactions && reply.budgeted === true

@@ -68,9 +68,15 @@ pub struct SessionContext {
 }
 
 impl SessionContext {
-    /// A request may be reported more than once.
+    /// A fork's newest steps are taken to be like its parent's.
+    pub fn inherit(&mut self, parent: &Self) {
+        self.prefix = parent.prefix;
+        self.steps.clone_from(&parent.steps);
+    }
+
+    /// A request may be reported more than once, or with no usage.
     pub fn observe(&mut self, request: &Request) {
-        if request.seq == self.seq {
+        if request.seq == self.seq || request.tokens.prompt() == 0 {
             return;
         }
         self.seq = request.seq;

@@ -155,7 +155,7 @@ impl Compactions {
         if request.purpose == Purpose::Compaction {
             return self.note_summary(request, price());
         }
-        if request.purpose != Purpose::Agent {
+        if request.purpose != Purpose::Agent || tokens.prompt() == 0 {
             return;
         }
         if tokens.prompt() >= LONG_CONTEXT || self.long.is_some() {
@@ -197,17 +197,18 @@ impl Compactions {
     fn compare(&mut self, request: &Request, last: Tokens, price: Price, since: &Since) {
         let tokens = request.tokens;
         let was_rewritten =
-            since.was_compacted || since.was_pruned || tokens.prompt() < last.prompt();
+            since.was_compacted || since.was_pruned || tokens.prompt() < last.prompt() / 2;
         let growth = if was_rewritten {
             last.output + since.added_bytes / BYTES_PER_TOKEN as u64
         } else {
-            let lost = last.prompt().saturating_sub(tokens.hit);
+            self.note_dip(last.prompt().saturating_sub(tokens.prompt()));
+            let lost = last.prompt().min(tokens.prompt()) - tokens.hit.min(last.prompt());
             self.lost_share = if lost < SMALL_MISS {
                 0.0
             } else {
                 lost as f64 / last.prompt() as f64
             };
-            tokens.prompt() - last.prompt()
+            tokens.prompt().saturating_sub(last.prompt())
         };
         let step = Step {
             price,
@@ -243,6 +244,16 @@ impl Compactions {
             self.possible.clear();
         } else {
             self.compare_with_auto(request, &step, paid, was_rewritten.then_some(summary_cost));
+        }
+    }
+
+    /// Another model's tokenizer, or a provider that drops old reasoning, would shrink the imagined context too.
+    fn note_dip(&mut self, tokens: u64) {
+        for size in [&mut self.stock.tokens, &mut self.auto_tokens]
+            .into_iter()
+            .flatten()
+        {
+            *size = size.saturating_sub(tokens);
         }
     }
 

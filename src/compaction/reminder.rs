@@ -1,14 +1,15 @@
 //! The message that follows a summary, with what a summary tends to lose. It is bounded, whatever the session holds.
 
 use super::RECALL;
+use crate::config::BYTES_PER_TOKEN;
 use std::fmt::Write;
 
+/// For all quotes. The first prompt may have 3/7 of it, and a later one or a list less.
 const WORDS_BYTES: usize = 14_000;
-const FIRST_PROMPT_BYTES: usize = 6_000;
-const LATER_PROMPT_BYTES: usize = 3_000;
+/// In a small window it is about a tenth of the context that was summarised, but no less than this.
+const LEAST_WORDS_BYTES: usize = 2_000;
 /// What marks off one prompt.
 const FRAME_BYTES: usize = 70;
-const LIST_BYTES: usize = 1_500;
 
 pub const RECALL_DESCRIPTION: &str = "Get back what was summarised out of this conversation: prompts, your calls and their results. \
     Give `query` (words that must all occur) to search, or `id` to read one record, and `page` for more.";
@@ -41,13 +42,17 @@ pub struct Summarised {
     pub changed_files: Vec<String>,
 }
 
-/// `facts` is the block that a new session would get.
-pub fn text(summarised: &Summarised, facts: &str) -> String {
+/// `facts` is the block that a new session would get. `tokens_before` is 0 where it is not known.
+pub fn text(summarised: &Summarised, facts: &str, tokens_before: u64) -> String {
+    let room = match tokens_before as usize {
+        0 => WORDS_BYTES,
+        tokens => (tokens * BYTES_PER_TOKEN / 10).clamp(LEAST_WORDS_BYTES, WORDS_BYTES),
+    };
     let mut text = format!(
         "Note from te, not from the user: the earlier part of this conversation was summarised. `{RECALL}` can search it and return any of it. \
          Carry on with the work at hand; the quotes below are old and may have been dealt with."
     );
-    let (quotes, left_out) = quotes(&summarised.words);
+    let (quotes, left_out) = quotes(&summarised.words, room);
     for quote in quotes {
         text += "\n\n";
         text += &quote;
@@ -66,7 +71,7 @@ pub fn text(summarised: &Summarised, facts: &str) -> String {
         ("Files changed, latest first", &summarised.changed_files),
     ];
     for (heading, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
-        let _ = write!(text, "\n\n{heading}: {}", list(names));
+        let _ = write!(text, "\n\n{heading}: {}", list(names, room / 9));
     }
     if !facts.is_empty() {
         text += "\n\n";
@@ -76,7 +81,7 @@ pub fn text(summarised: &Summarised, facts: &str) -> String {
 }
 
 /// The first prompt and the newest others that fit, oldest first, and how many did not fit.
-fn quotes(words: &[Words]) -> (Vec<String>, usize) {
+fn quotes(words: &[Words], most_bytes: usize) -> (Vec<String>, usize) {
     let Some((first, later)) = words.split_first() else {
         return (Vec::new(), 0);
     };
@@ -84,18 +89,18 @@ fn quotes(words: &[Words]) -> (Vec<String>, usize) {
         .iter()
         .map(|words| words.text.len() + FRAME_BYTES)
         .sum();
-    let cap = |bytes| {
-        if wanted <= WORDS_BYTES {
-            WORDS_BYTES
+    let cap = |fourteenths: usize| {
+        if wanted <= most_bytes {
+            most_bytes
         } else {
-            bytes
+            most_bytes * fourteenths / 14
         }
     };
-    let first = quote(first, cap(FIRST_PROMPT_BYTES));
-    let mut room = WORDS_BYTES.saturating_sub(first.len());
+    let first = quote(first, cap(6));
+    let mut room = most_bytes.saturating_sub(first.len());
     let mut quotes = Vec::new();
     for words in later.iter().rev() {
-        let quote = quote(words, cap(LATER_PROMPT_BYTES));
+        let quote = quote(words, cap(3));
         let Some(rest) = room.checked_sub(quote.len()) else {
             break;
         };
@@ -131,7 +136,7 @@ fn quote(words: &Words, most_bytes: usize) -> String {
 }
 
 /// The latest first, each once and in quotes, so that a name stays a name.
-fn list(names: &[String]) -> String {
+fn list(names: &[String], most_bytes: usize) -> String {
     let mut seen = std::collections::HashSet::new();
     let mut shown: Vec<String> = Vec::new();
     let mut bytes = 0;
@@ -139,7 +144,7 @@ fn list(names: &[String]) -> String {
     for name in names.iter().rev().filter(|name| seen.insert(name.as_str())) {
         let quoted = serde_json::Value::from(name.as_str()).to_string();
         bytes += quoted.len() + 2;
-        if bytes <= LIST_BYTES {
+        if bytes <= most_bytes {
             shown.push(quoted);
         } else {
             more += 1;
@@ -169,7 +174,7 @@ mod tests {
     #[test]
     fn prompts_come_back_word_for_word_and_in_order() {
         let long = "请不要改动 \"api/\"。\n".repeat(400);
-        let text = text(&said([long.clone(), "Then test.".into()]), "- A fact.");
+        let text = text(&said([long.clone(), "Then test.".into()]), "- A fact.", 0);
         assert!(text.find(&long).unwrap() < text.find("Then test.").unwrap());
         assert!(text.ends_with("- A fact."));
     }
@@ -194,9 +199,11 @@ mod tests {
             ),
         ];
         for (summarised, parts) in table {
-            let text = text(&summarised, "");
-            assert!(text.len() < WORDS_BYTES + 2 * LIST_BYTES + 1000);
-            assert!(parts.iter().all(|part| text.contains(part)), "{text}");
+            for (tokens_before, most_bytes) in [(300_000, 18_000), (12_000, 6_500)] {
+                let text = text(&summarised, "", tokens_before);
+                assert!(text.len() < most_bytes);
+                assert!(parts.iter().all(|part| text.contains(part)), "{text}");
+            }
         }
     }
 }

@@ -111,6 +111,7 @@ impl Hook<'_> {
             .as_ref()
             .map(|sent| self.read_summarised(sent));
         self.step(session::Event::Compacted {
+            is_unasked: event.unasked,
             summarised: summarised.unwrap_or_default(),
             features: &self.sender.common.features,
         })

@@ -21,6 +21,7 @@ impl Hook<'_> {
         let parent = text(&common.parent_session_id).filter(|_| common.subagent);
         let mut summarised = Summarised::default();
         for message in &sent.messages {
+            let parent = parent.filter(|_| !message.is_inherited);
             let speaker = match prompts::origin(&message.kind.0, text(&message.sender), parent) {
                 Some(Origin::Person) => Speaker::Person,
                 Some(Origin::Parent) => Speaker::Parent,

@@ -96,6 +96,8 @@ pub struct SessionStart<'a> {
     pub kin_session_id: Option<Text>,
     #[serde(default, deserialize_with = "or_default")]
     pub facts_lost: bool,
+    #[serde(default, deserialize_with = "or_default")]
+    pub unasked: bool,
     pub tools: Option<Vec<ToolSize>>,
     pub offered_tools: Option<Vec<Text>>,
     #[serde(borrow)]
@@ -126,6 +128,8 @@ pub struct Message {
     pub name: Option<Text>,
     pub text: Text,
     pub is_cut: bool,
+    /// It was copied from the session that this one was forked from.
+    pub is_inherited: bool,
 }
 
 #[derive(Deserialize)]

@@ -79,7 +79,8 @@ fn has_target(run: &Run) -> bool {
 
 /// `None` if there is nothing to drop. What a file holds is never noise.
 fn without_times(reading: &Reading, output: &str) -> Option<String> {
-    if reading.call.action == Action::Read || reading.is_search() {
+    // A failing check is known by its failure, and its output is the longest that a hook gets.
+    if reading.call.action == Action::Read || reading.is_search() || reading.check().is_some() {
         return None;
     }
     let hashes = if may_show_commits(reading) {

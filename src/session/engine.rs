@@ -67,7 +67,8 @@ impl Session {
             Event::Compacted {
                 summarised,
                 features,
-            } => self.on_compacted(&summarised, features, known),
+                is_unasked,
+            } => self.on_compacted(&summarised, features, is_unasked, known),
             Event::TurnEnded { last_request } => {
                 last_request.inspect(|request| self.context.observe(request));
                 Vec::new()
@@ -84,6 +85,9 @@ impl Session {
             self.tools.clone_from(&parent.tools);
             // A fork's history already holds what its parent was told.
             self.told.clone_from(&parent.told);
+            if matches!(start.kind, StartKind::Forked { .. }) {
+                self.context.inherit(&parent.context);
+            }
         }
         self.context.note_restart();
         let needs_facts = match start.kind {
@@ -155,9 +159,11 @@ impl Session {
         &mut self,
         summarised: &Summarised,
         features: &Features,
+        is_unasked: bool,
         known: &Known,
     ) -> Vec<Effect> {
-        let is_own = self.context.awaits_summary();
+        let is_own = self.context.awaits_summary() && !is_unasked;
+        let tokens_before = self.context.tokens;
         self.context
             .note_compacted(if is_own { self.kept_steps } else { 0 });
         self.guard.forget_results();
@@ -171,7 +177,7 @@ impl Session {
             Some(Effect::Teach { lines, text }) => (lines, text),
             _ => Default::default(),
         };
-        let text = reminder::text(summarised, &block);
+        let text = reminder::text(summarised, &block, tokens_before);
         effects.extend([
             Effect::OfferRecall,
             Effect::Remind {

@@ -32,6 +32,8 @@ pub enum Event<'a> {
         hidden: Vec<Tool>,
     },
     Compacted {
+        /// The person or DSH started it, even if `te` has asked for one.
+        is_unasked: bool,
         summarised: Summarised,
         features: &'a Features,
     },

@@ -55,24 +55,37 @@ impl Repetition<'_> {
             lines = lines[1..lines.len() - 1].to_vec();
         }
         let is_one_line = !self.unit.trim().contains('\n');
-        lines.iter().any(|line| {
-            is_words(line) && (ends_a_sentence(line) || is_one_line && !line.ends_with('\n'))
-        })
+        let is_in_paragraphs =
+            twice.contains("\n\n") && !twice.trim().replace("\n\n", "").contains('\n');
+        lines
+            .iter()
+            .map(|line| without_inline_code(line))
+            .any(|line| {
+                let runs_on = is_one_line && !line.ends_with('\n');
+                is_words(&line) && (ends_a_sentence(&line) || runs_on || is_in_paragraphs)
+            })
     }
 }
 
+fn without_inline_code(line: &str) -> String {
+    line.split('`').step_by(2).collect()
+}
+
+/// A colon inside a line is a key's or a log level's.
 fn ends_a_sentence(line: &str) -> bool {
-    let line = format!("{} ", line.trim_end());
-    line.contains(['。', '！', '？', '…', '：'])
-        || [". ", "! ", "? ", ": "]
-            .iter()
-            .any(|end| line.contains(end))
+    let line = line.trim_end();
+    let has_full_stop = [". ", "! ", "? "].iter().any(|end| line.contains(end));
+    has_full_stop
+        || line.ends_with(['.', '!', '?', ':', '：'])
+        || line.contains(['。', '！', '？', '…'])
 }
 
 fn is_words(line: &str) -> bool {
+    let is_a_string = line.trim_start().starts_with('"') && line.trim_end().ends_with(['"', ',']);
     let is_laid_out = line.starts_with("  ")
         || line.contains(['|', '\t'])
-        || line.trim_start().starts_with(['"', '#', '/']);
+        || line.trim_start().starts_with(['#', '/'])
+        || is_a_string;
     let line = line.trim();
     let share = |count: usize| count as f64 / line.chars().count().max(1) as f64;
     let letters = || line.chars().filter(|c| c.is_alphabetic());
@@ -111,6 +124,10 @@ mod tests {
             "the the ",
             "OK.\n\nLet me write the patch.\n\nGo.\n\n",
             "等等，让我再想想。",
+            "好的\n\n我来写代码\n\n执行\n\n",
+            "Let me write the code\n\nActually let me check first\n\n",
+            "Wait, `parse_args(argv)` returns `Option<Args>`. Let me re-check `main()`.\n",
+            "\"Done\" is not right. Let me think again. ",
             "我需要再检查一下这个函数\n好的，我现在开始。\n",
             "So the fix is:\n```rust\nlet x = y[0];\n```\nBut wait, that fails too.\n",
         ];
@@ -135,6 +152,9 @@ mod tests {
             "| alice | passed. All good |\n",
             "alice,bob,carol\n",
             "foo bar\n",
+            "name: test user\nrole: admin\n",
+            "WARN: connection refused by upstream\n",
+            "\"It was a dark and stormy night. It rained.\",\n",
             "{\"name\": \"test user\", \"id\": 1},\n",
             "    assert result is not None  # Check it.\n",
             "x = x + 1;\n",

@@ -2,6 +2,7 @@
 
 mod budgets;
 mod commands;
+mod compaction;
 mod config;
 mod engine;
 mod facts;

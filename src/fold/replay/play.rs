@@ -280,6 +280,7 @@ impl Run<'_> {
                 let features = &Features::all();
                 self.send(
                     Event::Compacted {
+                        is_unasked: false,
                         summarised: Default::default(),
                         features,
                     },

@@ -342,3 +342,24 @@ fn resuming_a_compacted_session_does_not_put_off_its_next_compaction() {
     }
     assert_eq!(summaries(&dsh), 2);
 }
+
+#[test]
+fn a_forked_subagent_is_reminded_of_its_own_task_though_a_hook_failed() {
+    let dsh = compacting_at("25k");
+    let first = dsh.run("migrate everything", []);
+    dsh.fail_hooks("*summarised*", 1);
+    dsh.model.script("the fork's job", dsh.reading(0..6, 4000));
+    let fork = json!({ "description": "help", "prompt": "the fork's job" });
+    let run = dsh.resume(first.session(), "hand over", [call("subagent_fork", fork)]);
+    let forks_last = run
+        .requests
+        .iter()
+        .rfind(|request| request.session != first.session());
+    let reminder = forks_last.unwrap().texts_with(REMINDER).concat();
+    let (earlier, task) = reminder.split_once("<task_from_parent_agent").unwrap();
+    assert!(
+        earlier.contains("<user_prompt") && earlier.contains("migrate everything"),
+        "{reminder}"
+    );
+    assert!(task.contains("the fork's job"), "{reminder}");
+}
