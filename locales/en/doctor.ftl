@@ -63,3 +63,5 @@ doctor-errors = { $count } { $count ->
     } in the last week, most often "{ $commonest }"
 doctor-errors-remedy = Sessions went on without te at those moments. See { $path }.
 doctor-name = { $name }
+doctor-left-behind = it was another repository before, { $label }, whose settings do not apply now
+doctor-left-behind-remedy = If it is the same project, see `{ $te } config --repo { $key }` and set them again.

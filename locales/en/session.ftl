@@ -43,7 +43,7 @@ missed-tools = tools that were to be hidden were sent
 missed-nudge = a nudge never reached the model
 missed-compaction = DSH did not start a compaction that te asked for
 missed-in-session = { $what }, as DSH's log shows. Run `{ $te } doctor`.
-settings-in-session = some settings are not in force, and a budget among them does not hold. { $problems }.
+settings-in-session = check your settings: whatever is ignored does not hold, even a budget. { $problems }.
 budget-money = { $spent } of { $key } { $limit }
 budget-steps = { $spent } { $spent ->
         [one] request

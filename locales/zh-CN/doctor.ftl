@@ -68,3 +68,5 @@ doctor-name = { $name ->
         [errors] 错误
        *[other] { $name }
     }
+doctor-left-behind = 它以前属于另一个仓库 { $label }，该仓库的设置现在不生效
+doctor-left-behind-remedy = 如果是同一个项目，请查看 `{ $te } config --repo { $key }` 并重新设置。

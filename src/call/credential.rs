@@ -30,6 +30,8 @@ const ENDINGS: &[&str] = &[
 const WORDS: &str = "login,logon,user,username,pin,cookie,session,signature,private,identified,jwt,pat,psk,netrc,eval,iex";
 /// Clients take a user or a password after these.
 const SHORT_OPTIONS: &[&str] = &["-p", "-P", "-u", "-U", "-a", "-w"];
+/// These ask for a password, which a model then types as the next command.
+const PROMPTING: &str = "su,ssh,scp,sftp,ftp,lftp,telnet,smbclient,kinit,psql,mysql";
 
 pub fn is_on_line(reading: &Reading) -> bool {
     is_typed(reading, true)
@@ -58,7 +60,12 @@ fn is_typed(reading: &Reading, in_documents: bool) -> bool {
     }
     let is_misread = reading.script.runs.iter().any(|run| run.may_be_misread);
     let has_value = |command| assigns_unknown_value(command) || may_log_in(command);
-    is_misread || is_mentioned(&typed) || commands.iter().any(has_value)
+    let prompts = |command: &Command| {
+        let program = command.words.first();
+        program.is_some_and(|word| is_listed(PROMPTING, &word.text))
+    };
+    let answers_a_prompt = commands.iter().rev().skip(1).any(prompts);
+    is_misread || answers_a_prompt || is_mentioned(&typed) || commands.iter().any(has_value)
 }
 
 /// Whether text names a credential or holds one.
@@ -115,9 +122,15 @@ pub fn may_be_a_tail(line: &str, name: &str) -> bool {
     let is_glued = |(at, _): (usize, &str)| {
         let before = &line[..at];
         let head = before.trim_end_matches(is_operator);
-        let last_word = head.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let mut words = head.rsplit(char::is_whitespace);
+        let last_word = words.next().unwrap_or_default();
+        let is_a_value = words
+            .next()
+            .is_some_and(|word| SHORT_OPTIONS.contains(&word));
+        let is_a_number = last_word.bytes().all(|b| b.is_ascii_digit());
+        let may_be_a_head = is_a_value || is_a_number || !is_harmless(last_word);
         let follows_operator = head.len() < before.len();
-        follows_operator && !last_word.is_empty() && !is_harmless(last_word)
+        follows_operator && !last_word.is_empty() && may_be_a_head
     };
     line.match_indices(name).take(8).any(is_glued)
 }
@@ -136,6 +149,9 @@ mod tests {
             ("redis-cli -a Tr0ub | cd", true),
             ("git clone https://me:a;b@code.example.test/a", true),
             ("./deploy --accessKey ab", true),
+            ("su root\nab", true),
+            ("psql -h db -W\nab", true),
+            ("psql --version", false),
             ("source .env && sitegen", true),
             ("python -c 'print(os.environ)'", false),
             ("sudo --askme ab sitegen", true),
@@ -155,6 +171,8 @@ mod tests {
             ("./connect Tr0ub;name", true),
             ("./connect Tr0ub&&name", true),
             ("./connect Tr0ub$(name)", true),
+            ("unzip -P test;name a.zip", true),
+            ("./connect admin 12;name", true),
             ("cd src;name", false),
             ("./connect Tr0ub && name", false),
         ] {

@@ -5,7 +5,7 @@
 use super::index::Index;
 use super::log::Folded;
 use crate::environment::Environment;
-use crate::session::DistillerState;
+use crate::session::{Change, DistillerState};
 use crate::store::{Activity, SET_ASIDE, SessionRecord, Unlearned};
 use anyhow::Result;
 use std::fs;
@@ -32,12 +32,22 @@ pub fn carry_out(env: &Environment, index: &mut Index, key: &str) -> Result<()> 
             entries.for_each(|entry| entry.has_prompt = has_prompt);
         }
     }
+    let facts = store.learned(key).load_or_default()?.knowledge.facts;
+    let names = facts.iter().filter_map(|fact| fact.subject.missing_name());
+    let quoted: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     for document in store.documents_in::<SessionRecord>("live") {
         let _lock = document.lock()?;
-        let stored = document.load_unless_damaged()?;
-        if let Some(mut record) = stored.filter(|record| record.repository.key == key) {
+        let Some(stored) = document.load_unless_damaged()? else {
+            continue;
+        };
+        let mut record = stored.clone();
+        if record.repository.key == key {
             record.changes.0.retain(|done| done.time_ms > until_ms);
             record.session.guard.forget_results();
+        } else {
+            forget_lines_with(&quoted, &mut record);
+        }
+        if record != stored {
             document.save(&record)?;
         }
     }
@@ -66,4 +76,13 @@ pub fn carry_out(env: &Environment, index: &mut Index, key: &str) -> Result<()> 
     store
         .decisions(key)
         .update(|decisions| decisions.reset_ms = None)
+}
+
+/// Other repositories' sessions were taught this one's missing programs too.
+fn forget_lines_with(quoted: &[String], record: &mut SessionRecord) {
+    for done in &mut record.changes.0 {
+        if let Change::Facts(lines) = &mut done.change {
+            lines.retain(|line| !quoted.iter().any(|name| line.contains(name)));
+        }
+    }
 }

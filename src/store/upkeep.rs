@@ -193,8 +193,10 @@ impl Store {
 /// Words such as `enabled` and `language` could be any program's.
 fn holds_only_settings(object: &Object) -> bool {
     let entries = entries_of(object);
-    let is_marked =
-        object.contains_key("format") || entries.iter().any(|(key, _)| key.contains('_'));
+    let is_marked = match object.get("format") {
+        Some(format) => format == 1,
+        None => entries.iter().any(|(key, _)| key.contains('_')),
+    };
     is_marked && entries.iter().all(|(key, _)| known_key(key).is_ok())
 }
 

@@ -263,3 +263,13 @@ fn te_is_not_called_on_when_dsh_cannot_run_it() {
             .contains("give that one an `- insert:` of its own")
     );
 }
+
+#[test]
+fn purge_leaves_another_programs_file_that_has_a_format_too() {
+    let mut world = World::new();
+    let settings = world.root.join("shared/config.json");
+    write(&settings, r#"{"format": "yaml"}"#);
+    world.set("TE_HOME", settings.parent().unwrap().to_str().unwrap());
+    world.ok(&["uninstall", "--purge", "--yes"]);
+    assert!(settings.exists());
+}

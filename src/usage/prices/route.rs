@@ -16,7 +16,7 @@ pub const MAKERS: &[&str] = &[
     "deepseek",
 ];
 
-/// Servers that people run themselves. A provider's name is the user's own choice, so any that holds one counts.
+/// Servers that people run themselves. Any other word in the name, as in `ollama-cloud`, may mean a paid host.
 const OWN_SERVERS: &[&str] = &[
     "ollama",
     "lmstudio",
@@ -28,6 +28,8 @@ const OWN_SERVERS: &[&str] = &[
     "koboldcpp",
     "localai",
 ];
+
+const OWN_WORDS: &[&str] = &["my", "own", "home", "local", "localhost", "lan"];
 
 const SUBSCRIPTIONS: &[&str] = &[
     "google-ai-ultra",
@@ -48,9 +50,10 @@ pub enum Route<'a> {
 impl<'a> Route<'a> {
     /// `provider` is in lower case.
     pub fn of(provider: &'a str) -> Self {
-        let letters = provider.replace(['-', '_', '.', ' '], "");
-        let is_own_server = ["local", "mlx"].contains(&provider)
-            || OWN_SERVERS.iter().any(|server| letters.contains(server));
+        let words = provider.split(|c: char| !c.is_alphabetic());
+        let name: String = words.filter(|word| !OWN_WORDS.contains(word)).collect();
+        let is_own_server =
+            ["local", "mlx"].contains(&provider) || OWN_SERVERS.contains(&name.as_str());
         let is_subscription = SUBSCRIPTIONS.contains(&provider) || provider.contains("-token-plan");
         if is_own_server || is_subscription {
             return Self::Free;
@@ -79,6 +82,8 @@ mod tests {
             ("deepseek-account", Route::DeepSeek),
             ("my-llama.cpp", Route::Free),
             ("lm-studio", Route::Free),
+            ("vllm_local2", Route::Free),
+            ("ollama-cloud", Route::Listed(vec!["ollama-cloud"])),
             ("qwen-token-plan-cn", Route::Free),
             ("openai-codex", Route::Free),
             ("xai", Route::Listed(vec!["x-ai"])),

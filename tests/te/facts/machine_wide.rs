@@ -65,3 +65,19 @@ fn a_repository_that_opted_out_neither_gives_nor_gets() {
         assert_eq!(world.facts(), "", "{command:?}");
     }
 }
+
+#[test]
+fn a_reset_erases_a_name_from_other_repositories_sessions_too() {
+    let mut world = World::new();
+    world.history(5, &[missing("sitegen x")]);
+    let shop = world.project.clone();
+    world.project = world.root.join("home/blog");
+    crate::support::world::write(&world.project.join(".git/HEAD"), "");
+    let session = world.start();
+    session.send("UserPromptSubmit", serde_json::json!({ "prompt": "Go." }));
+    assert!(session.facts().contains("sitegen"));
+    world.settle();
+    world.project = shop;
+    world.ok(&["reset", "--yes"]);
+    assert!(!world.stored().contains("sitegen"));
+}

@@ -7,6 +7,7 @@ use crate::environment::Environment;
 use crate::fold::{self, Index};
 use crate::say;
 use crate::session::DistillerState;
+use crate::store::Repository;
 use crate::store::file::{self, Durability};
 use crate::store::{Activity, Bill, Learned, SET_ASIDE, SessionRecord, Stored, age, format_of};
 use anyhow::Result;
@@ -63,6 +64,7 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
     } else {
         settings
     });
+    checks.extend(left_behind(env, &index, &repository));
     if !repository.root.exists() {
         checks.push(Check::warning(
             "checkout",
@@ -85,6 +87,20 @@ pub fn checks(context: &Context) -> Result<(Vec<Check>, Index)> {
     }
     checks.push(errors(env));
     Ok((checks, index))
+}
+
+/// Settings of the repository that this folder was before, where it has none of its own.
+fn left_behind(env: &Environment, index: &Index, repository: &Repository) -> Option<Check> {
+    let has_settings = |key: &str| env.store.settings(Some(key)).path.exists();
+    let is_earlier =
+        |known: &&Repository| known.root == repository.root && has_settings(&known.key);
+    let earlier = index.repositories.values().find(is_earlier);
+    let earlier = earlier.filter(|_| !has_settings(&repository.key))?;
+    Some(Check::warning(
+        "checkout",
+        say!("doctor-left-behind", label = earlier.label),
+        say!("doctor-left-behind-remedy", key = earlier.key),
+    ))
 }
 
 fn folder(context: &Context) -> (Check, Index) {
