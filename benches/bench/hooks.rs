@@ -40,6 +40,9 @@ fn tool_call<'a>(world: &'a World, session: &Session, used: &Use) -> Timed<'a> {
 }
 
 fn session_start(world: &World) -> Timed<'_> {
+    // The notice of hidden tools comes once, and is not what a start usually costs.
+    let first = world.start_with(&TOOLS, json!({}));
+    first.send("UserPromptSubmit", json!({ "prompt": "Go." }));
     let (mut event, path) = (
         world.start().event("SessionStart", json!({})),
         world.root.join("start.event"),

@@ -3,7 +3,7 @@
 use super::run::Hook;
 use crate::call::digest;
 use crate::say;
-use crate::session::Effect;
+use crate::session::{Effect, ToolPlan};
 use crate::toolprune::way_back;
 use crate::wording::{effects, settings};
 
@@ -12,41 +12,38 @@ impl Hook<'_> {
         if let Effect::CannotRoute(lack) = effect {
             return self.tell_of_lack(lack);
         }
+        // Asked first, since wording anything loads all the messages.
+        if let Effect::HideTools(plan) = effect
+            && !self.is_announcing(plan)
+        {
+            return;
+        }
         let is_subagent = self.record.top.is_some();
-        let Some(mut text) = effects::notice(
-            effect,
-            is_subagent,
-            self.sender.common.is_headless(),
-            &self.resolved,
-        ) else {
+        let is_headless = self.sender.common.is_headless();
+        let Some(mut text) = effects::notice(effect, is_subagent, is_headless, &self.resolved)
+        else {
             return;
         };
-        match effect {
-            Effect::HideTools(plan) => {
-                let groups: Vec<String> = way_back::groups(&plan.hidden)
-                    .into_keys()
-                    .map(str::to_owned)
-                    .collect();
-                let activity = self
-                    .env
-                    .store
-                    .activity(&self.record.repository.key)
-                    .load_or_default();
-                let announced = self
-                    .attempt("hook/activity", activity)
-                    .unwrap_or_default()
-                    .announced;
-                if groups.iter().all(|group| announced.contains(group)) {
-                    return;
-                }
-                self.record.announcing = groups;
-            }
-            Effect::Compact { is_auto: true, .. } if self.is_first_time("compaction") => {
-                text = say!("compacting-first-time", text = text);
-            }
-            _ => {}
+        if matches!(effect, Effect::Compact { is_auto: true, .. })
+            && self.is_first_time("compaction")
+        {
+            text = say!("compacting-first-time", text = text);
         }
         self.reply.tell_person(&say!("notice", text = text));
+    }
+
+    /// Whether the plan hides a group that the person has not heard of.
+    fn is_announcing(&mut self, plan: &ToolPlan) -> bool {
+        let groups = way_back::groups(&plan.hidden);
+        let groups: Vec<String> = groups.into_keys().map(str::to_owned).collect();
+        let activity = self.env.store.activity(&self.record.repository.key);
+        let activity = self.attempt("hook/activity", activity.load_or_default());
+        let announced = activity.unwrap_or_default().announced;
+        let has_news = groups.iter().any(|group| !announced.contains(group));
+        if has_news {
+            self.record.announcing = groups;
+        }
+        has_news
     }
 
     /// A prompt shows that the person was there to be told of the hidden tools.
