@@ -9,16 +9,20 @@ pub fn this_binary() -> io::Result<PathBuf> {
     let leads_here = |link: &PathBuf| {
         link.is_absolute() && dunce::canonicalize(link).is_ok_and(|target| target == binary)
     };
-    let links = [pnpm_link(&binary), which::which("te").ok()];
-    let link = links.into_iter().flatten().find(leads_here);
+    let mut links = pnpm_links(&binary);
+    links.extend(which::which("te"));
+    let link = links.into_iter().find(leads_here);
     Ok(link.unwrap_or(binary))
 }
 
-/// pnpm gives each version a folder of its own, and links to the current one from `.pnpm/node_modules`.
-fn pnpm_link(binary: &Path) -> Option<PathBuf> {
-    let store = binary.ancestors().find(|path| path.ends_with(".pnpm"))?;
-    let in_version = binary.strip_prefix(store).ok()?.iter().skip(1);
-    Some(store.join(in_version.collect::<PathBuf>()))
+/// pnpm gives each version a folder in `.pnpm`, and links to the current one from a `node_modules` nearby.
+fn pnpm_links(binary: &Path) -> Vec<PathBuf> {
+    let Some(store) = binary.ancestors().find(|path| path.ends_with(".pnpm")) else {
+        return Vec::new();
+    };
+    let in_version: PathBuf = binary.iter().skip(store.iter().count() + 1).collect();
+    let nearby = store.ancestors().take(3);
+    nearby.map(|folder| folder.join(&in_version)).collect()
 }
 
 /// `te`, unless this binary is in a place that the person's shell does not search.
@@ -125,8 +129,13 @@ mod tests {
     }
 
     #[test]
-    fn pnpms_link_has_no_version() {
-        let link = pnpm_link("/g/.pnpm/te-x@0.1.0/node_modules/te-x/te".as_ref());
-        assert_eq!(link, Some("/g/.pnpm/node_modules/te-x/te".into()));
+    fn pnpms_links_have_no_version() {
+        let links = pnpm_links("/g/5/.pnpm/x@0.1.0/node_modules/x/te".as_ref());
+        let expected = [
+            "/g/5/.pnpm/node_modules/x/te",
+            "/g/5/node_modules/x/te",
+            "/g/node_modules/x/te",
+        ];
+        assert_eq!(links, expected.map(PathBuf::from));
     }
 }
