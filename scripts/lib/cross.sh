@@ -45,7 +45,7 @@ cross_cargo() (
   # Where rustup has not added the target, its standard library is built from source.
   if [ ! -d "$(rustc --print target-libdir --target "$target")" ]; then
     once "$cross/rust" copy_rust_with_source "$(rustc --print sysroot)" "$(rustc --version | cut -d' ' -f2)"
-    export PATH=$cross/rust/bin:$PATH RUSTC_BOOTSTRAP=1
+    export PATH=$cross/rust/bin:$PATH LD_LIBRARY_PATH=$cross/rust/lib RUSTC_BOOTSTRAP=1
     options+=("-Zbuild-std=std,panic_unwind")
   fi
 
