@@ -1,8 +1,8 @@
 //! What every command starts from: the environment, the repository that is meant, and current state.
 
 use super::output::Output;
-use crate::config::Settings;
-use crate::environment::{Environment, speak_as_set};
+use crate::config::{Resolved, Settings};
+use crate::environment::Environment;
 use crate::fold::{self, Fold, Index};
 use crate::store::Repository;
 use crate::store::file::Lock;
@@ -36,7 +36,6 @@ impl<'a> Context<'a> {
         out: &'a mut Output,
     ) -> Result<Self> {
         let env = Environment::of_process()?;
-        speak_as_set(&env.settings(None).settings);
         if let Some(cwd) = cwd.as_ref().filter(|_| session.is_none()) {
             ensure!(cwd.is_dir(), say!("no-such-cwd", path = cwd.display()));
         }
@@ -73,6 +72,13 @@ impl<'a> Context<'a> {
 
     /// Catches up. If that fails, a report still shows what is stored, with a warning.
     pub fn fold(&mut self) -> Index {
+        let (index, failure) = self.fold_or_explain();
+        self.out.warn(failure);
+        index
+    }
+
+    /// With what to say if the figures are out of date.
+    pub fn fold_or_explain(&mut self) -> (Index, Option<String>) {
         super::setup::install::refresh(&self.env);
         let (index, failure) = match self.lock_fold().and_then(|lock| self.try_fold(&lock, &[])) {
             Ok(Fold {
@@ -84,8 +90,7 @@ impl<'a> Context<'a> {
             ),
         };
         let failure = failure.map(|failure| say!("out-of-date", cause = self.explain(&failure)));
-        self.out.warn(failure);
-        index
+        (index, failure)
     }
 
     /// A fold's failure may name any repository, which DSH would upload.
@@ -171,10 +176,17 @@ impl<'a> Context<'a> {
             .transpose()
     }
 
+    pub fn resolved(&self, repository: Option<&Repository>) -> Resolved {
+        let Some(repository) = repository else {
+            return self.env.settings(None);
+        };
+        let mut resolved = self.env.settings_in(repository);
+        resolved.warnings.extend(self.env.refused_facts(repository));
+        resolved
+    }
+
     pub fn settings(&mut self, repository: Option<&Repository>) -> Settings {
-        let resolved = self
-            .env
-            .settings(repository.map(|repository| repository.key.as_str()));
+        let resolved = self.resolved(repository);
         self.out
             .warn(wording::settings::warnings(&resolved.warnings));
         resolved.settings

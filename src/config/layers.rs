@@ -17,15 +17,10 @@ const THRESHOLD_GROUP: &str = "loopguard_thresholds";
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Default,
+    Checkout,
     Global,
     Repository,
     Environment,
-}
-
-impl Source {
-    pub fn name(self) -> &'static str {
-        ["default", "global", "repository", "environment"][self as usize]
-    }
 }
 
 #[derive(Debug, Default)]
@@ -76,6 +71,7 @@ impl Resolved {
             object.insert(key, parsed.unwrap_or_else(|| text.as_str().into()));
         }
         object.remove("home");
+        object.remove("window_language");
         let disable = object.remove("disable");
         self.apply(Source::Environment, entries_of(&object));
         let is_off =

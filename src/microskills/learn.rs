@@ -43,6 +43,21 @@ impl<'a> Session<'a> {
             .sum()
     }
 
+    /// Whether a finding of someone else's held in this session. `None` if it was not put to the test.
+    pub(super) fn bears_out(&self, finding: &Finding) -> Option<bool> {
+        let failed = |remedy: Digest| {
+            !self.used_with_success(remedy) && self.any(|notes| notes.failed.has(remedy))
+        };
+        if finding.remedy.as_ref().map(Remedy::key).is_some_and(failed) {
+            Some(false)
+        } else if self.failed_calls(finding.subject.key()) > 0 {
+            Some(true)
+        } else {
+            self.any(|notes| notes.disproved.has(finding.disproof))
+                .then_some(false)
+        }
+    }
+
     fn used_with_success(&self, remedy: Digest) -> bool {
         self.any(|notes| notes.worked.has(remedy))
     }
@@ -65,6 +80,21 @@ pub struct Fact {
     pub repairs: Vec<Repair>,
     /// The calls that failed on it.
     pub calls: u32,
+    #[serde(default)]
+    pub source: Source,
+}
+
+/// Whose evidence a fact rests on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// The repository's own sessions.
+    #[default]
+    Sessions,
+    /// Those of all the repositories on the machine.
+    Machine,
+    /// Someone's who shared it in the checkout.
+    Checkout,
 }
 
 impl Fact {
@@ -74,6 +104,7 @@ impl Fact {
             life: Life::default(),
             repairs: Vec::new(),
             calls: 0,
+            source: Source::Sessions,
         }
     }
 
@@ -83,6 +114,15 @@ impl Fact {
 }
 
 impl Repair {
+    /// As good as one that two sessions agree on.
+    pub(super) fn on_trust(remedy: Remedy) -> Self {
+        Self {
+            remedy,
+            repaired: 2,
+            worked: 2,
+        }
+    }
+
     /// Two sessions repaired the failure with it.
     pub fn is_agreed(&self) -> bool {
         self.repaired > 1
@@ -108,6 +148,28 @@ pub fn learn(sessions: &[Session]) -> Vec<Fact> {
     facts
 }
 
+/// Adds facts from elsewhere to a repository's own. Where it has made up its own mind, that stands.
+pub fn adopt(own: &mut Vec<Fact>, others: Vec<Fact>) {
+    for other in others {
+        let Some(fact) = own.iter_mut().find(|fact| fact.subject == other.subject) else {
+            own.push(other);
+            continue;
+        };
+        let is_doubted =
+            fact.life.is_retired() || fact.life.contradictions + other.life.contradictions > 0;
+        let is_settled = fact.life.is_settled();
+        let adds_repair = !other.repairs.is_empty() && !fact.has_agreed_repair();
+        if is_doubted || fact.source != Source::Sessions || is_settled && !adds_repair {
+            continue;
+        }
+        fact.source = other.source;
+        fact.repairs.extend(other.repairs);
+        if !is_settled {
+            fact.life = other.life;
+        }
+    }
+}
+
 /// A subject's life through the sessions.
 fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
     let subject = &latest.subject;
@@ -122,7 +184,7 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
         let evidence = if calls > 0 {
             Evidence::Confirmed
         } else {
-            evidence_without_failure(latest, &repairs, session)
+            evidence_without_failure(latest, key, &repairs, session)
         };
         fact.calls += calls;
         let is_retired = fact
@@ -140,13 +202,18 @@ fn follow(latest: &Finding, sessions: &[Session]) -> Fact {
     fact
 }
 
-fn evidence_without_failure(finding: &Finding, repairs: &Repairs, session: &Session) -> Evidence {
+fn evidence_without_failure(
+    finding: &Finding,
+    key: Digest,
+    repairs: &Repairs,
+    session: &Session,
+) -> Evidence {
     // With no remedy to follow, an agent obeys "it is not there" by running other things.
     let went_without = || {
         let has_no_remedy = finding.subject.is_absence() && !repairs.has_agreed();
         has_no_remedy && session.any(|notes| !notes.used.is_empty())
     };
-    if session.any(|notes| notes.disproved.has(finding.disproof)) {
+    if session.any(|notes| notes.disproved.has(finding.disproof) || notes.disproved.has(key)) {
         Evidence::Contradicted
     } else if repairs.worked_in(session) || went_without() {
         Evidence::Obeyed

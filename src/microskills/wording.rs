@@ -1,7 +1,9 @@
 //! How a fact reads. Each says only what was seen, and alike facts share a line.
 
 use super::fact::{Remedy, Subject};
+use super::typing;
 use crate::call::error::Class;
+use crate::call::shell::Dialect;
 use std::collections::BTreeSet;
 
 /// A line is `before`, its items, then `after`. Claims with the same frame are one line.
@@ -26,6 +28,12 @@ impl Claim {
     pub fn of(subject: &Subject, remedy: Option<&Remedy>) -> Self {
         let repaired = remedy.and_then(|remedy| with_remedy(subject, remedy));
         repaired.unwrap_or_else(|| alone(subject))
+    }
+
+    /// The model is to know that this is the file's word, and no session's on this machine.
+    pub fn credited_to_checkout(mut self) -> Self {
+        self.after.push_str(" (from .te.json)");
+        self
     }
 
     fn shares_line_with(&self, other: &Self) -> bool {
@@ -54,9 +62,18 @@ fn with_remedy(subject: &Subject, remedy: &Remedy) -> Option<Claim> {
             let after = format!("; adding `{flag}` fixed that.");
             claim("", problem(subject), &after)
         }
-        Remedy::Set { name, value } => {
+        Remedy::Set {
+            name,
+            value,
+            in_powershell,
+        } => {
+            let dialect = if *in_powershell {
+                Dialect::PowerShell
+            } else {
+                Dialect::Posix
+            };
             let setting = match value {
-                Some(value) => format!("`{name}={value}`"),
+                Some(value) => format!("`{}`", typing::assignment(dialect, name, value)),
                 None => format!("`{name}` set"),
             };
             claim("Some commands here need ", setting, ".")

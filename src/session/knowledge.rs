@@ -1,11 +1,13 @@
 //! What a repository knows: a pure function of its recent sessions and the distiller's accepted proposals.
 
 use super::summary::{IDLE_MS, RECENT_SESSIONS, Stretch, Summary};
+use crate::call::Digest;
 use crate::loopguard::{Figures, HISTORY};
 use crate::microskills::distiller::{self, Proposal};
 use crate::microskills::{self, Fact};
 use crate::toolprune;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What the user decided. It cannot be rebuilt from any log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,7 +39,7 @@ impl<'a> Episode<'a> {
         let mut episodes: Vec<Self> = top
             .stretches
             .iter()
-            .filter(|stretch| stretch.prompts > 0)
+            .filter(|stretch| stretch.prompts + stretch.rounds > 0)
             .map(episode)
             .collect();
         let mut delegated: Vec<&Stretch> = subagents
@@ -96,6 +98,9 @@ pub struct Knowledge {
     pub facts: Vec<Fact>,
     pub tools: toolprune::Evidence,
     pub healthy_turns: Vec<Figures>,
+    /// The keys of the checkout's facts that these sessions contradict.
+    #[serde(default)]
+    pub doubted: BTreeSet<Digest>,
 }
 
 impl Knowledge {
@@ -115,6 +120,23 @@ impl Knowledge {
             facts,
             tools: toolprune::weigh(&episodes.iter().map(Episode::for_tools).collect::<Vec<_>>()),
             healthy_turns: turns.split_off(turns.len().saturating_sub(HISTORY)),
+            doubted: BTreeSet::new(),
         }
+    }
+}
+
+/// What each repository saw of the programs that are missing on this machine, by its key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MissingPrograms(pub BTreeMap<String, Vec<Fact>>);
+
+impl MissingPrograms {
+    /// Keeps only what is taught when all of it counts, so that a hook has little to read.
+    pub fn of(mut offers: BTreeMap<String, Vec<Fact>>) -> Self {
+        let taught = microskills::pool(offers.values().flatten().cloned());
+        offers.retain(|_, facts| {
+            facts.retain(|fact| taught.iter().any(|taught| taught.subject == fact.subject));
+            !facts.is_empty()
+        });
+        Self(offers)
     }
 }

@@ -1,5 +1,6 @@
 //! The state folder: where each document lives, and how it is read and written safely.
 
+mod checkout_file;
 mod document;
 mod edited;
 pub mod file;
@@ -9,6 +10,7 @@ mod records;
 mod repository;
 mod upkeep;
 
+pub use checkout_file::CheckoutFile;
 pub use document::{Document, SET_ASIDE, Stored, format_of};
 pub use edited::EditedFile;
 pub use formats::{DayTab, name_models};
@@ -23,7 +25,7 @@ use crate::budget::Calendar;
 use crate::call::{Digest, digest, safe};
 use crate::compaction::Habits;
 use crate::say;
-use crate::session::{Decisions, Distillery};
+use crate::session::{Decisions, Distillery, MissingPrograms};
 use chrono::NaiveDate;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -123,6 +125,10 @@ impl Store {
 
     pub fn host(&self) -> Document<Host> {
         Document::derived(self.root.join("host.json"))
+    }
+
+    pub fn missing_programs(&self) -> Document<MissingPrograms> {
+        Document::derived(self.root.join("missing-programs.json"))
     }
 
     pub fn habits(&self) -> Document<Habits> {

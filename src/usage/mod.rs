@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod cost_model;
+pub mod export;
 pub mod inputs;
 mod meter;
 mod model;
@@ -112,10 +113,4 @@ pub fn short_count(count: f64) -> String {
         Some((unit, letter)) => format!("{:.1}{letter}", count / unit),
         None => format!("{count:.0}"),
     }
-}
-
-/// `1 session`, `2 sessions`.
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or_default();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

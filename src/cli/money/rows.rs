@@ -2,7 +2,7 @@
 
 use super::document::{Block, Table};
 use super::figures::percent;
-use super::scope::{Entry, Scope};
+use super::scope::{Entry, Scope, UNKNOWN};
 use crate::cli::output::{short_id, when};
 use crate::environment::{local_day, local_time};
 use crate::say;
@@ -22,6 +22,7 @@ pub enum By {
     Repository,
     Model,
     Provider,
+    User,
 }
 
 impl By {
@@ -36,6 +37,7 @@ impl By {
             Self::Repository => "repository",
             Self::Model => "model",
             Self::Provider => "provider",
+            Self::User => "user",
         }
     }
 
@@ -57,7 +59,8 @@ impl By {
             Self::Session => entry.top.to_owned(),
             Self::Repository => entry.repository_key.to_owned(),
             Self::Model => model.name.clone(),
-            Self::Provider => model.provider.as_deref().unwrap_or("unknown").to_owned(),
+            Self::Provider => model.provider.as_deref().unwrap_or(UNKNOWN).to_owned(),
+            Self::User => entry.user.to_owned(),
         }
     }
 }
@@ -181,9 +184,7 @@ fn cells(totals: &Totals, cost: String, by: By, scope: &Scope) -> Vec<String> {
         By::Session => vec![tokens.total()],
         _ => vec![tokens.miss + tokens.write, tokens.hit, tokens.output],
     };
-    let per_prompt = totals
-        .per_prompt()
-        .map(|cost| scope.money(cost).to_string());
+    let per_prompt = scope.per_prompt(totals);
     let mut cells = vec![totals.prompts.to_string(), totals.requests.to_string()];
     cells.extend(counts.into_iter().map(|count| short_count(count as f64)));
     cells.extend([cost, per_prompt.unwrap_or_else(|| "-".to_owned())]);
