@@ -315,6 +315,7 @@ fn weeks_start_on_monday_and_a_period_stands_beside_the_last() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not read TZ")]
 fn peak_hours_are_marked_in_local_time() {
     let mut world = World::new();
     world.set("TZ", "Asia/Shanghai");

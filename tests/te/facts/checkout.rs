@@ -191,6 +191,7 @@ fn a_file_reads_as_editors_save_it_or_its_fault_is_named() {
 
 #[cfg(unix)]
 #[test]
+#[cfg(unix)]
 fn a_link_is_neither_read_nor_written_through() {
     let world = machine();
     let elsewhere = world.root.join("elsewhere.json");
