@@ -1,7 +1,9 @@
 //! DSH in a CI job.
 
 use super::FACT;
+use super::budgets::sent_past;
 use crate::support::dsh::{Dsh, busy, failure_and_repair};
+use crate::support::model::Kind;
 use std::fs;
 
 fn job() -> Dsh {
@@ -49,7 +51,8 @@ fn a_job_ends_with_its_cost_and_a_capped_one_with_status_3() {
     dsh.world.set("TE_BUDGET_DAY", "0.03");
     let capped = dsh.run("work", busy(12, 50));
     assert_eq!(capped.status, Some(3));
-    assert!(capped.requests.len() < 4 && capped.stderr.contains("budget reached"));
+    assert!(capped.stderr.contains("budget reached"));
+    assert_eq!(sent_past(0.03, &dsh.model.of_kind(Kind::Agent)), 0);
     assert!(closing_line(&capped.stderr).starts_with("te: this session has cost $"));
 
     dsh.world.env.remove("TE_BUDGET_DAY");
