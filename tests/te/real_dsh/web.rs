@@ -155,7 +155,7 @@ fn a_preset_chosen_in_a_blank_session_keeps_the_tools_that_it_brings() {
         let request = web.prompt(&session, "begin", []).remove(0);
         assert_eq!(
             (
-                request.tools().contains(&"workflow"),
+                request.tools().contains(&"create_goal"),
                 request.texts_with(FACT).len()
             ),
             (keeps_rare_tools, 1),
