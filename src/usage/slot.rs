@@ -107,7 +107,7 @@ pub struct Slot {
     /// The largest size at which some provider changes its rates and that these prompts pass.
     #[serde(default)]
     pub band: u64,
-    /// 1 if it begins with the answer to a prompt.
+    /// Those that it answers first: at most 1, but in a crowded quarter hour.
     #[serde(default)]
     pub prompts: u64,
     pub requests: u64,

@@ -3,6 +3,9 @@
 use super::{Parts, Request, Slot};
 use serde::{Deserialize, Serialize};
 
+/// Past this, prompts share a slot, so that a goal which spins cannot swell a bill's file.
+const MOST_SLOTS_IN_A_QUARTER: usize = 30;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spending {
     /// The `seq` of the last request counted.
@@ -70,13 +73,15 @@ impl Spending {
 /// A prompt starts new slots, so that one which waited for a price to fall is billed at that price.
 fn add_slot(slots: &mut Vec<Slot>, more: Slot) {
     let end = slots.partition_point(|slot| slot.first_ms() <= more.first_ms());
-    if more.prompts == 0 {
+    let start = slots.partition_point(|slot| slot.time_ms < more.time_ms);
+    let is_crowded = end.saturating_sub(start) >= MOST_SLOTS_IN_A_QUARTER;
+    if more.prompts == 0 || is_crowded {
         let earlier = slots[..end].iter_mut().rev();
         for slot in earlier.take_while(|slot| slot.time_ms == more.time_ms) {
             if slot.is_like(&more) {
                 return slot.add(&more);
             }
-            if slot.prompts > 0 {
+            if slot.prompts > 0 && !is_crowded {
                 break;
             }
         }

@@ -356,3 +356,13 @@ fn what_could_not_be_read_stands_beside_every_total_and_is_never_zero() {
         assert!(unread.contains("Some spending is left out"), "{unread}");
     }
 }
+
+#[test]
+fn a_flood_of_prompts_is_counted_whole_in_few_rows() {
+    let world = World::new();
+    let log = (0..200).fold(world.log().billing([10, 0, 0]), |log, _| log.turn(&[]));
+    world.fold([&log]);
+    let totals = ["prompts", "input_tokens"].map(|field| world.total(field));
+    assert_eq!(totals, [200.0, 2000.0]);
+    assert!(world.ok(&["export"]).lines().count() <= 60);
+}
