@@ -60,7 +60,7 @@ impl Folded {
         let can_go_on = |earlier: &Self| {
             let billed_ms = bill.as_ref().map_or(0, |bill| bill.spending.through_ms);
             // A bill that is ahead was written from another copy of the log.
-            let is_in_step = billed_ms <= earlier.spending().through_ms;
+            let is_in_step = billed_ms <= earlier.billed_through_ms();
             let is_current = earlier.reader == READER_VERSION
                 && earlier
                     .priced_at
@@ -144,6 +144,11 @@ impl Folded {
         }
         self.priced_at = self.summary.compactions.is_priced().then(|| prices.basis());
         Ok(())
+    }
+
+    fn billed_through_ms(&self) -> i64 {
+        let logged = &self.summary.meter.spending;
+        logged.through_ms.max(self.unlogged.through_ms)
     }
 
     fn spending(&self) -> Spending {

@@ -6,7 +6,7 @@ use super::index::{Index, READER_VERSION};
 use super::log::Folded;
 use crate::environment::Environment;
 use crate::microskills::{Machine, NoMachine, clean_facts};
-use crate::store::{Document, Repository, SET_ASIDE, SessionRecord, Stored};
+use crate::store::{Document, SET_ASIDE, SessionRecord, Stored};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::fs;
@@ -36,12 +36,6 @@ pub fn run(env: &Environment, index: &Index) -> Vec<anyhow::Error> {
             None => clean_repository(env, &key, &NoMachine),
         });
     }
-    // An earlier `te` did not mark checkouts, and a rename must not cost one its budgets.
-    let is_still_there = |known: &&Repository| {
-        known.root.exists() && env.repository_at(&known.root).key == known.key
-    };
-    let checkouts = index.repositories.values().filter(is_still_there);
-    results.extend(checkouts.map(|known| env.remember_checkout(&known.root)));
     for path in store.files() {
         let is_learning = !path
             .parent()
