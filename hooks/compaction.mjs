@@ -1,24 +1,17 @@
-// Has DSH compact a session, and describes what a summary took away. te never writes the history itself.
-import { attemptNow } from './attempt.mjs'
+// Has DSH compact a session, and tells te of each summary until te has heard. te never writes the history itself.
+import { attempt, attemptNow } from './attempt.mjs'
 import { compactionOf } from './features.mjs'
-import { firstOwnRecord, summarisedRecords, surfaceOf, textsOf } from './history.mjs'
-import { asCount } from './reply.mjs'
-
-/** @typedef {import('./history.mjs').LogRecord} LogRecord */
-
-// These keep an event far below te's limit, whatever the session holds.
-const LONGEST_TEXT = 32 * 1024
-const MOST_CHARACTERS = 1 << 20
+import { surfaceOf, wasJustCompacted } from './history.mjs'
+import { asCount, messagesIn } from './reply.mjs'
+import { describeSummarised } from './summarised.mjs'
 
 /**
- * @param {any} ctx
+ * @param {any} engine
  * @param {any} agent
- * @param {import('./reply.mjs').Reply} reply
+ * @param {number | undefined} keepSteps
  * @param {AbortSignal} signal
  */
-export async function compact(ctx, agent, reply, signal) {
-  const engine = compactionOf(ctx, agent)
-  const keepSteps = asCount(reply.keepSteps)
+async function compact(engine, agent, keepSteps, signal) {
   // The only trigger that compacts in the middle of a turn, whatever the size.
   if (!keepSteps) return engine.compactIfNeeded(agent, 'context-overflow', signal)
   const records = surfaceOf(agent.session)
@@ -29,105 +22,89 @@ export async function compact(ctx, agent, reply, signal) {
   if (last >= first) await engine.compactRegion(records[first].seq, records[last].seq, agent, signal)
 }
 
-/**
- * Keeps both ends, since an instruction often follows what was pasted.
- * @param {string} text
- */
-const clipped = (text) =>
-  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT / 2)}\n${text.slice(-LONGEST_TEXT / 2)}` : text
+export class Compaction {
+  /** @type {{ request?: object } | undefined} A summary that has been written, until it is in place. */
+  #written
+  /** @type {{ fields: object, tries: number, note?: string } | undefined} The latest summary, until its note is in the log. */
+  #unnoted
 
-/**
- * The newest items that fit, and the first.
- * @template T
- * @param {T[]} items
- */
-function fitting(items) {
-  let room = MOST_CHARACTERS
-  const fits = (/** @type {T} */ item, /** @type {number} */ age) => {
-    room -= JSON.stringify(item).length
-    return room >= 0 || age === items.length - 1
+  /** @param {import('./session.mjs').Session} session */
+  constructor(session) {
+    this.session = session
+    this.agent = session.agent
   }
-  return items.toReversed().filter(fits).reverse()
-}
 
-/**
- * Each kind has its own room, so that DSH's long notes crowd out no prompt, and edits no answer.
- * @template T
- * @param {T[]} items
- * @param {(item: T) => unknown} kindOf
- */
-function fittingByKind(items, kindOf) {
-  const kinds = [...new Set(items.map(kindOf))]
-  const kept = new Set(kinds.flatMap((kind) => fitting(items.filter((item) => kindOf(item) === kind))))
-  return items.filter((item) => kept.has(item))
-}
-
-/**
- * @param {any} block
- * @returns {object} A call's arguments, with no whole files in them.
- */
-function argumentsOf(block) {
-  const clip = (/** @type {string} */ _, /** @type {unknown} */ value) => {
-    if (typeof value !== 'string') return value
-    return block.name === 'apply_patch' ? value.match(/^\*\*\* .*/gm)?.join('\n') : value.slice(0, 2000)
+  /** DSH may have been restarted between a summary and its note. */
+  start() {
+    if (attemptNow(() => wasJustCompacted(this.agent.session))) this.#report({})
   }
-  const text = typeof block.arguments === 'string' ? block.arguments : JSON.stringify(block.arguments)
-  return attemptNow(() => JSON.parse(text, clip)) ?? {}
-}
 
-/**
- * The calls that a program made in code mode lie between its own call and its result.
- * @param {any} session
- * @param {number} from
- * @param {number} to
- */
-function nestedCalls(session, from, to) {
-  const calls = []
-  for (let seq = from; seq < to; seq++) {
-    const { type, data } = session.eventAt(seq)
-    if (type === 'tool/ptc-dispatch') calls.push({ block: data, result: data })
+  /**
+   * @param {import('./reply.mjs').Reply} reply
+   * @param {AbortSignal} signal
+   * @returns {Promise<boolean>} Whether a summary was asked for, and so paid for.
+   */
+  async run(reply, signal) {
+    const { summaries, host } = this.session
+    summaries.isAsked = true
+    summaries.signal = undefined
+    await attempt(() => compact(compactionOf(host.ctx, this.agent), this.agent, asCount(reply.keepSteps), signal))
+    summaries.isAsked = false
+    return summaries.signal !== undefined
   }
-  return calls
-}
 
-/**
- * The `summarised` field of SessionStart.
- * @param {any} session
- */
-export function describeSummarised(session) {
-  /** @type {{ id: number, kind: string, sender?: string, name?: string, text: string, is_cut: boolean, is_inherited: boolean }[]} */
-  const messages = []
-  const calls = []
-  /** @type {Map<string, { block: any, seq: number }>} */
-  const open = new Map()
-  const ownFrom = firstOwnRecord(session)
-  for (const { type, seq: id, data } of summarisedRecords(session)) {
-    if (type === 'user/message') {
-      const text = textsOf(data.content).join('\n')
-      const { kind, senderSessionId: sender, name } = data.source ?? {}
-      const marks = { is_cut: text.length > LONGEST_TEXT, is_inherited: id < ownFrom }
-      messages.push({ id, kind, sender, name, text: clipped(text), ...marks })
-    } else if (type === 'assistant/message') {
-      for (const block of data.message.content) open.set(block.id, { block, seq: id })
-    } else if (type === 'tool/result') {
-      const call = open.get(data.message.toolCallId)
-      if (!call) continue
-      const isProgram = call.block.name === 'run_code'
-      const made = isProgram ? nestedCalls(session, call.seq, id) : [{ block: call.block, result: data.message }]
-      for (const { block, result } of made) {
-        const response = textsOf(result.content).join('\n')
-        calls.push({
-          record: id,
-          tool_name: block.name,
-          tool_input: argumentsOf(block),
-          tool_response: block.name === 'ask_user_question' ? clipped(response) : response.slice(-200),
-          is_error: result.isError === true,
-        })
-      }
-    }
+  /**
+   * @param {import('./history.mjs').LogRecord} record
+   * @param {object | undefined} request The one that it bills.
+   */
+  observe({ type, data }, request) {
+    if (type === 'user/message' && data.id === this.#unnoted?.note) this.#unnoted = undefined
+    if (type === 'compaction/summary') this.#written = { request }
+    if (type !== 'compaction/end') return
+    const { isAsked, flaw, signal } = this.session.summaries
+    if (this.#written) this.#report({ unasked: !isAsked, last_request: this.#written.request })
+    else if (!signal?.aborted && !this.session.hold.stop)
+      void this.session.send('SummaryFailed', { unasked: !isAsked, flaw })
+    if (this.#written && flaw) void this.session.send('SummaryFailed', { flaw, kept: true })
+    this.#written = undefined
   }
-  return {
-    messages: fittingByKind(messages, ({ kind }) => kind),
-    calls: fittingByKind(calls, ({ tool_name }) => ['ask_user_question', 'skill'].indexOf(tool_name)),
+
+  /**
+   * At once, since the recall tool must be there before newer DSH fixes the next step's tools.
+   * @param {object} fields
+   */
+  #report(fields) {
+    this.#unnoted = { fields, tries: 0 }
+    this.session.lastRequest = undefined
+    void this.#send(fields, false)
+  }
+
+  /**
+   * @param {object} fields
+   * @param {boolean} isPatient
+   */
+  #send(fields, isPatient) {
+    const { session } = this
+    return session.send('SessionStart', { ...fields, source: 'compact', features: session.features() }, isPatient)
+  }
+
+  /**
+   * The note is worded only now, since it says which prompt is the current one.
+   * @param {any[]} incoming The messages that the step at hand is about to add.
+   * @returns {Promise<object[]>} None, too, where te did not answer. It is then asked again at the next step.
+   */
+  async note(incoming) {
+    const unnoted = this.#unnoted
+    if (!unnoted) return []
+    const summarised = attemptNow(() => describeSummarised(this.session.host.ctx, this.agent.session, incoming))
+    const isFirst = unnoted.tries++ === 0
+    const ask = () => this.#send({ ...unnoted.fields, summarised }, isFirst)
+    let reply = await ask()
+    // The very next request needs it most, so it is worth a wait and a second try.
+    if (isFirst && !reply.acknowledged && reply.ending !== 'timedOut') reply = await ask()
+    const messages = messagesIn(reply)
+    unnoted.note = messages[0]?.id
+    if (reply.acknowledged && messages.length === 0) this.#unnoted = undefined
+    return messages
   }
 }

@@ -64,6 +64,8 @@ export function featuresOf(ctx, agent, tools) {
     log_flush: () => isFunction(ctx.get('sessions').flush),
     log_path: () => isFunction(ctx.get('sessionPersistence').locate),
     stopping: () => isFunction(agent.cancel) && isFunction(agent.inject),
+    retrying: () => String(Object.getPrototypeOf(agent).constructor).includes('agent/request-error'),
+    tool_guard: () => isFunction(agent.ctx.tools.guard),
     profile: () => typeof ctx.get('profileContext').name === 'string',
     launch_environment: () => isFunction(ctx.get('launchEnvironment').getFrom),
   }

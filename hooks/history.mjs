@@ -1,4 +1,5 @@
 // Reads a session's past from DSH's own record, so that it holds without te.
+import { attemptNow } from './attempt.mjs'
 
 /** @typedef {import('./features.mjs').Schema} Schema */
 /** @typedef {{ type: string, text?: string }} Block */
@@ -7,6 +8,20 @@
 
 /** @param {Block[] | undefined} content */
 export const textsOf = (content) => (content ?? []).filter(({ type }) => type === 'text').map(({ text }) => text ?? '')
+
+/**
+ * A message's images and files, each with where the model can read it.
+ * @param {any} ctx
+ * @param {any[] | undefined} content
+ */
+export function attachmentsOf(ctx, content = []) {
+  const describe = (/** @type {any} */ { type, attachment }) => {
+    const find = () => ctx.get('attachments')[type === 'image' ? 'imageHostPath' : 'fileHostPath'](attachment)
+    const path = attemptNow(() => ctx.get('fs').processPathFromHostPath(find())) ?? attemptNow(find)
+    return { is_image: type === 'image', name: attachment.name, path }
+  }
+  return content.filter(({ attachment }) => attachment).map(describe)
+}
 
 /**
  * Newer DSH writes changes to the prompt's sections, and older DSH the whole prompt each time.
@@ -58,6 +73,15 @@ export function lastRequest(session) {
 export const surfaceOf = (session) => session.surface.nodes.map((/** @type {number} */ seq) => session.eventAt(seq))
 
 /**
+ * @param {any} session
+ * @returns {Generator<LogRecord>} Every record, oldest first.
+ */
+export function* recordsOf(session) {
+  let seq = 0
+  for (let record = session.eventAt(seq); record; record = session.eventAt(++seq)) yield record
+}
+
+/**
  * The records that the model saw once and sees no longer, oldest first, as they were first written.
  * @param {any} session
  * @returns {LogRecord[]}
@@ -65,14 +89,15 @@ export const surfaceOf = (session) => session.surface.nodes.map((/** @type {numb
 export function summarisedRecords(session) {
   /** @type {Set<number>} */
   const seen = new Set(session.surface.nodes)
-  const newest = session.surface.nodes.reduce((/** @type {number} */ a, /** @type {number} */ b) => Math.max(a, b), 0)
-  const records = []
-  for (let seq = 0; seq <= newest; seq++) {
-    const record = session.eventAt(seq)
-    if (record?.surfaceOp === 'append' && !seen.has(seq)) records.push(record)
-  }
-  return records
+  return [...recordsOf(session)].filter(({ seq, surfaceOp }) => surfaceOp === 'append' && !seen.has(seq))
 }
+
+/**
+ * Whether the note of an earlier summary is still in the history.
+ * @param {any} session
+ */
+export const hasNote = (session) =>
+  surfaceOf(session).some(({ data }) => /^te: (compacted|summarised)$/.test(data.source?.summary ?? ''))
 
 /**
  * @param {any} session
@@ -88,7 +113,7 @@ export function firstOwnRecord(session) {
 }
 
 /**
- * DSH may have been restarted between a compaction and the next request.
+ * Whether neither a note nor a request has followed the latest summary.
  * @param {any} session
  */
 export function wasJustCompacted(session) {

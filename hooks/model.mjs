@@ -14,6 +14,9 @@ import { attempt } from './attempt.mjs'
 
 const LONGEST_ANSWER = 64 * 1024
 
+/** @type {WeakSet<object>} Their options. Each is counted with its answer, and not on the wire. */
+export const OWN_CALLS = new WeakSet()
+
 /**
  * Many models refuse to be told not to reason.
  * @param {any} llm
@@ -45,7 +48,7 @@ export async function callModel(llm, agent, call, closing) {
   try {
     const route = agent.session.requestHeader?.()?.config ?? agent.options
     const model = call.model ?? route.model
-    const chunks = llm.stream({
+    const options = {
       provider: route.provider,
       model,
       system: call.system,
@@ -54,8 +57,9 @@ export async function callModel(llm, agent, call, closing) {
       ],
       ...(await limitsFor(llm, route.provider, model, call)),
       signal: AbortSignal.any([closing, AbortSignal.timeout(call.timeoutMs)]),
-    })
-    for await (const chunk of chunks) {
+    }
+    OWN_CALLS.add(options)
+    for await (const chunk of llm.stream(options)) {
       if (chunk.type === 'text-delta' && text.length < LONGEST_ANSWER) text += chunk.text
       if (chunk.type === 'usage') billed = { provider: route.provider, model, usage: chunk.usage }
       if (chunk.type === 'finish') finished = chunk.reason?.kind === 'stop'

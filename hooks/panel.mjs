@@ -5,13 +5,14 @@ import { say } from './words.mjs'
 /** @typedef {{ request: string, session: string, values: string[], language: string }} Order */
 /** @typedef {{ queue: unknown, isRunning: boolean, until: number, answer: Promise<object> }} Kept */
 
-const VIEWS = ['title', 'status', 'tab']
-const ACTIONS = ['forget', 'unforget', 'restore', 'hide', 'budget', 'wait']
+const VIEWS = ['title', 'status', 'start', 'tab', 'plan']
+const ACTIONS = ['forget', 'unforget', 'restore', 'unrestore', 'budget', 'currency', 'wait', 'step']
 const TIMEOUT_MS = 60_000
 // The client asks often. te is asked again when the session has moved on, or after this long.
 const KEPT_RUNNING_MS = 2000
-const KEPT_TAB_MS = 5000
 const KEPT_IDLE_MS = 30_000
+/** @type {Record<string, number>} For those that read the logs even while a turn runs. */
+const KEPT_COSTLY_MS = { tab: 5000, plan: KEPT_IDLE_MS }
 
 /**
  * @param {any} body
@@ -22,6 +23,9 @@ function orderIn({ request, session = '', values = [], language = '' }) {
   const isValid = [...VIEWS, ...ACTIONS].includes(request) && [session, language, ...values].every(isText)
   return isValid ? { request, session, values, language } : undefined
 }
+
+/** @param {import('./session.mjs').Host} host */
+const noAnswer = (host) => say(host.runner.variables(), 'noAnswer')
 
 export class Panel {
   /** @type {Map<string, Kept>} */
@@ -36,7 +40,7 @@ export class Panel {
       if (!order) return new Response(null, { status: 400 })
       const isView = VIEWS.includes(order.request)
       const answer = await attempt(() => (isView ? this.#view(host, order) : this.#act(host, order)))
-      return Response.json(answer ?? {})
+      return Response.json(answer ?? { text: noAnswer(host) })
     }
     const route = { path: '/api/te.panel', methods: ['POST'], requestBody: 'buffered', fetch }
     const register = (/** @type {any} */ scope) => void attemptNow(() => scope.connection.fetch.register(route))
@@ -65,15 +69,14 @@ export class Panel {
       await queue
       const readsLogs = order.request === 'tab' || !isRunning
       for (const { agent } of readsLogs ? team : []) await attempt(() => host.ctx.get('sessions').flush(agent.session))
-      const { ending, stdout } = await this.#run(host, order, isRunning ? ['--running'] : [])
-      return ending === 'answered' ? JSON.parse(stdout) : {}
+      const { ending, stdout, stderr } = await this.#run(host, order, isRunning ? ['--running'] : [])
+      return ending === 'answered' ? JSON.parse(stdout) : { text: stderr.trimEnd() || noAnswer(host) }
     }
     /** @type {Kept} */
-    const fresh = { queue, isRunning, until: Infinity, answer: read().catch(() => ({})) }
+    const fresh = { queue, isRunning, until: Infinity, answer: read().catch(() => ({ text: noAnswer(host) })) }
     void fresh.answer.then((view) => {
-      const isLasting = !isRunning && 'format' in view
-      const shortly = order.request === 'tab' ? KEPT_TAB_MS : KEPT_RUNNING_MS
-      fresh.until = performance.now() + (isLasting ? KEPT_IDLE_MS : shortly)
+      const usually = isRunning ? (KEPT_COSTLY_MS[order.request] ?? KEPT_RUNNING_MS) : KEPT_IDLE_MS
+      fresh.until = performance.now() + ('format' in view ? usually : KEPT_RUNNING_MS)
     })
     this.#views.set(key, fresh)
     return fresh.answer
@@ -87,7 +90,7 @@ export class Panel {
     const { ending, stdout, stderr } = await this.#run(host, order, [])
     this.forgetViews()
     host.sessions.get(order.session)?.top.stream.wake()
-    const text = (stdout + stderr).trimEnd() || say(host.runner.variables(), 'noAnswer')
+    const text = (stdout + stderr).trimEnd() || noAnswer(host)
     return { isDone: ending === 'answered', text }
   }
 
@@ -97,7 +100,10 @@ export class Panel {
    * @param {string[]} flags
    */
   #run(host, { request, session, values, language }, flags) {
-    this.language = language || this.language
+    if (language && language !== this.language) {
+      this.language = language
+      attemptNow(() => host.person.describeAgain())
+    }
     const cwd = host.sessions.get(session)?.header.cwd
     const place = [`--session=${session}`, ...(cwd ? [`--cwd=${cwd}`] : [])]
     return host.runner.run(['panel', ...place, ...flags, '--', request, ...values], '', TIMEOUT_MS)

@@ -13,6 +13,8 @@ export class Person {
    * @type {WeakMap<object, { due: string[], again: string[] }>}
    */
   #notices = new WeakMap()
+  /** The menu's entry is in the language of the moment at which it is registered. */
+  describeAgain = () => {}
 
   /**
    * @param {any} ctx
@@ -30,7 +32,13 @@ export class Person {
       handler: async (/** @type {{ agent: any, rawInput: string }} */ { agent, rawInput }) =>
         (await attempt(() => this.#answer(agent, rawInput.trim()))) ?? this.#noAnswer(),
     })
-    ctx.inject(['commands'], (/** @type {any} */ scope) => void attemptNow(() => scope.commands.register(command())))
+    ctx.inject(['commands'], (/** @type {any} */ scope) => {
+      let remove = attemptNow(() => scope.commands.register(command()))
+      this.describeAgain = () => {
+        remove?.()
+        remove = scope.commands.register(command())
+      }
+    })
   }
 
   #noAnswer() {
@@ -55,14 +63,15 @@ export class Person {
   /**
    * @param {any} agent A top-level agent.
    * @param {string} text
+   * @param {boolean} isPassing It stops being true when the turn ends, so it is not repeated then.
    */
-  async tell(agent, text) {
+  async tell(agent, text, isPassing) {
     const hasCommands = attemptNow(() => typeof this.ctx.get('commands').execute === 'function')
     const hasChat = hasCommands && PROFILES_WITH_A_CHAT.includes(profileOf(this.ctx) ?? '')
     if (!hasChat) return console.error(text)
     const notices = this.#notices.get(agent) ?? { due: [], again: [] }
     this.#notices.set(agent, notices)
-    if (agent.status !== 'idle') notices.again.push(text)
+    if (agent.status !== 'idle' && !isPassing) notices.again.push(text)
     await this.#post(agent, text)
   }
 

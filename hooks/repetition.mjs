@@ -1,6 +1,6 @@
 // Finds reasoning that repeats itself exactly, as it streams in. te says how much is worth asking about.
 
-/** @typedef {{ unit: string, bytes: number, in_code_block: boolean, reasoning_bytes: number }} Repetition */
+/** @typedef {{ unit: string, bytes: number, reasoning_bytes: number }} Repetition */
 
 const LOOK_EVERY = 256
 // This much must recur before anything is measured.
@@ -8,15 +8,10 @@ const PROBE = 1024
 const LONGEST_UNIT = 32 * 1024
 const KEPT = 256 * 1024
 
-/** @param {string} text */
-const togglesCodeBlock = (text) => text.split(/^ *```/m).length % 2 === 0
-
 export class Reasoning {
   #text = ''
   #unread = 0
   #bytes = 0
-  /** At the start of the text that is kept. */
-  #inCodeBlock = false
 
   /**
    * @param {string} delta
@@ -29,10 +24,7 @@ export class Reasoning {
     if (this.#unread < LOOK_EVERY) return undefined
     this.#unread = 0
     const found = this.#find()
-    if (this.#text.length > 2 * KEPT) {
-      this.#inCodeBlock = this.#inCodeBlock !== togglesCodeBlock(this.#text.slice(0, -KEPT))
-      this.#text = this.#text.slice(-KEPT)
-    }
+    if (this.#text.length > 2 * KEPT) this.#text = this.#text.slice(-KEPT)
     return found
   }
 
@@ -48,7 +40,6 @@ export class Reasoning {
     return {
       unit: text.slice(start, start + period),
       bytes: Buffer.byteLength(text.slice(start)),
-      in_code_block: this.#inCodeBlock !== togglesCodeBlock(text.slice(0, start)),
       reasoning_bytes: this.#bytes,
     }
   }

@@ -5,6 +5,7 @@ import { randomUUID } from 'node:crypto'
  * @typedef {object} Reply
  * @property {{ additionalContext?: unknown, topic?: unknown }} [hookSpecificOutput]
  * @property {unknown} [systemMessage]
+ * @property {unknown} [notices]
  * @property {unknown} [hideTools]
  * @property {unknown} [hideSections]
  * @property {unknown} [wayBack]
@@ -12,6 +13,7 @@ import { randomUUID } from 'node:crypto'
  * @property {unknown} [recall]
  * @property {unknown} [compact]
  * @property {unknown} [keepSteps]
+ * @property {unknown} [summaries]
  * @property {unknown} [askRoute]
  * @property {unknown} [route]
  * @property {unknown} [waitUntil]
@@ -24,6 +26,8 @@ import { randomUUID } from 'node:crypto'
  * @property {unknown} [counted]
  * @property {unknown} [modelCalls]
  * @property {unknown} [closingLine]
+ * @property {unknown} [acknowledged]
+ * @property {import('./runner.mjs').Ending} [ending] How the hook ended, which the shim adds.
  */
 
 /** @param {unknown} value */
@@ -37,6 +41,21 @@ export const asCount = (value) => (Number.isSafeInteger(value) && Number(value) 
  * @returns {string[] | undefined}
  */
 export const asNames = (value) => (Array.isArray(value) ? value.filter(asText) : undefined)
+
+/**
+ * @param {Reply | undefined} reply
+ * @returns {string | undefined} Why the request may not be sent.
+ */
+export const stopIn = (reply) => (reply?.continue === false ? asText(reply.stopReason) : undefined)
+
+/**
+ * @param {Reply} reply
+ * @returns {{ text: string, isPassing: boolean }[]} What the person is to be told.
+ */
+export function noticesIn({ notices, systemMessage }) {
+  const rows = Array.isArray(notices) ? notices : [{ text: systemMessage }]
+  return rows.filter((row) => asText(row?.text)).map(({ text, isPassing }) => ({ text, isPassing: isPassing === true }))
+}
 
 /**
  * The reply's text for the model, as DSH's messages.

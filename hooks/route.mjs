@@ -18,6 +18,12 @@ function routeOf(config) {
   return provider && model ? { provider, model, effort: asText(config.reasoningEffort) } : undefined
 }
 
+/**
+ * @param {Route | undefined} one
+ * @param {Route | undefined} other
+ */
+const hasSameModel = (one, other) => one?.provider === other?.provider && one?.model === other?.model
+
 /** @param {Route} route */
 const configOf = ({ provider, model, effort }) => ({ provider, model, ...(effort && { reasoningEffort: effort }) })
 
@@ -40,7 +46,7 @@ async function describeModels(llm, { provider, model }, others) {
   const describe = async (/** @type {string} */ name) => {
     const info = await inTime(() => llm.resolveModelInfo(provider, name))
     const efforts = info?.reasoning?.efforts.map((/** @type {{ id: string }} */ { id }) => id)
-    return info ? [{ name, efforts, default_effort: info.reasoning?.defaultEffort }] : []
+    return info ? [{ name, efforts }] : []
   }
   return (await Promise.all(names.map(describe))).flat()
 }
@@ -70,6 +76,8 @@ export class Router {
   #isSelecting = false
   /** Newer DSH fails a turn whose route is changed at its request. */
   #isFixedEarly = false
+  /** @type {(() => void) | undefined} */
+  #stopFiltering
 
   /** @param {import('./session.mjs').Session} session */
   constructor(session) {
@@ -92,10 +100,26 @@ export class Router {
     const canSelect = typeof agent.model?.select === 'function'
     const isSubagent = this.session.header.origin === 'subagent'
     this.#isFixedEarly ||= canSelect
+    // A pick can be older than this process.
+    this.#isPicked ||= !canSelect && this.#hasUnusedPick()
     if (!this.#asked || !(canSelect || isSubagent)) return
-    const usual = isSubagent ? agent.options : attemptNow(() => this.ctx.get('agentDefaultModel').currentSelection())
-    await this.#settle(routeOf(attemptNow(() => agent.model.current())) ?? routeOf(usual), ask)
+    const usual = isSubagent ? routeOf(agent.options) : this.#savedDefault()
+    await this.#settle(routeOf(attemptNow(() => agent.model.current())) ?? usual, ask)
     if (canSelect && this.#change) this.#select(this.#change.to)
+  }
+
+  #savedDefault() {
+    return routeOf(attemptNow(() => this.ctx.get('agentDefaultModel').currentSelection()))
+  }
+
+  #hasUnusedPick() {
+    const stateOf = () => this.ctx.get('sessionProjections').stateOf(this.agent.session, 'modelSelection')
+    return Boolean(attemptNow(stateOf)?.pending)
+  }
+
+  /** Where te sends the requests, if not where DSH would. */
+  get target() {
+    return this.#isFixedEarly ? undefined : this.#change?.to
   }
 
   /** @param {Route} route */
@@ -119,6 +143,7 @@ export class Router {
     const reply = await ask({
       route: from,
       parent: routeOf(attemptNow(() => parent?.agent.session.requestHeader().config)),
+      saved_default: origin === 'subagent' ? undefined : this.#savedDefault(),
       is_picked: this.#isPicked,
       models: await describeModels(this.ctx.get('llm'), from, others),
     })
@@ -142,25 +167,47 @@ export class Router {
   }
 
   /**
-   * The system prompt names the model.
+   * The system prompt names the model, so the route is settled here at the latest.
    * @param {any} assembly
    */
-  nameModelIn(assembly) {
+  async nameModelIn(assembly) {
+    if (this.#isFixedEarly) return
+    const { options } = this.agent
+    const named = routeOf({ ...options, ...assembly.variables })
+    if (this.#asked) {
+      const saved = this.#savedDefault()
+      const isDefault = hasSameModel(named, saved) && !options.reasoningEffort
+      await this.#settle(isDefault ? saved : named, (fields) => this.session.send('Route', fields))
+    }
     const { from, to } = this.#change ?? {}
-    const isRenamed = to && !this.#isFixedEarly && assembly.variables.model === from?.model
-    if (isRenamed) assembly.variables = { ...assembly.variables, model: to.model }
+    if (!to || !hasSameModel(named, from) || hasSameModel(from, to)) return
+    assembly.variables = { ...assembly.variables, model: to.model }
+    this.#stopFiltering ??= this.#filterSwitchNotices()
   }
 
   /**
-   * Answers `agent/request`.
+   * A headless DSH would tell the model at every step that the session goes on with the default, which is false.
+   * Its listener is prepended for each agent, so only a later one sees what it adds.
+   */
+  #filterSwitchNotices() {
+    const filter = async (/** @type {any} */ { agent }, /** @type {() => Promise<any>} */ next) => {
+      const decision = await next()
+      if (agent !== this.agent || !this.#change || !Array.isArray(decision?.messages)) return decision
+      const isTrue = (/** @type {any} */ message) => message?.source?.kind !== 'model-selection'
+      return { ...decision, messages: decision.messages.filter(isTrue) }
+    }
+    return this.agent.ctx.on('agent/pre-step', filter, { prepend: true })
+  }
+
+  /**
+   * Answers `agent/request`. A route other than the one that te was told of is somebody's choice.
    * @param {any} config
    */
-  async redirect(config) {
-    if (this.#isFixedEarly) return config
-    const route = routeOf(config)
-    if (this.#asked) await this.#settle(route, (fields) => this.session.send('Route', fields))
-    if (!this.#change || JSON.stringify(route) !== JSON.stringify(this.#change.from)) return config
+  redirect(config) {
+    const { target } = this
+    const [route, from] = [routeOf(config), this.#change?.from]
+    if (!target || !hasSameModel(route, from) || (route?.effort && route.effort !== from?.effort)) return config
     const { reasoningEffort: _, ...rest } = config
-    return { ...rest, ...configOf(this.#change.to) }
+    return { ...rest, ...configOf(target) }
   }
 }

@@ -1,5 +1,6 @@
-// Runs the commands that hooks.json registers. Every failure is an empty reply.
+// Runs the commands that hooks.json registers. Every failure is a reply that holds only how it ended.
 import { spawn, spawnSync } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { attemptNow } from './attempt.mjs'
 
@@ -22,10 +23,10 @@ const PATIENT_MS = 10_000
 const parse = (stdout) => attemptNow(() => JSON.parse(stdout)) || {}
 
 export class Runner {
+  // te keys its hashes of commands and outputs with this, so that nobody who has its files can test a guess.
+  #hashKey = randomUUID()
   #timeouts = 0
   #pausedUntil = 0
-  /** @type {Ending | undefined} How the latest hook ended. */
-  ending
 
   /**
    * @param {() => string} bin Stands for `te` in hooks.json.
@@ -45,15 +46,15 @@ export class Runner {
    * @returns {Promise<Reply>}
    */
   async hook(event, fields, isPatient = false) {
-    if (this.#isPaused && !isPatient) return {}
+    if (this.#isPaused && !isPatient) return { ending: 'timedOut' }
     try {
       const { args, input, timeoutMs } = this.#command(event, fields)
       const { ending, stdout } = await this.run(args, input, isPatient ? PATIENT_MS : timeoutMs)
       this.#note(ending)
-      return ending === 'answered' ? parse(stdout) : {}
+      return { ...(ending === 'answered' && parse(stdout)), ending }
     } catch {
       this.#note('unstarted')
-      return {}
+      return { ending: 'unstarted' }
     }
   }
 
@@ -82,13 +83,12 @@ export class Runner {
    */
   #command(event, fields) {
     const { command, timeout } = this.hooks[event][0].hooks[0]
-    const input = JSON.stringify({ hook_event_name: event, ...fields })
+    const input = JSON.stringify({ hook_event_name: event, acknowledge: true, hash_key: this.#hashKey, ...fields })
     return { args: command.split(' ').slice(1), input, timeoutMs: timeout * 1000 }
   }
 
   /** @param {Ending} ending */
   #note(ending) {
-    this.ending = ending
     this.#timeouts = ending === 'timedOut' ? this.#timeouts + 1 : 0
     this.#pausedUntil = this.#timeouts >= TIMEOUTS_BEFORE_PAUSE ? performance.now() + PAUSE_MS : 0
   }

@@ -1,20 +1,24 @@
 // One agent's events, sent to te in order, and each reply turned into its effects.
 import { Assembly } from './assembly.mjs'
 import { attempt, attemptNow } from './attempt.mjs'
-import { Budget, requestIn } from './budget.mjs'
-import { compact, describeSummarised } from './compaction.mjs'
+import { Budget } from './budget.mjs'
+import { Changes } from './changes.mjs'
+import { Compaction } from './compaction.mjs'
 import { featuresOf, profileOf } from './features.mjs'
-import { hasLostFacts, textsOf, wasJustCompacted } from './history.mjs'
+import { hasLostFacts, textsOf } from './history.mjs'
+import { Hold } from './hold.mjs'
+import { Meter } from './meter.mjs'
 import { callModel } from './model.mjs'
 import { RECALL, RECALL_PARAMETERS, recall } from './recall.mjs'
-import { asCount, asNames, asText, messagesIn } from './reply.mjs'
+import { asCount, asNames, asText, messagesIn, noticesIn, stopIn } from './reply.mjs'
 import { findKin, Router } from './route.mjs'
 import { Stream } from './stream.mjs'
+import { Summaries } from './summaries.mjs'
 import { Tools } from './tools.mjs'
 import { say } from './words.mjs'
 
 /** @typedef {import('./reply.mjs').Reply} Reply */
-/** @typedef {{ messages: any[], turn: number, step: number, signal: AbortSignal }} Step */
+/** @typedef {{ messages: any[], turn: number, step: number, signal: AbortSignal, modelSelection?: any }} Step */
 /**
  * @typedef {object} Host
  * @property {any} ctx
@@ -29,21 +33,23 @@ import { say } from './words.mjs'
 
 // te reads the last 32 KiB of an output, and this keeps an event far below its limit.
 const LONGEST_TEXT = 128 * 1024
-const EVENTS_WITH_USAGE = ['UserPromptSubmit', 'PreRequest', 'Stop', 'SessionEnd']
+const EVENTS_WITH_USAGE = ['UserPromptSubmit', 'PreRequest', 'PreCall', 'Usage', 'Stop', 'SessionEnd']
 
 export class Session {
   /** @type {Promise<unknown>} Settles when every event so far has had its effects. */
   queue = Promise.resolve()
   /** @type {{ id: string }[]} SessionStart's message, until it is in the log: a step can be cancelled before that. */
   #opening = []
-  /** @type {string | undefined} SessionStart's notice, until a prompt shows that a person is there. */
-  #greeting
-  /** @type {object | undefined} */
-  #lastRequest
-  #position = {}
-  #compactions = 0
-  #isCompacting = false
-  #isSummaryInPlace = true
+  /** @type {Reply} SessionStart's, until a prompt shows that a person is there to hear its notices. */
+  #greeting = {}
+  #hasHadPrompt = false
+  /** @type {object | undefined} The agent's own, until a summary makes its size out of date. */
+  lastRequest
+  position = {}
+  /** @type {object | undefined} The latest prompt, until te has heard of it. */
+  #unheard
+  /** @type {string | undefined} Why a call was refused in this step. It may have been a review, so no tool runs. */
+  refusal
 
   /**
    * @param {Host} host
@@ -57,12 +63,17 @@ export class Session {
     this.tools = new Tools(agent)
     this.assembly = new Assembly(host.ctx)
     this.stream = new Stream(this)
+    this.summaries = new Summaries(this)
+    this.compaction = new Compaction(this)
+    this.changes = new Changes()
     this.router = new Router(this)
+    this.hold = new Hold(this)
     const parent = this.header.origin === 'subagent' ? host.sessions.get(this.header.parentSession) : undefined
     /** @type {Session} */
     this.top = parent?.top ?? this
     /** @type {Budget} */
     this.budget = parent?.budget ?? new Budget(host)
+    this.meter = new Meter(this.header.id, this.budget, () => host.inBackground(() => this.send('Usage', {})))
   }
 
   /**
@@ -113,7 +124,7 @@ export class Session {
     attemptNow(() => this.tools.show(asNames(reply.showTools) ?? []))
     this.#offerRecall(asText(reply.recall))
     const isToldLater = event === 'SessionStart' || (event === 'PreRequest' && asCount(reply.waitUntil))
-    if (!isToldLater) this.#tellPerson(asText(reply.systemMessage))
+    if (!isToldLater && reply.retry !== true) this.#tellPerson(reply)
     return reply
   }
 
@@ -123,68 +134,113 @@ export class Session {
    */
   async announceWait(reply) {
     await this.#flushLog()
-    this.#tellPerson(asText(reply.systemMessage))
+    this.#tellPerson(reply)
+  }
+
+  /**
+   * The held prompts are in the log by now.
+   * @param {Reply} stop
+   */
+  async endHeldTurn(stop) {
+    this.stopIfTold(stop, [])
+    this.#say('held')
+    await this.#flushLog()
+    return stopIn(stop)
   }
 
   #flushLog() {
     return attempt(() => this.host.ctx.get('sessions').flush(this.agent.session))
   }
 
-  /** @param {string | undefined} text */
-  #tellPerson(text) {
-    if (text) this.host.inBackground(() => this.host.person.tell(this.top.agent, text))
+  /** @param {Reply} reply */
+  #tellPerson(reply) {
+    for (const { text, isPassing } of noticesIn(reply)) {
+      this.host.inBackground(() => this.host.person.tell(this.top.agent, text, isPassing))
+    }
+  }
+
+  /** @param {import('./words.mjs').Message} message */
+  #say(message) {
+    this.#tellPerson({ systemMessage: say(this.host.runner.variables(), message) })
   }
 
   /** @param {string | undefined} description */
   #offerRecall(description) {
     if (!description) return
     const schema = { name: RECALL, description, parameters: RECALL_PARAMETERS }
-    attemptNow(() => this.tools.add(schema, async (args) => recall(this.agent.session, args)))
+    attemptNow(() => this.tools.add(schema, async (args) => recall(this.host.ctx, this.agent.session, args)))
   }
 
-  #features() {
+  features() {
     return featuresOf(this.host.ctx, this.agent, this.tools)
   }
 
   /** @param {string} source */
   start(source) {
-    const { session } = this.agent
     this.#enqueue(async () => {
-      if (source === 'preset') {
-        this.tools.dispose()
-        this.tools = new Tools(this.agent)
-        this.tools.hasChanged = true
-      }
-      // A session that never got as far as a request is still at its start.
-      const isUnstarted = source !== 'preset' && attemptNow(() => !session.requestHeader())
-      const reply = await this.#ask('SessionStart', {
-        ...this.tools.describe(),
-        source: isUnstarted ? 'startup' : source,
-        seeded: this.header.isSeeded === true,
-        kin_session_id: attemptNow(() => findKin(session, this.host.sessions.values())),
-        facts_lost: attemptNow(() => hasLostFacts(session)),
-        features: this.#features(),
-      })
-      this.#opening = messagesIn(reply)
-      this.#greeting = asText(reply.systemMessage)
-      attemptNow(() => this.tools.hide(reply, (group) => this.#wantTools(group)))
-      this.#offerRecall(this.tools.last?.description(RECALL))
-      await attempt(() => this.router.start(reply, (fields) => this.#ask('Route', fields)))
-      return reply
+      if (source === 'preset') this.#resetTools()
+      const isAtStart = source !== 'preset' && this.#isBlank()
+      const reply = await this.#ask('SessionStart', this.#describeStart(isAtStart ? 'startup' : source))
+      this.#open(reply)
+      return this.#startRouter(reply)
     })
-    if (attemptNow(() => wasJustCompacted(session))) this.#reportCompaction()
+    this.compaction.start()
   }
 
-  #reportCompaction(unasked = false) {
-    this.#enqueue(async () => {
-      const summarised = attemptNow(() => describeSummarised(this.agent.session))
-      const fields = { source: 'compact', summarised, unasked, features: this.#features() }
-      // Only this reply brings back what the summary lost, so it is worth a wait and a second try.
-      let reply = await this.#ask('SessionStart', fields, true)
-      if (this.host.runner.ending === 'failed') reply = await this.#ask('SessionStart', fields, true)
-      this.#opening = messagesIn(reply)
-      return reply
-    })
+  /** It never got as far as a request. */
+  #isBlank() {
+    return attemptNow(() => !this.agent.session.requestHeader()) === true
+  }
+
+  #resetTools() {
+    this.tools.dispose()
+    this.tools = new Tools(this.agent)
+    this.tools.hasChanged = true
+  }
+
+  /** @param {string} source */
+  #describeStart(source) {
+    const { session } = this.agent
+    return {
+      ...this.tools.describe(),
+      source,
+      seeded: this.header.isSeeded === true,
+      kin_session_id: attemptNow(() => findKin(session, this.host.sessions.values())),
+      facts_lost: attemptNow(() => hasLostFacts(session)),
+      features: this.features(),
+    }
+  }
+
+  /** @param {Reply} reply SessionStart's. */
+  #open(reply) {
+    this.#opening = messagesIn(reply)
+    this.#greeting = reply
+    this.summaries.rules = reply.summaries
+    attemptNow(() => this.tools.hide(reply, (group) => this.#wantTools(group)))
+    this.#offerRecall(this.tools.last?.description(RECALL))
+  }
+
+  /** @param {Reply} reply SessionStart's. */
+  async #startRouter(reply) {
+    await attempt(() => this.router.start(reply, (fields) => this.#ask('Route', fields)))
+    return reply
+  }
+
+  /** DSH keeps a blank session open for days, so te decides again. If it does not answer, its first word stands. */
+  #startAgain() {
+    const fields = () => this.#describeStart('first_prompt')
+    const take = async (/** @type {Reply | undefined} */ reply) => {
+      if (!reply?.acknowledged) return {}
+      this.#resetTools()
+      this.#open(reply)
+      return this.#startRouter(reply)
+    }
+    if (this.tools.canChangeLate) return void this.#enqueue(async () => take(await this.#ask('SessionStart', fields())))
+    // Newer DSH fixes this step's tools as soon as the prompt is claimed.
+    const taken = attempt(() =>
+      take(this.host.runner.hookNow('SessionStart', this.#complete('SessionStart', fields()))),
+    )
+    this.#enqueue(async () => (await taken) ?? {})
   }
 
   /** @param {string} group */
@@ -198,6 +254,9 @@ export class Session {
   /** @param {{ source?: { kind?: string, senderSessionId?: string }, content?: any[] }} message */
   claim({ source, content }) {
     if (source?.kind === 'te') return
+    const mayBeOld = profileOf(this.host.ctx) !== 'headless' && this.top === this && !this.header.isSeeded
+    if (mayBeOld && !this.#hasHadPrompt && this.#isBlank()) this.#startAgain()
+    this.#hasHadPrompt = true
     const event = 'UserPromptSubmit'
     const prompt = textsOf(content).join('\n').slice(0, LONGEST_TEXT)
     const fields = { prompt, source_kind: source?.kind ?? '', sender_session_id: source?.senderSessionId }
@@ -207,10 +266,21 @@ export class Session {
     const reply = cannotWait ? attemptNow(() => this.host.runner.hookNow(event, sent)) : undefined
     if (reply) this.#take(event, sent, reply)
     this.host.inBackground(async () => {
-      if (!reply) await this.send(event, fields)
+      if (!reply?.acknowledged) await this.#enqueue(() => this.#tellOfPrompt(fields, false))
       this.#tellPerson(this.#greeting)
-      this.#greeting = undefined
+      this.#greeting = {}
     })
+  }
+
+  /**
+   * @param {object} fields
+   * @param {boolean} isPatient
+   */
+  async #tellOfPrompt(fields, isPatient) {
+    const reply = await this.#ask('UserPromptSubmit', fields, isPatient)
+    if (!reply.acknowledged) this.#unheard = fields
+    else if (this.#unheard === fields) this.#unheard = undefined
+    return reply
   }
 
   /** @param {import('./history.mjs').LogRecord} record */
@@ -218,39 +288,33 @@ export class Session {
     const { type, data } = record
     if (type === 'working-directory/change' || type === 'workspace-root/change') this.cwd = data.cwd ?? this.cwd
     if (type === 'agent-preset/selected') this.start('preset')
+    if (type === 'turn/end') this.hold.stop = undefined
     if (type === 'model/selection') this.router.notePick()
-    if (type === 'user/message') this.#opening = this.#opening.filter(({ id }) => id !== data.id)
-    if (type === 'compaction/summary') this.#isSummaryInPlace = false
-    if (type === 'compaction/end' && !this.#isSummaryInPlace) {
-      this.#isSummaryInPlace = true
-      this.#lastRequest = undefined
-      this.#compactions++
-      this.#reportCompaction(!this.#isCompacting)
-    }
-    const request = requestIn(this.agent.session, record)
-    if (request) this.budget.report(request)
-    if (request && type === 'assistant/message') this.#lastRequest = request
+    if (type === 'user/message' && data.source?.kind === 'te') this.#opening = []
+    this.changes.observe(record)
+    if (type === 'assistant/message' || type === 'step/end') this.stream.isDue = false
+    const request = attemptNow(() => this.meter.observe(this.agent.session, record))
+    this.compaction.observe(record, request)
+    if (request && type === 'assistant/message') this.lastRequest = { ...request, changed: this.changes.latest }
   }
 
   /**
    * @param {Step} step
-   * @returns {Promise<boolean>} Whether the request may be sent.
+   * @returns {Promise<boolean>} Whether the step may enter the log. Its request is sent unless it is held.
    */
   async beforeStep(step) {
-    this.#position = { turn: step.turn, step: step.step }
+    this.position = { turn: step.turn, step: step.step }
+    this.refusal = undefined
     this.router.noteStep(step)
     this.tools.hasChanged = false
     const reply = await this.#check(step)
-    if (!reply) return false
-    const compactions = this.#compactions
+    if (!reply) return this.hold.stop !== undefined
     if (reply.compact !== true) return true
-    this.#isCompacting = true
-    await attempt(() => compact(this.host.ctx, this.agent, reply, step.signal))
-    this.#isCompacting = false
+    const wasPaidFor = await this.compaction.run(reply, step.signal)
     if (step.signal.aborted) this.#putBack(step.messages)
     // The summary may have spent what was left of a budget.
-    const mustCheckAgain = this.#compactions > compactions && reply.budgeted === true
-    return !mustCheckAgain || (await this.#check(step)) !== undefined
+    const mustCheckAgain = wasPaidFor && reply.budgeted === true
+    return !mustCheckAgain || (await this.#check(step)) !== undefined || this.hold.stop !== undefined
   }
 
   /**
@@ -260,20 +324,28 @@ export class Session {
   async #check(step) {
     const { host } = this
     const fields = () => ({
-      ...this.#position,
-      ...attemptNow(() => this.#route()),
-      last_request: this.#lastRequest,
-      features: this.#features(),
+      ...this.position,
+      ...attemptNow(() => this.#route(step)),
+      last_request: this.lastRequest,
+      features: this.features(),
       has_recall: this.tools.hasAdded(RECALL),
+      has_prompt: this.hold.hasPrompt(step.messages),
     })
-    const reply = await this.budget.check((isPatient) => this.send('PreRequest', fields(), isPatient), this.header.cwd)
-    if (reply.budgeted === undefined) this.#tellPerson(asText(reply.systemMessage))
-    if (host.runner.ending === 'unstarted' && !host.saidMissing && reply.continue !== false) {
-      host.saidMissing = true
-      this.#tellPerson(say(host.runner.variables(), 'missing'))
+    const ask = async (/** @type {boolean} */ isPatient) => {
+      // Otherwise the step would count toward the turn before.
+      const heard = this.#unheard && (await this.#tellOfPrompt(this.#unheard, isPatient))
+      return heard?.ending === 'timedOut' ? heard : this.#ask('PreRequest', fields(), isPatient)
     }
-    if (this.#stopIfTold(reply, step.messages)) return undefined
+    const reply = await this.#checkBudget((isPatient) => this.#enqueue(() => ask(isPatient)))
+    if (reply.acknowledged) this.#unheard = undefined
+    if (reply.ending === 'unstarted' && !host.saidMissing) {
+      host.saidMissing = true
+      this.#say('missing')
+    }
+    this.hold.stop = stopIn(reply) && this.hold.hasPrompt(step.messages) ? reply : undefined
+    if (this.hold.stop || this.stopIfTold(reply, step.messages)) return undefined
     this.stream.prepare(reply)
+    if (reply.acknowledged) this.summaries.rules = reply.summaries
     for (const call of Array.isArray(reply.modelCalls) ? reply.modelCalls : []) {
       host.inBackground(async () =>
         this.send('ModelAnswer', await callModel(host.ctx.get('llm'), this.agent, call, host.closing)),
@@ -282,9 +354,30 @@ export class Session {
     return reply
   }
 
-  /** Where the next request will go, as far as DSH has decided. */
-  #route() {
-    const { provider, model } = this.agent.session.requestHeader?.()?.config ?? this.agent.options
+  /** @param {(isPatient: boolean) => Promise<Reply>} ask */
+  async #checkBudget(ask) {
+    const reply = await this.budget.check(ask, this.header.cwd)
+    if (reply.retry === true) this.#tellPerson(reply)
+    return reply
+  }
+
+  /**
+   * For a call that is no new step.
+   * @returns {Promise<Reply>}
+   */
+  async checkCall(mayBeNew = false) {
+    if (this.budget.isSet === false && !mayBeNew) return {}
+    return this.#checkBudget((isPatient) => this.send('PreCall', {}, isPatient))
+  }
+
+  /**
+   * Where the next request will go, as far as DSH has decided.
+   * @param {Step} step
+   */
+  #route({ modelSelection }) {
+    const { router, agent } = this
+    const { provider, model } =
+      modelSelection ?? router.target ?? agent.session.requestHeader?.()?.config ?? agent.options
     return { provider, model }
   }
 
@@ -292,9 +385,9 @@ export class Session {
    * @param {Reply} reply
    * @param {any[]} messages
    */
-  #stopIfTold(reply, messages) {
-    const reason = asText(reply.stopReason)
-    if (reply.continue !== false || !reason) return false
+  stopIfTold(reply, messages) {
+    const reason = stopIn(reply)
+    if (!reason) return false
     this.host.headless.wasStopped = true
     this.#putBack(messages)
     // Each other agent stops at its own next step. Cut off in a request, its cost would be in no record.
@@ -312,18 +405,17 @@ export class Session {
     }
   }
 
-  /** The messages to add to the step that is about to run, now that any compaction is done. */
-  async opening() {
+  /**
+   * Adds te's messages, and any held prompts, to those of the step that is about to run. Any compaction is done by now.
+   * @param {any[]} messages
+   */
+  async completeStep(messages) {
     await this.queue
+    const note = await this.compaction.note(messages)
     await attempt(() => this.assembly.refresh(this.tools))
-    return this.#opening
-  }
-
-  /** @param {import('./repetition.mjs').Repetition} found */
-  async reportRepetition(found) {
-    const reply = await this.send('Repetition', { ...found, ...attemptNow(() => this.#route()) })
-    this.host.headless.wasStopped ||= asText(reply.stopReason) !== undefined
-    return reply
+    // A note holds the facts too.
+    const completed = note.length > 0 ? [...note, ...messages] : [...messages, ...this.#opening]
+    return [...completed, ...this.hold.takeQueued()]
   }
 
   /**
@@ -334,7 +426,7 @@ export class Session {
   async afterTool(exec, result) {
     const exitCode = result.value?.exitCode
     const reply = await this.send('PostToolUse', {
-      ...this.#position,
+      ...this.position,
       nested: exec.parent !== undefined,
       tool_name: exec.name,
       tool_input: exec.arguments,
@@ -354,7 +446,7 @@ export class Session {
     // The log lags behind the events. Without either of these, the fold finds it by itself and reads the rest later.
     await this.#flushLog()
     const path = attemptNow(() => ctx.get('sessionPersistence').locate(this.header).path)
-    const reply = await this.send(event, { transcript_path: path, last_request: this.#lastRequest })
+    const reply = await this.send(event, { transcript_path: path, last_request: this.lastRequest })
     headless.closingLine = asText(reply.closingLine) ?? headless.closingLine
   }
 }

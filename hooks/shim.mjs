@@ -3,9 +3,12 @@
 import { isOwnCollection } from './assembly.mjs'
 import { attempt, attemptNow } from './attempt.mjs'
 import { findBinary } from './binary.mjs'
+import { Calls, refusal } from './calls.mjs'
 import { Headless } from './headless.mjs'
+import { OWN_CALLS } from './model.mjs'
 import { Panel } from './panel.mjs'
 import { Person } from './person.mjs'
+import { stopIn } from './reply.mjs'
 import { Runner } from './runner.mjs'
 import { Session } from './session.mjs'
 import { CUT } from './stream.mjs'
@@ -64,6 +67,7 @@ export function apply(ctx, config) {
 /** @param {import('./session.mjs').Host} host */
 function listen(host) {
   const { ctx, sessions } = host
+  const calls = new Calls(host)
   let isTooOld = false
 
   /**
@@ -104,7 +108,8 @@ function listen(host) {
       await session?.queue
       if (!session) return next()
       const assembly = await session.assembly.assemble(session.tools, collected, context, next)
-      attemptNow(() => session.router.nameModelIn(assembly))
+      await attempt(() => session.router.nameModelIn(assembly))
+      session.changes.assembly = assembly
       return assembly
     },
     { prepend: true },
@@ -116,31 +121,38 @@ function listen(host) {
       const session = await attempt(() => sessionOf(step.agent))
       // DSH compacts in a later listener, and a spent budget must stop that request too.
       if ((await attempt(() => session?.beforeStep(step))) === false) return { kind: 'reject' }
+      calls.noSession.refusal = undefined
       const decision = await next()
       const hasRequest = Array.isArray(decision?.messages) && (decision.messages.length > 0 || step.step > 1)
-      const added = hasRequest && (await attempt(() => session?.opening()))
-      return added && added.length > 0 ? { ...decision, messages: [...decision.messages, ...added] } : decision
+      const messages = hasRequest && (await attempt(() => session?.completeStep(decision.messages)))
+      return messages && messages.length > decision.messages.length ? { ...decision, messages } : decision
     },
     { prepend: true },
   )
 
   ctx.on('agent/request', async (/** @type {any} */ event, /** @type {() => Promise<any>} */ next) => {
     const config = await next()
-    return (await attempt(() => sessionOf(event.agent)?.router.redirect(config))) ?? config
+    const session = attemptNow(() => sessionOf(event.agent))
+    if (session) session.stream.isDue = true
+    return attemptNow(() => session?.router.redirect(config)) ?? config
   })
 
   ctx.on('llm/stream', (/** @type {any} */ options, /** @type {() => AsyncIterable<any>} */ next) => {
-    // A title or a summary has a purpose.
-    const session = options?.purpose ? undefined : sessions.get(options?.sessionId)
-    return session ? session.stream.around(options.signal, next) : next()
+    const session = sessions.get(options?.sessionId)
+    if (isTooOld || OWN_CALLS.has(options)) return next()
+    const isSummary = options.purpose === 'compaction'
+    if (!session || !(isSummary || (session.stream.isDue && !options.purpose))) return calls.around(options, next)
+    const metered = () => session.meter.around(options, next, true)
+    if (isSummary && session.hold.stop) return refusal(stopIn(session.hold.stop))
+    if (isSummary) return session.summaries.around(options, metered)
+    attemptNow(() => session.changes.noteRequest(options))
+    return session.stream.around(options, metered)
   })
 
   ctx.on(
     'agent/request-error',
-    async (/** @type {any} */ event, /** @type {() => Promise<any>} */ next) => {
-      if (event?.failure?.code !== CUT) return next()
-      return attemptNow(() => sessionOf(event.agent)?.stream.mayRetry) ? { kind: 'retry' } : undefined
-    },
+    async (/** @type {any} */ event, /** @type {() => Promise<any>} */ next) =>
+      event?.failure?.code === CUT ? { kind: 'retry' } : next(),
     { prepend: true },
   )
 

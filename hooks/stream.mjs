@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { attempt } from './attempt.mjs'
 import { Reasoning } from './repetition.mjs'
-import { asCount, asText } from './reply.mjs'
+import { asCount, asText, stopIn } from './reply.mjs'
 
 /** @typedef {import('./reply.mjs').Reply} Reply */
 
@@ -10,12 +10,23 @@ export const CUT = 'TE_REPETITION'
 // Asked again this often, so that a changed setting or a machine that slept ends the wait.
 const LONGEST_SLEEP_MS = 60_000
 
+/**
+ * @param {'error' | 'aborted'} kind
+ * @param {string} code
+ * @param {string} message
+ */
+const finish = (kind, code, message) => ({ type: 'finish', reason: { kind, failure: { code, message } } })
+
 export class Stream {
   /** @type {Reply} What te said of the step at hand. */
   #step = {}
   #wake = new AbortController()
-  /** Whether the request that was cut last may be sent again. */
-  mayRetry = false
+  /** @type {string | undefined} Why the latest request was cut. */
+  #cut
+  /** The agent is about to send its request, or has no answer in the log yet. */
+  isDue = false
+  /** The step's latest request ended in an error. */
+  hasFailed = false
 
   /** @param {import('./session.mjs').Session} session */
   constructor(session) {
@@ -25,6 +36,8 @@ export class Stream {
   /** @param {Reply} reply */
   prepare(reply) {
     this.#step = { ...reply }
+    this.#cut = undefined
+    this.hasFailed = false
   }
 
   /** Has a wait ask te again at once. */
@@ -33,30 +46,48 @@ export class Stream {
   }
 
   /**
-   * @param {AbortSignal | undefined} signal
+   * @param {any} options `llm/stream`'s.
    * @param {() => AsyncIterable<any>} next
+   * @returns {AsyncGenerator<any>}
    */
-  async *around(signal, next) {
+  async *around(options, next) {
     // Here and not before the step, since the prompt is in the log by now, and a cancelled wait cannot lose it.
-    await attempt(() => this.#wait(signal))
-    const judge = this.#watchReasoning()
-    /** @type {Reply} */
-    let verdict = {}
+    const stop = await attempt(() => this.#clear(options.signal))
+    if (stop) return yield finish('aborted', 'ABORTED', stop)
+    const judge = this.#watchReasoning(options)
     for await (const chunk of next()) {
+      if (chunk.type === 'finish') this.hasFailed = chunk.reason?.kind === 'error'
       yield chunk
-      if (chunk.type !== 'reasoning-delta') continue
-      verdict = (await attempt(() => judge(chunk.text))) ?? {}
+      this.#cut = chunk.type === 'reasoning-delta' ? await attempt(() => judge(chunk.text)) : undefined
       // Leaving the loop closes the connection.
-      if (asText(verdict.cut)) break
+      if (this.#cut) break
     }
-    const message = asText(verdict.cut)
-    if (!message) return
-    this.mayRetry = verdict.continue !== false
-    yield { type: 'finish', reason: { kind: 'error', failure: { code: CUT, message } } }
+    if (this.#cut) yield finish('error', CUT, this.#cut)
   }
 
-  /** @returns {(delta: string) => Promise<Reply | undefined>} What takes each piece, and asks te when it is worth it. */
-  #watchReasoning() {
+  /**
+   * Money has been spent since the step was checked, if it waited or its first try was cut.
+   * @param {AbortSignal | undefined} signal
+   * @returns {Promise<string | undefined>} Why the turn was stopped.
+   */
+  async #clear(signal) {
+    if (this.session.hold.stop) return this.session.endHeldTurn(this.session.hold.stop)
+    const hasWait = asCount(this.#step.waitUntil) !== undefined
+    const isStale = hasWait || this.#cut !== undefined
+    this.#cut = undefined
+    await this.#wait(signal)
+    if (!isStale || signal?.aborted) return undefined
+    // A budget may have been set during the wait.
+    const reply = await this.session.checkCall(hasWait)
+    this.session.stopIfTold(reply, [])
+    return stopIn(reply)
+  }
+
+  /**
+   * @param {any} options
+   * @returns {(delta: string) => Promise<string | undefined>} What takes each piece, and gives a reason to cut there.
+   */
+  #watchReasoning({ maxTokens, signal }) {
     const reasoning = new Reasoning()
     const least = asCount(this.#step.repetition)
     let asked = { start: -1, againAt: 0 }
@@ -65,10 +96,22 @@ export class Stream {
       if (!found) return undefined
       const start = found.reasoning_bytes - found.bytes
       if (found.bytes < (start === asked.start ? asked.againAt : least)) return undefined
-      const verdict = await this.session.reportRepetition(found)
-      asked = { start, againAt: asCount(verdict.repetition) ?? Infinity }
-      return verdict
+      asked = { start, againAt: Infinity }
+      if (!(await this.#wouldRetry(signal))) return undefined
+      const verdict = await this.session.send('Repetition', { ...found, max_tokens: maxTokens })
+      asked.againAt = asCount(verdict.repetition) ?? Infinity
+      return asText(verdict.cut)
     }
+  }
+
+  /**
+   * Rehearses what DSH does after a cut, since a cut with no retry would fail the turn.
+   * @param {AbortSignal | undefined} signal
+   */
+  async #wouldRetry(signal) {
+    const { agent, position } = this.session
+    const event = { ...position, failure: { code: CUT, message: '' }, signal }
+    return (await agent.dispatch.waterfall('agent/request-error', event, async () => undefined))?.kind === 'retry'
   }
 
   /** @param {AbortSignal | undefined} signal */
@@ -82,7 +125,9 @@ export class Stream {
       const delay = Math.min(Math.max(until - Date.now(), 0) + 1, LONGEST_SLEEP_MS)
       await attempt(() => sleep(delay, undefined, { signal: AbortSignal.any([...ends, this.#wake.signal]) }))
       if (ends.some(({ aborted }) => aborted)) return
-      until = asCount((await this.session.send('Waiting', {})).waitUntil)
+      const reply = await this.session.send('Waiting', {}, true)
+      // With no answer, it lasts as long as te said last.
+      if (reply.acknowledged || until <= Date.now()) until = asCount(reply.waitUntil)
     }
   }
 }

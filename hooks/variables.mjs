@@ -26,17 +26,9 @@ export function usersVariables(ctx) {
     if (!PASSED.test(name) || Reflect.get(checkout, name) === value) continue
     const isFromCheckout = hasLayers && layers.getFrom(name, ['project-env'])
     const own = isFromCheckout ? layers.getFrom(name, OWN_LAYERS)?.value : value
-    if (own !== undefined) variables[name] = own
+    // As in te, any letter case will do, and capitals win.
+    const usual = /^TE_/i.test(name) ? name.toUpperCase() : name
+    if (own !== undefined && (usual === name || !(usual in variables))) variables[usual] = own
   }
   return variables
-}
-
-/**
- * @param {Variables} variables
- * @param {RegExp} name
- * @returns {boolean} Whether one such variable is set to something other than "off".
- */
-export function isSet(variables, name) {
-  const isOn = (/** @type {string | undefined} */ value) => !/^\s*(|off|none|false|no|0)\s*$/i.test(value ?? '')
-  return Object.entries(variables).some(([key, value]) => name.test(key) && isOn(value))
 }

@@ -1,14 +1,19 @@
 //! `te` makes DeepSeek Harness cheaper to run. The library exists for the binary and its tests, and is no stable API.
 //!
-//! A module imports only from those listed after it. From `session` on they are pure.
+//! A module imports only from those listed after it.
 
+// The two ways in, and what they say.
 pub mod cli;
 pub mod hook;
 
 pub mod wording;
 
+// Every figure, and the reading of logs that it rests on.
+pub mod report;
+
 pub mod fold;
 
+// The world outside.
 pub mod environment;
 
 pub mod dsh;
@@ -18,20 +23,20 @@ pub mod store;
 pub mod messages;
 pub mod os;
 
+// The rest is pure: `clippy.toml` lists what it may not touch.
+#[forbid(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod session;
 
-pub mod budget;
-pub mod compaction;
-pub mod trial;
+#[forbid(clippy::disallowed_methods, clippy::disallowed_types)]
+pub mod mechanisms;
 
-pub mod microskills;
-pub mod toolprune;
-pub mod usage;
+#[forbid(clippy::disallowed_methods, clippy::disallowed_types)]
+pub mod money;
 
+#[forbid(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod config;
 
-pub mod loopguard;
-
+#[forbid(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod call;
 
 mod bounded;

@@ -24,7 +24,7 @@ macro_rules! sources {
 
 sources!(
     "common", "session", "settings", "install", "doctor", "learning", "facts", "money", "trial",
-    "team", "help", "panel", "checkout"
+    "team", "help", "panel", "checkout", "save"
 );
 
 #[derive(Clone, Copy, Debug, PartialEq)]

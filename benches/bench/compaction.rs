@@ -1,11 +1,13 @@
-//! `compact_at=auto` against the best moments in hindsight, on made-up sessions with a perfect cache.
+//! `compact_at=auto` against the best moments in hindsight, on made-up sessions with a sound cache.
 
-use te::compaction::{Habits, KEPT_STEPS, Moment, Plan, SessionContext};
-use te::usage::cost_model::SUMMARY_TOKENS;
-use te::usage::{ModelId, Price, Prices, Request, Tokens};
+use te::mechanisms::compaction::{Habits, KEPT_STEPS, KEPT_TOKENS, Moment, Plan, SessionContext};
+use te::money::usage::cost_model::SUMMARY_TOKENS;
+use te::money::usage::{ModelId, Price, Prices, Request, Tokens};
 
 const SESSIONS: usize = 200;
 const PREFIX: u64 = 6_000;
+/// After a summary the model takes three more steps, which read and write this much each.
+const AFTERMATH: [(u64, u64); 3] = [(3_000, 830); 3];
 /// Where DSH compacts by itself, which no session here is allowed to reach.
 const LARGEST_CONTEXT: u64 = 800_000;
 /// A Sunday, so off-peak.
@@ -30,14 +32,28 @@ impl Session<'_> {
     }
 
     fn kept_before(&self, step: usize) -> u64 {
-        self.steps[step.saturating_sub(KEPT_STEPS)..step]
-            .iter()
-            .sum()
+        let mut newest = self.steps[..step].iter().rev().take(KEPT_STEPS);
+        let very_newest = newest.next().copied().unwrap_or(0);
+        let sums = newest.scan(0, |sum, added| {
+            *sum += added;
+            Some(*sum)
+        });
+        very_newest + sums.filter(|sum| *sum <= KEPT_TOKENS).last().unwrap_or(0)
     }
 
-    /// The context of the first request after a compaction before that step. Step 0 has had none.
-    fn size_at(&self, step: usize) -> u64 {
-        PREFIX + self.kept_before(step) + if step > 0 { SUMMARY_TOKENS } else { 0 }
+    /// The cost of the aftermath of a compaction before that step, and the hits and size of the step itself.
+    /// Step 0 has had none.
+    fn start_at(&self, step: usize) -> (f64, u64, u64) {
+        if step == 0 {
+            return (0.0, PREFIX, PREFIX);
+        }
+        let mut size = PREFIX + self.kept_before(step) + SUMMARY_TOKENS;
+        let (mut usd, mut cached) = (0.0, PREFIX);
+        for (read, written) in AFTERMATH {
+            usd += self.usd(cached, size - cached, written);
+            (cached, size) = (size, size + read + written);
+        }
+        (usd, cached, size)
     }
 
     fn summary_cost(&self, step: usize, size: u64) -> f64 {
@@ -46,13 +62,15 @@ impl Session<'_> {
 
     fn bill(&self, mut due: impl FnMut(&mut SessionContext) -> Option<usize>) -> f64 {
         let mut context = SessionContext::default();
-        let (mut usd, mut cached, mut size) = (0.0, PREFIX, PREFIX);
+        let (mut usd, mut cached, mut size) = self.start_at(0);
         for (step, added) in self.steps.iter().enumerate() {
             let kept_steps = context.is_settled().then(|| due(&mut context)).flatten();
             if let Plan::Compact { kept_steps } = context.plan(kept_steps, false) {
                 usd += self.summary_cost(step, size);
-                (cached, size) = (PREFIX, self.size_at(step));
-                context.note_compacted(kept_steps);
+                let aftermath;
+                (aftermath, cached, size) = self.start_at(step);
+                usd += aftermath;
+                context.note_compacted(kept_steps, true);
             }
             let tokens = Tokens {
                 hit: cached,
@@ -76,7 +94,8 @@ impl Session<'_> {
         let mut up_to = vec![f64::INFINITY; self.steps.len() + 1];
         up_to[0] = 0.0;
         for start in 0..self.steps.len() {
-            let (mut usd, mut cached, mut size) = (up_to[start], PREFIX, self.size_at(start));
+            let (mut usd, mut cached, mut size) = self.start_at(start);
+            usd += up_to[start];
             for step in start..self.steps.len() {
                 usd += self.usd(cached, size - cached, self.steps[step] / 2);
                 (cached, size) = (size, size + self.steps[step]);
@@ -120,8 +139,8 @@ pub fn run() {
                     price: &price,
                 };
                 let without = session.bill(|_| None);
-                let with =
-                    session.bill(|context| context.pays(&price, &Habits::default(), Moment::Plain));
+                let habits = Habits::default();
+                let with = session.bill(|context| context.pays(&price, &habits, Moment::Plain, 0));
                 stock += without;
                 auto += with;
                 best += session.best_bill();

@@ -3,14 +3,14 @@ use crate::support::world::now_ms;
 use crate::{Timed, compare, medians, peak_memory, report, time};
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use te::usage::export::Row;
+use te::money::usage::export::ExportRow;
 
 const ROWS_PER_SESSION: usize = 20;
 
 /// Copies of a real row, by 50 people in 30 repositories over a year.
 fn write_export(world: &World, name: &str, rows: usize) {
     let real = world.ok(&["export"]);
-    let mut row: Row = serde_json::from_str(real.lines().next().unwrap()).unwrap();
+    let mut row: ExportRow = serde_json::from_str(real.lines().next().unwrap()).unwrap();
     let mut file = BufWriter::new(File::create(world.project.join(name)).unwrap());
     for number in 0..rows {
         let session = number / ROWS_PER_SESSION;

@@ -4,6 +4,8 @@ use crate::workload::Workload;
 use crate::{Timed, compare, medians, peak_memory, report, time};
 use serde_json::json;
 use std::process::Command;
+use std::time::Duration;
+use te::store::file::Lock;
 
 const ROUNDS: usize = 300;
 const TOOLS: [&str; 4] = ["workflow", "create_goal", "get_goal", "update_goal"];
@@ -90,15 +92,37 @@ fn with_budgets() {
         "PreRequest with budgets, to /bin/true",
         own_table,
         floor,
-        4.0,
+        3.5,
     );
     compare(
         "The same with a price from the data set",
         data_set,
         floor,
-        4.0,
+        3.5,
     );
     assert_eq!(world.errors(), "");
+}
+
+/// No fold can run meanwhile, so every check finds totals that were summed under other prices.
+fn after_a_price_change(world: &World) {
+    world.ok(&["config", "set", "budget_session=500", "budget_day=5000"]);
+    let nothing: Timed = Box::new(|| time(&mut world.command("/bin/true"), None));
+    let check = budget_check(world, "deepseek-official", "deepseek-flash");
+    let _held = [
+        world.state.join("fold-queue.lock"),
+        world.state.join("fold.lock"),
+    ]
+    .map(|lock| Lock::try_take(&lock, Duration::from_secs(60)).unwrap());
+    let prices = r#"{"models":{"deepseek-flash":{"usd":{"hit":1,"miss":2,"output":3}}}}"#;
+    write(&world.state.join("prices.json"), prices);
+    // About as many as come between two folds.
+    let [floor, check] = medians(30, [nothing, check]);
+    compare(
+        "PreRequest just after a price change, with 10,000 sessions, to /bin/true",
+        check,
+        floor,
+        3.5,
+    );
 }
 
 pub fn run() {
@@ -209,5 +233,6 @@ pub fn run() {
         .map(|event| peak_memory(&usual, &["hook"], Some(event)))
         .fold(0.0, f64::max);
     report("A hook's peak memory, MB", peak, 10.0, String::new());
+    after_a_price_change(&long);
     assert_eq!([&empty, &usual, &long].map(World::errors).concat(), "");
 }

@@ -77,17 +77,23 @@ pub fn compare(what: &str, ours: f64, other: f64, limit: f64) {
     );
 }
 
+fn recall() {
+    let script = support::dsh::checkout().join("benches/bench/recall.mjs");
+    assert!(Command::new("node").arg(script).status().unwrap().success());
+}
+
 fn main() {
     let wanted: Vec<String> = std::env::args()
         .skip(1)
         .filter(|argument| !argument.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("hooks", hooks::run),
         ("folds", folds::run),
         ("exports", exports::run),
         ("dsh", in_dsh::time_per_call),
         ("compaction", compaction::run),
+        ("recall", recall),
     ];
     for (name, run) in parts
         .iter()

@@ -12,8 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .collect();
     let options = ReadOptions {
         place: &Default::default(),
-        machine: &te::microskills::NoMachine,
-        prices: &te::usage::Prices::built_in(),
+        machine: &te::mechanisms::facts::NoMachine,
         unlearned_until_ms: 0,
     };
     for log in [bytes, &framed] {

@@ -1,9 +1,9 @@
 #![no_main]
 
-use te::dsh::patch::{Row, add, find, remove};
+use te::dsh::patch::{PatchRow, add, find, remove};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let row = Row {
+    let row = PatchRow {
         shim: "/home/te/hooks/shim.mjs".into(),
         bin: "/bin/te".into(),
     };

@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         root: "/project".into(),
         home: "/home/me".into(),
     };
-    let mut notes = te::microskills::Notes::default();
+    let mut notes = te::mechanisms::facts::Notes::default();
     for part in text.split('\0').take(4) {
         let (line, output) = part.split_once('\x01').unwrap_or((part, ""));
         for dialect in [Dialect::Posix, Dialect::PowerShell] {
@@ -27,7 +27,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 step: None,
                 directory: place.root.clone(),
             };
-            notes.observe(&Reading::of(&call, &place), &te::microskills::NoMachine);
+            notes.observe(
+                &Reading::of(&call, &place),
+                &te::mechanisms::facts::NoMachine,
+            );
         }
     }
     assert!(

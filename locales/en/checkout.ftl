@@ -9,9 +9,9 @@ checkout-forbidden = Ignored in .te.json: { $keys }{ $more ->
        *[other] {" "}and { $more } more
     }. A checkout may set only facts, { $allowed }
 checkout-refused-facts = Ignored in .te.json: { $count ->
-        [one] fact { $numbers }, which is not one that te could have learned
-       *[other] facts { $numbers }, which are not ones that te could have learned
-    }; `{ $te } facts share` writes valid ones
+        [one] fact { $numbers }, which is not one that te could have learned in its own vocabulary
+       *[other] facts { $numbers }, which are not ones that te could have learned in its own vocabulary
+    }; `{ $te } facts share` writes valid ones, and the rest belongs in AGENTS.md
 checkout-malformed-fact = Ignored in .te.json: fact { $number }: { $cause }
 checkout-too-many-facts = Ignored in .te.json: all facts after the first { $most }
 fact-from-checkout = from this repository's .te.json
@@ -24,3 +24,5 @@ share-added = Added { $count ->
        *[other] { $count } facts
     } to { $path }:
 share-review = Review the file, then commit it.
+share-left-out = Left out, since .te.json takes only what is in te's own vocabulary and would hold on another machine:
+share-agents = If the team should know any of these, AGENTS.md is the place for it.

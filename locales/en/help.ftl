@@ -3,6 +3,8 @@
 
 usage-usage = Usage:
 usage-commands = Commands:
+usage-everyday-commands = Everyday commands:
+usage-other-commands = Other commands:
 usage-arguments = Arguments:
 usage-options = Options:
 usage-examples = Examples:

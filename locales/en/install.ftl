@@ -6,6 +6,9 @@ file-cannot-edit = cannot edit { $path }
 file-cannot-delete = cannot delete { $path }
 file-cannot-open = cannot open { $path }
 file-cannot-lock = cannot lock { $path }
+file-not-plain = it is a folder, a pipe or a device, and must be a plain file
+file-dangling = it is a link to { $target }, which cannot be found; restore that file or remove the link
+file-read-only = it is read-only; make it writable, then try again
 
 ## Why DSH's patch file cannot be edited
 

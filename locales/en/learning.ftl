@@ -2,11 +2,14 @@ compactions-heading = Compactions
 compactions-saved = te's { $count } { $count ->
         [one] compaction
        *[other] compactions
-    } saved an estimated { $amount }, or { $share } of the bill, if the model took the same steps.
-compactions-lost = te's { $count } { $count ->
-        [one] compaction has
-       *[other] compactions have
-    } so far added an estimated { $amount }, or { $share }, to the bill, if the model took the same steps.
+    } { $place } { $effect }, if the model took the same steps.
+compactions-failed = { $count ->
+        [one] 1 summary was
+       *[other] { $count } summaries were
+    } paid for and failed{ $counted ->
+        [true] , and that figure includes the cost
+       *[false] {""}
+    }.
 compactions-unpriced = te made { $count } { $count ->
         [one] compaction
        *[other] compactions
@@ -14,11 +17,18 @@ compactions-unpriced = te made { $count } { $count ->
 compactions-would-save = compact_at=auto would have saved an estimated { $amount } in { $sessions } long { $sessions ->
         [one] session
        *[other] sessions
-    }, or { $share } of the bill, if the model took the same steps.
-compactions-would-lose = compact_at=auto would have added an estimated { $amount }, or { $share }, in { $sessions } long { $sessions ->
+    }, or { $share } of { $whole }, if the model took the same steps.
+compactions-would-lose = compact_at=auto would have added an estimated { $amount }, or { $share } of { $whole }, in { $sessions } long { $sessions ->
         [one] session
        *[other] sessions
     } that ended too soon for it to pay.
+compactions-none-long = compact_at=auto compacts a session when that pays, and never below 150k tokens; none of yours has been that long.
+compactions-none-paid = Your longest session reached { $tokens } tokens, and ended before compacting it would have paid.
+compactions-none-possible = compact_at=auto would have compacted none of your sessions.
+left-own-machine = { $model } is not compacted, because it runs on your own machine and costs nothing.
+left-no-price = { $model } is not compacted, because it has no price. Give it one with `{ $te } prices set`, or set compact_at to a size.
+left-free-history = { $model } is not compacted, because its cached tokens are free.
+left-no-usage = { $model } is not compacted, because its provider reports no usage.
 compactions-when = when
 compactions-session = session
 compactions-by = by
@@ -33,9 +43,6 @@ context-at = compacted at { $tokens } tokens
 context-unable = not compacted by te, because this DSH cannot or is set not to (see `{ $te } doctor`)
 bill-none-yet = There is no spending to show yet.
 bill-so-far = Your bill so far: { $bill }.
-bill-no-long-session = te takes most off sessions that pass about 200k tokens, by having them compacted when that pays; none of yours has been that long.
-bill-with-effect = { $so_far } { $effect } `{ $te } why` shows the other levers.
-bill-setting = { $so_far } Long sessions are { $setting }. `{ $te } why` shows the other levers.
 status-heading = te { $state }. In { $repository } it has learned from { $sessions } { $sessions ->
         [one] session
        *[other] sessions
@@ -67,7 +74,7 @@ facts-tracked = { $failures } { $failures ->
        *[other] hints
     } ready
 facts-none-yet = none yet: a fact takes { $sessions } sessions ({ $tracked })
-facts-none = none: no failure recurs often enough ({ $tracked })
+facts-none = none to teach; `{ $te } facts` says why ({ $tracked })
 facts-lines = { $lines } { $lines ->
         [one] line
        *[other] lines
@@ -91,7 +98,6 @@ replay-heading = Of { $sessions } { $sessions ->
         [one] session
        *[other] sessions
     }, te would have taught facts in { $facts }, given hints in { $hints }, hidden tools in { $tools } and nudged in { $nudges }.
-replay-no-compaction = compact_at=auto would have compacted none of them.
 replay-caveat = This shows what would have been said, not what a model would have done about it.
 replay-fact = new fact: { $fact }
 replay-hidden = hidden: { $tools }

@@ -17,6 +17,7 @@ table-alias-without-price = the alias names { $model }, which has no price
 
 money-comma = { ", " }
 money-list-comma = { ", " }
+list-and-more = { $list } and { $count } more
 money-sentence = { $text }.
 money-command = { $te } { $arguments }
 not-a-day = { $text } is not a day; use 2026-12-01, 2026-12, today, yesterday or 7d
@@ -26,6 +27,9 @@ one-format = ask for one format only
 span-of-days = { $first } to { $last }
 since-day = since { $day }
 until-day = until { $day }
+in-job = in job { $name }
+no-job = there is no job here; set TE_JOB to the same name for DSH and for this command
+stopped-by-budget = A budget stopped session { $id }: { $used }.
 in-session = in session { $id }
 in-repository = in { $name }
 in-all-repositories = in all repositories
@@ -38,15 +42,22 @@ logs-are-in = DSH's logs are read from { $folder }.
 ## Totals
 
 no-price = no price
+free-or-no-price = free or no price
+bill-free-and-unpriced = { $requests } requests ({ $free } free, { $unpriced } with no price)
 cost-unknown = an unknown cost
 at-least = at least { $cost }
+cost-estimated = an estimated { $estimated }
+cost-with-estimate = { $cost } and an estimated { $estimated }
 token-count = { $count } tokens
 bill = { $cost } for { $requests ->
         [one] 1 request
        *[other] { $requests } requests
     }
 headline = { $bill } { $place }
-headline-with-part = { $headline }; { $share } was { $part }
+headline-with-part = { $headline }; { $share } of { $in_money ->
+        [true] the cost
+       *[false] the weighted tokens
+    } was { $part }
 prompts-at = { $count ->
         [one] 1 prompt
        *[other] { $count } prompts, { $each } each
@@ -55,20 +66,35 @@ compactions = { $count ->
         [one] 1 compaction
        *[other] { $count } compactions
     }
-comparison = { $days }: { $now }, against { $before } for { $earlier }.
+with-growth = { $figure } ({ $growth }{ $partial ->
+        [true] {" "}in what has a price
+       *[false] {""}
+    })
+comparison = { $days }{ $unfinished ->
+        [true] , with today not yet over
+       *[false] {""}
+    }: { $now }, against { $before } for { $earlier }.
 searches = Not in the total: { $count ->
         [one] 1 web search
        *[other] { $count } web searches
     }, an estimated { $cost }. DSH logs no usage for a search.
-cut-off = Not in the total: { $count ->
+cut-off = Not measured: { $count ->
         [one] 1 request that was
        *[other] { $count } requests that were
     } cut off or reported no usage, an estimated { $cost }.
+exports-without-usage = The total is too low: { $count ->
+        [one] 1 request
+       *[other] { $count } requests
+    } reported no usage, and an export holds no estimate. Each person's own `{ $te } usage` has one.
+on-plans = { $count ->
+        [one] 1 request was
+       *[other] { $count } requests were
+    } on a plan, which bills none. At the makers' prices that is worth { $worth }.
 overhead = The total includes { $cost } for te's own model calls.
 unpriced = No price for { $count ->
         [one] 1 request
        *[other] { $count } requests
-    } ({ $models }). `{ $te } prices` says how to set one.
+    } ({ $models }). `{ $te } { $arguments }` says how to set one.
 prices-old = The built-in prices date from { $day } and may have changed. Update te, or see `{ $te } prices`.
 peak-hours = Peak hours are { $hours } your time{ $weekdays ->
         [true] , on China's weekdays except holidays
@@ -84,28 +110,38 @@ column-calls = calls
 column-cause = cause
 column-checkout = checkout
 column-cost = cost
+column-cost-to-date = cost to date
 column-input = input
 column-last-used = last used
 column-model = model
 column-output = output
 column-part = part
-column-peak = peak surcharge
+column-peak = peak surcharge, of its cost
 column-per-prompt = per prompt
 column-program = program
 column-prompts = prompts
 column-provider = provider
+column-purpose = purpose
 column-repository = repository
 column-requests = requests
 column-session = session
 column-sessions = sessions
-column-share = share
+column-share = { $in_money ->
+        [true] of the bill
+       *[false] of weighted tokens
+    }
 column-source = source
 column-started = started
 column-tokens = tokens
 column-tool = tool
 column-when = when
 row-total = total
-more-rows = { "  " }…and { $count } more; --json lists them.
+cut-to-costliest = The { $shown } costliest of { $all }. `{ $command }` lists them all.
+cut-to-latest = The last { $shown } of { $all } { $unit }s. `{ $command }` lists them all.
+cut-curves = Only the { $shown ->
+        [one] costliest
+       *[other] { $shown } costliest
+    } of the sessions whose logs te has.
 repos-known = te knows { $count ->
         [one] 1 repository
        *[other] { $count } repositories
@@ -117,16 +153,25 @@ checkout-gone = { $path } (gone)
 title-split = What it went on (estimated)
 title-split-unpaid = What free and unpriced tokens went on (estimated; shares weigh them as prices do)
 title-models = By model
+title-purposes = By purpose
 title-tools = Results by tool, with re-reading (estimated)
 title-programs = Shell results by program (estimated)
 title-misses = Large cache misses
-title-advice = What to try (estimated, if the model took the same steps)
 part-fixed-prefix = Fixed prefix
 part-history = Re-read history
 part-new-input = New input
 part-reasoning = Reasoning
 part-answers = Other output
 part-lost-cache = Lost cache
+purpose-agent = The agent's steps
+purpose-compaction = Summaries
+purpose-failed-summary = Summaries that failed
+purpose-title = Session titles
+purpose-review = Auto review
+purpose-plugin = Other plugins
+purpose-distiller = te's distiller
+purpose-judge = te's loop judge
+purpose-writer = te's nudge writer
 cause-unknown = not in the log
 cause-long-pause = a long pause
 cause-pruning = pruning
@@ -136,44 +181,12 @@ cause-tools-changed = tools changed
 cause-effort-changed = effort changed
 cause-model-changed = model changed
 
-## Advice
-
-no-advice = { $priced ->
-        [true] Nothing here is worth changing.
-       *[false] For more advice, set the missing prices.
-    }
-advice = { $saving } { $change }
-saving-in-money = About { $cost } less
-saving-in-tokens = About { $tokens } less at the full rate
-saving-in-both = About { $cost } and { $tokens } less
-the-provider = the provider
-advice-model = with { $to } in place of { $from }; it may solve less. Choose it in DSH with /model, or under agent-default-model in a headless run's patch. Then compare the cost per prompt:
-advice-subagent-model = with subagents on { $to } in place of { $from }; it may solve less. A trial settles it:
-advice-effort = if low effort halved { $subagents ->
-        [true] subagents'
-       *[false] the
-    } reasoning; it may solve less. A trial settles it:
-advice-hours = off-peak. { $peak } { $waits ->
-        [true] Unattended turns wait already. See when the rest ran:
-       *[false] Headless, scheduled and goal turns can wait by themselves:
-    }
-advice-cache = if the cache of { $provider } held. It dropped { $percent }% of what was sent again unchanged. Another route to the model may keep more, and so may shorter pauses. Compare:
-advice-steps = if turns had stopped at { $limit } requests. They looped and ran on in { $sessions ->
-        [one] 1 session
-       *[other] { $sessions } sessions
-    }.
-advice-failures = without { $count ->
-        [one] 1 call
-       *[other] { $count } calls
-    } that failed as in earlier sessions. Fix the cause, or add a note:
-advice-servers = without the schemas of MCP servers that were never called: { $names }.
-
 ## te prices
 
 title-prices = Prices now, per million tokens
 source-user = your prices.json
 source-built-in = built in, as of { $day }
-source-free = your own server or a subscription
+source-free = your own server, a subscription or a free model
 source-at-peak = { $source }; at peak
 prices-tier = over { $tokens } tokens
 prices-peak = { $hours } They cost { $times } times as much.
@@ -181,8 +194,14 @@ prices-missing = { $known ->
         [true] Budgets count { $model } at its maker's price. To set the true one:
        *[false] To set a price:
     } { $te } prices set { $model } --input RATE --cached RATE --output RATE (or --like PROVIDER/MODEL, or --free)
+prices-two-currencies = the rates are in two currencies; give them all in one
+prices-comma = the comma in { $found } could mean thousands or decimals; write it as 1500 or 1.5
 prices-no-name = give a model's name
-prices-set = Set the price of { $model }{ $dated ->
+prices-set = Set the price of { $model }{ $currency ->
+        [usd] {" "}in US dollars
+        [cny] {" "}in yuan
+       *[other] {""}
+    }{ $dated ->
         [true] {""}
        *[false] , for past requests too
     }.
@@ -196,6 +215,37 @@ not-a-report = { $path } exists and is not one of te's reports; choose another -
 report-written = Wrote { $path }
 report-title = Where the money went
 report-date = Written { $time }.
+month-of-year = { $month ->
+        [1] January
+        [2] February
+        [3] March
+        [4] April
+        [5] May
+        [6] June
+        [7] July
+        [8] August
+        [9] September
+        [10] October
+        [11] November
+       *[12] December
+    } { $year }
+answer-nothing-this-month = Nothing has been spent this month ({ $month }).
+answer-month = { $bill } { $is_current ->
+        [true] so far this month ({ $month })
+       *[false] in { $month }
+    }, { $place }.
+answer-costliest = The costliest { $kind } was { $name }: { $cost }, or { $share } of { $is_month ->
+        [true] the month's
+       *[false] the period's
+    } cost.
+answer-busiest = The busiest { $kind } was { $name }: { $tokens }.
+answer-whole-page = { $headline }. The rest of this page covers all of that.
+session-of-repository = { $id }, in { $repository }
+title-empty = Nothing to show yet
+empty-narrowed = This page is limited by --since, --until or --repo. Try it without them.
+empty-logs = Work with DSH for a while, then run `{ $te } report` again. If DSH keeps its sessions elsewhere, set DSH_HOME; `{ $te } doctor` checks the rest.
+empty-exports = Ask each person to run `te export --user NAME > NAME.jsonl`, and give those files to --from.
+title-user-months = By user and month
 title-days = By day
 title-hours = By hour of the day
 title-weeks = By week

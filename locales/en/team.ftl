@@ -4,14 +4,15 @@ export-long-label = --user takes at most { $most } characters
 export-unpriced = { $count ->
         [one] 1 request has
        *[other] { $count } requests have
-    } no price, and so no cost in the export. `{ $te } prices` says how to set one.
+    } no price, and so no cost in the export. Whoever reads it can set one, as `{ $te } prices` says.
 export-foreign = Left out: { $count ->
         [one] 1 session that was
        *[other] { $count } sessions that were
     } folded from outside DSH's home.
 export-not-found = { $path } is no file or folder
 export-none-in = { $path } holds no .jsonl file
-export-empty = { $path } is empty
+export-empty = { $path } is empty: its export failed, or nothing was spent.
+export-skipped = Not read, since an export's name ends in .jsonl: { $paths }.
 export-changed = { $path } changed while it was read; try again
 export-no-repository = no row is of a repository named { $name }; `--by repository` lists them
 export-lines-left-out = { $count ->

@@ -1,7 +1,4 @@
 expects-effort = off (not set), none (no reasoning), minimal, low, medium, high, xhigh or max
-route-no-model = subagent_model={ $model } is ignored: { $provider } lists no such model.
-route-no-efforts = The effort { $effort } is ignored: { $model } offers no choice of effort.
-route-no-effort = The effort { $effort } is ignored: { $model } offers only { $offered }.
 
 trial-none = There is no trial to show. Start one with `{ $te } trial start effort=low`.
 trial-none-running = no trial is running
@@ -9,6 +6,27 @@ trial-already = the trial of { $name } has been running since { $since }; end it
 trial-not-installed = te is not installed in DSH, so no session can take part; run `{ $te } install`
 trial-started = From now on, half of the new sessions { $place } get { $name }. `{ $te } trial` shows the result.
 trial-started-holding-out = From now on, half of the new sessions { $place } run without te, apart from your budgets. `{ $te } trial` shows the result.
+trial-forecast = To show a saving of { $saving }, it needs about { $sessions } { $long ->
+        [true] sessions that grow long enough to be compacted
+       *[false] sessions
+    }.
+trial-forecast-pace = You had { $past } with a price in the last { $days ->
+        [one] day
+       *[other] { $days } days
+    }, so expect an answer in about { $time }.
+trial-forecast-no-pace = You had none with a price in the last { $days ->
+        [one] day
+       *[other] { $days } days
+    }, so te cannot tell how long that takes.
+trial-forecast-sooner = A list of tasks answers sooner: see `{ $te } trial run --help`.
+trial-days = { $count ->
+        [one] a day
+       *[other] { $count } days
+    }
+trial-weeks = { $count } weeks
+trial-months = { $count } months
+trial-years = { $count } years
+trial-distiller = { $key } cannot be tried like this: it would vary the distiller, which learns for the whole repository and so for both arms
 trial-no-value = { $word } is not KEY=VALUE
 trial-key-twice = { $key } is given twice; a trial tries one value against the one that you have
 trial-key-barred = { $key } cannot be tried: it is the same in both arms. To try te itself, give no setting
@@ -25,12 +43,31 @@ trial-title-tasks = Trial of { $name } on { $count ->
         [one] 1 task
        *[other] { $count } tasks
     } at { $commit }, { $from }
-trial-too-early = Too early to say. About { $more } more sessions would show a saving of { $saving }.
-trial-cheaper = Measured: sessions cost less with { $name }.
-trial-dearer = Measured: sessions cost more with { $name }.
+trial-too-early = Too early to say. About { $more } more { $long ->
+        [true] long sessions
+       *[false] sessions
+    } would show a saving of { $saving }.
+trial-stopped = The trial of { $name } has stopped. New sessions run as you have set them.
+trial-stopped-early = It was stopped before it could tell the arms apart.
+trial-cheaper = Measured: { $long ->
+        [true] from the point where they could be compacted, long sessions
+       *[false] sessions
+    } cost less with { $name }.
+trial-dearer = Measured: { $long ->
+        [true] from the point where they could be compacted, long sessions
+       *[false] sessions
+    } cost more with { $name }.
 trial-mixed = Measured: { $name } moves the typical session's cost one way, and the mean the other.
 trial-alike = Measured: with { $name }, a typical session costs the same to within { $within }.
 trial-unpriced = No verdict: too many sessions are free or have no price. `{ $te } prices` shows which models.
+trial-never-in-play = { $name } never came into play, so these figures say nothing about it.
+trial-idle-facts = No session was taught a fact.
+trial-idle-tools = No tool was hidden.
+trial-idle-guard = The guard never spoke.
+trial-idle-judge = The judge was never asked.
+trial-idle-compaction = No session was compacted.
+trial-idle-route = No request had that model or effort, or those of the other arm had it too.
+trial-from-point = A session counts from the point where it could be compacted, so a change is a share of what it cost from there, not of your bill. Sessions that never got there: { $count }.
 trial-finding = { $what }: { $change } ({ $interval }).
 trial-open = { $what }: too few runs to tell the arms apart.
 trial-unfinished = Not finished: { $count ->
@@ -71,6 +108,7 @@ tasks-fault = { $path }, line { $line }: { $cause }
 tasks-too-large = { $path } is larger than 1 MiB, the limit for a task list
 tasks-encoding = this is not UTF-8; save the file as UTF-8
 tasks-syntax = { $cause }. A task list is TOML: [[task]], then prompt = "…" and check = "…"
+tasks-stray = the character { $character } can stand only inside quotes; type the space, quote or = in ASCII
 tasks-none = there is no [[task]]
 tasks-lacks = this task has no { $field }
 tasks-same-name = another task is named { $name }
@@ -85,7 +123,7 @@ trial-git-failed = git failed: { $cause }
 trial-no-commit = tasks start from a commit, and none was found in { $path }
 trial-plan = Runs of `dsh --profile headless` to make: { $runs }. Tasks: { $tasks }. Rounds: { $rounds }. Arms: { $control }; { $treatment }.
 trial-plan-copy = Each works in a throw-away copy of { $name } at { $commit }, without uncommitted or ignored files.
-trial-plan-budget = It stops at { $budget }, of which { $spent } is spent.
+trial-plan-budget = It stops at { $budget }, of which { $spent } is spent. A plan's quota is not counted.
 trial-plan-commands = These commands run in the copies as you, outside DSH's sandbox:
 trial-ask = Start?
 trial-budget-spent = { $spent } is spent, and the budget is { $budget }. What is finished is kept; to go on, run it again with a higher --budget
@@ -94,5 +132,7 @@ trial-interrupted-run = interrupted. What is finished is kept, and the same comm
 trial-setup-failed = the setup of task { $name } failed: { $output }
 trial-no-request = te saw no answered request for task { $name }, so it is not counted. DSH said: { $output }
 trial-outage = the provider failed during task { $name }, so it is not counted, and the same command goes on. DSH said: { $output }
-trial-no-price = the model has no price, so the budget cannot hold; give it one with `{ $te } prices set`, and run this again
+trial-no-price = the model has no price, so the budget cannot hold
+trial-needs-price = { $cause }; give it one with `{ $te } prices set`, and run this again
+trial-run-gone = the `{ $te } trial run` that started this session has ended, so the session stops too.
 trial-run-untreated = Task { $task } ran without { $name }: a choice in DSH wins, and a model may lack the value.

@@ -6,6 +6,9 @@ file-cannot-edit = 无法修改 { $path }
 file-cannot-delete = 无法删除 { $path }
 file-cannot-open = 无法打开 { $path }
 file-cannot-lock = 无法锁定 { $path }
+file-not-plain = 它是目录、管道或设备，必须是普通文件
+file-dangling = 它是指向 { $target } 的链接，但找不到该文件；请恢复该文件或删除链接
+file-read-only = 它是只读的；请先改为可写，再重试
 
 ## 无法修改 DSH 补丁文件的原因
 

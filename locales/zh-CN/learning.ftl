@@ -1,9 +1,19 @@
 compactions-heading = 上下文压缩
-compactions-saved = 假设模型的步骤不变，te 的 { $count } 次压缩估计节省了 { $amount }，占账单的 { $share }。
-compactions-lost = 假设模型的步骤不变，te 的 { $count } 次压缩到目前为止估计多花了 { $amount }，即 { $share }。
+compactions-saved = 假设模型的步骤不变，te 的 { $count } 次压缩（{ $place }）{ $effect }。
+compactions-failed = 有 { $count } 次摘要已付费但失败{ $counted ->
+        [true] ，其费用已计入上述数字
+       *[false] {""}
+    }。
 compactions-unpriced = te 压缩了 { $count } 次。模型没有价格，无法估算。
-compactions-would-save = 假设模型的步骤不变，compact_at=auto 本可在 { $sessions } 个长会话中估计节省 { $amount }，占账单的 { $share }。
-compactions-would-lose = 有 { $sessions } 个长会话结束得太早，compact_at=auto 来不及回本，估计会多花 { $amount }，即 { $share }。
+compactions-would-save = 假设模型的步骤不变，compact_at=auto 本可在 { $sessions } 个长会话中估计节省 { $amount }，占{ $whole } 的 { $share }。
+compactions-would-lose = 有 { $sessions } 个长会话结束得太早，compact_at=auto 来不及回本，估计会多花 { $amount }，相当于{ $whole } 的 { $share }。
+compactions-none-long = compact_at=auto 只在划算且上下文不低于 150k token 时压缩；你还没有这么长的会话。
+compactions-none-paid = 你最长的会话达到 { $tokens } token，但在压缩变得划算之前就结束了。
+compactions-none-possible = compact_at=auto 不会压缩你的任何一个会话。
+left-own-machine = { $model } 不会被压缩，因为它在你自己的机器上运行，不产生费用。
+left-no-price = { $model } 不会被压缩，因为它没有价格。请用 `{ $te } prices set` 设置价格，或把 compact_at 设为具体大小。
+left-free-history = { $model } 不会被压缩，因为它的缓存命中是免费的。
+left-no-usage = { $model } 不会被压缩，因为提供商不报告用量。
 compactions-when = 时间
 compactions-session = 会话
 compactions-by = 发起方
@@ -18,9 +28,6 @@ context-at = 达到 { $tokens } token 时压缩
 context-unable = te 不压缩，因为当前 DSH 不支持或已关闭压缩（见 `{ $te } doctor`）
 bill-none-yet = 目前还没有费用记录。
 bill-so-far = 目前的账单：{ $bill }。
-bill-no-long-session = te 对超过约 200k token 的会话最有效，会在划算时压缩上下文；你还没有这么长的会话。
-bill-with-effect = { $so_far }{ $effect }其他省钱办法见 `{ $te } why`。
-bill-setting = { $so_far }长会话：{ $setting }。其他省钱办法见 `{ $te } why`。
 status-heading = te { $state }。在 { $repository } 中已从 { $sessions } 个会话学习。
 state-absent = 尚未安装（请运行 `{ $te } install`）
 state-inert = 已安装，但 DSH 无法运行它（请运行 `{ $te } doctor`）
@@ -43,7 +50,7 @@ changes-what = 类型
 changes-why = 原因
 facts-tracked = 跟踪了 { $failures } 个错误，{ $hints } 条提示可用
 facts-none-yet = 暂无：形成一条经验需要 { $sessions } 个会话（{ $tracked }）
-facts-none = 无：没有反复出现的错误（{ $tracked }）
+facts-none = 没有可教的内容，原因见 `{ $te } facts`（{ $tracked }）
 facts-lines = 每个新会话获得 { $lines } 条（{ $tracked }）
 guard-envelope = 这里一轮超过 { $calls } 次调用即算长
 guard-learning = 仍在学习一轮通常多长（{ $turns }/{ $needed }）
@@ -58,7 +65,6 @@ reset-ask = 要清除在 { $repository } 中学到的经验、工具使用记录
 reset-done = 已重置 { $repository }。此后只从新的会话学习。
 fold-done = 共 { $logs } 个日志，已读取其中 { $read } 个的新内容。
 replay-heading = 在 { $sessions } 个会话中，te 本会在 { $facts } 个中提供经验，{ $hints } 个中给出提示，{ $tools } 个中隐藏工具，{ $nudges } 个中发出提醒。
-replay-no-compaction = compact_at=auto 不会压缩其中任何一个。
 replay-caveat = 这里只显示 te 会说什么，不代表模型会如何应对。
 replay-fact = 新经验：{ $fact }
 replay-hidden = 已隐藏：{ $tools }

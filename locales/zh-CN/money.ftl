@@ -17,6 +17,7 @@ table-alias-without-price = 该别名指向 { $model }，但它没有价格
 
 money-comma = ，
 money-list-comma = 、
+list-and-more = { $list }，另有 { $count } 个
 money-sentence = { $text }。
 money-command = { $te } { $arguments }
 not-a-day = { $text } 不是日期；可以写 2026-12-01、2026-12、today、yesterday 或 7d
@@ -26,6 +27,9 @@ one-format = 只能选一种输出格式
 span-of-days = { $first } 至 { $last }
 since-day = 自 { $day } 起
 until-day = 截至 { $day }
+in-job = CI 任务 { $name }
+no-job = 这里没有 CI 任务；请为 DSH 和本命令设置相同的 TE_JOB
+stopped-by-budget = 会话 { $id } 因预算而停止：{ $used }。
 in-session = 会话 { $id }
 in-repository = { $name }
 in-all-repositories = 所有仓库
@@ -38,19 +42,35 @@ logs-are-in = DSH 的日志读取自 { $folder }。
 ## Totals
 
 no-price = 无价格
+free-or-no-price = 免费或无价格
+bill-free-and-unpriced = { $requests } 次请求（{ $free } 次免费，{ $unpriced } 次无价格）
 cost-unknown = 费用未知
 at-least = 至少 { $cost }
+cost-estimated = 估算 { $estimated }
+cost-with-estimate = { $cost }，另估算 { $estimated }
 token-count = { $count } token
 bill = { $requests } 次请求，{ $cost }
 headline = { $place }：{ $bill }
-headline-with-part = { $headline }；{ $part }占 { $share }
+headline-with-part = { $headline }；{ $part }占{ $in_money ->
+        [true] 费用
+       *[false] 加权 token{" "}
+    }的 { $share }
 prompts-at = { $count } 次提问，平均每次 { $each }
 compactions = { $count } 次上下文压缩
-comparison = { $days }：{ $now }；{ $earlier }：{ $before }。
+with-growth = { $figure }（{ $partial ->
+        [true] 有价格的部分{" "}
+       *[false] {""}
+    }{ $growth }）
+comparison = { $days }{ $unfinished ->
+        [true] （今天尚未结束）
+       *[false] {""}
+    }：{ $now }；{ $earlier }：{ $before }。
 searches = 未计入总额：{ $count } 次网页搜索，估算为 { $cost }。DSH 不记录搜索的用量。
-cut-off = 未计入总额：{ $count } 次被中断或未报告用量的请求，估算为 { $cost }。
+cut-off = 未经实测：{ $count } 次被中断或未报告用量的请求，估算为 { $cost }。
+exports-without-usage = 总额偏低：有 { $count } 次请求未报告用量，而导出文件不含估算值。每个人自己运行 `{ $te } usage` 可以看到估算。
+on-plans = 有 { $count } 次请求走的是订阅套餐，不按次计费。按模型厂商的价格，它们价值 { $worth }。
 overhead = 总额包含 te 自己调用模型的 { $cost }。
-unpriced = { $count } 次请求没有价格（{ $models }）。设置方法见 `{ $te } prices`。
+unpriced = { $count } 次请求没有价格（{ $models }）。设置方法见 `{ $te } { $arguments }`。
 prices-old = 内置价格截至 { $day }，可能已经变动。请更新 te，或查看 `{ $te } prices`。
 peak-hours = 高峰时段为本地时间 { $hours }{ $weekdays ->
         [true] （北京时间周一至周五，法定节假日除外）
@@ -76,28 +96,39 @@ column-calls = 调用
 column-cause = 原因
 column-checkout = 目录
 column-cost = 费用
+column-cost-to-date = 累计费用
 column-input = 输入
 column-last-used = 最近使用
 column-model = 模型
 column-output = 输出
 column-part = 部分
-column-peak = 高峰加价
+column-peak = 高峰加价占本行费用
 column-per-prompt = 每次提问
 column-program = 程序
 column-prompts = 提问
 column-provider = 提供方
+column-purpose = 用途
 column-repository = 仓库
 column-requests = 请求
 column-session = 会话
 column-sessions = 会话
-column-share = 占比
+column-share = { $in_money ->
+        [true] 占账单
+       *[false] 占加权 token
+    }
 column-source = 来源
 column-started = 开始时间
 column-tokens = token
 column-tool = 工具
 column-when = 时间
 row-total = 合计
-more-rows = { "  " }…另有 { $count } 项，用 --json 查看全部。
+cut-to-costliest = 共 { $all } 项，这里是花费最多的 { $shown } 项。用 `{ $command }` 查看全部。
+cut-to-latest = 只显示最近的 { $shown } { $unit ->
+        [day] 天
+        [week] 周
+       *[month] 个月
+    }（总数 { $all }）。用 `{ $command }` 查看全部。
+cut-curves = 在 te 存有日志的会话中，只画出花费最多的 { $shown } 个。
 repos-known = te 记录了 { $count } 个仓库。
 checkout-gone = { $path }（已不存在）
 
@@ -106,16 +137,25 @@ checkout-gone = { $path }（已不存在）
 title-split = 花在了哪里（估算）
 title-split-unpaid = 免费和无价格的 token 用在了哪里（估算；占比按常见价格加权）
 title-models = 按模型
+title-purposes = 按用途
 title-tools = 各工具的结果，含重读（估算）
 title-programs = 各程序的 shell 输出（估算）
 title-misses = 较大的缓存未命中
-title-advice = 可以试试（估算，假设模型的步骤不变）
 part-fixed-prefix = 固定前缀
 part-history = 重读历史
 part-new-input = 新输入
 part-reasoning = 推理
 part-answers = 其他输出
 part-lost-cache = 缓存失效
+purpose-agent = 智能体的步骤
+purpose-compaction = 摘要
+purpose-failed-summary = 失败的摘要
+purpose-title = 会话标题
+purpose-review = Auto review 审查
+purpose-plugin = 其他插件
+purpose-distiller = te 的提炼模型
+purpose-judge = te 的循环判定
+purpose-writer = te 的提醒撰写
 cause-unknown = 日志中看不出
 cause-long-pause = 停顿过久
 cause-pruning = 裁剪
@@ -125,38 +165,12 @@ cause-tools-changed = 工具变了
 cause-effort-changed = 推理等级变了
 cause-model-changed = 模型变了
 
-## Advice
-
-no-advice = { $priced ->
-        [true] 没有值得调整的地方。
-       *[false] 补上缺少的价格，才能给出更多建议。
-    }
-advice = { $saving }：{ $change }
-saving-in-money = 约少花 { $cost }
-saving-in-tokens = 按全价计费的部分约少 { $tokens }
-saving-in-both = 约少花 { $cost } 和 { $tokens }
-the-provider = 提供方
-advice-model = 用 { $to } 代替 { $from }，但解题能力可能下降。在 DSH 网页版的新会话里用 /model 选择；headless 运行则在 --patch 中设置 agent-default-model 的 model。之后比较每次提问的费用：
-advice-subagent-model = 让子智能体用 { $to } 代替 { $from }，但解题能力可能下降。做个试验就知道：
-advice-effort = 假设低推理等级能让{ $subagents ->
-        [true] 子智能体的
-       *[false] {""}
-    }推理减半，但解题能力可能下降。做个试验就知道：
-advice-hours = 避开高峰时段。{ $peak }{ $waits ->
-        [true] 无人值守的轮次已会自动等待。看看其余请求的时段：
-       *[false] headless、自动化任务和目标轮次可以自动等待：
-    }
-advice-cache = 假设 { $provider } 的缓存不失效。原样重发的内容有 { $percent }% 未命中。换一个提供方或缩短停顿可能有帮助。比较一下：
-advice-steps = 让每轮在 { $limit } 次请求时停止。有 { $sessions } 个会话陷入循环后仍在继续。
-advice-failures = 避免 { $count } 次与以往会话相同的失败调用。修复原因，或添加一条说明：
-advice-servers = 不再发送从未调用过的 MCP 服务器的 schema：{ $names }。
-
 ## te prices
 
 title-prices = 当前价格（每百万 token）
 source-user = 你的 prices.json
 source-built-in = 内置，截至 { $day }
-source-free = 自建服务或订阅
+source-free = 自建服务、订阅或免费模型
 source-at-peak = { $source }；高峰价
 prices-tier = 超过 { $tokens } token
 prices-peak = { $hours }高峰价是平时的 { $times } 倍。
@@ -164,8 +178,14 @@ prices-missing = { $known ->
         [true] 预算暂按模型厂商的价格计算 { $model }。设置实际价格：
        *[false] 设置价格：
     }{ $te } prices set { $model } --input 单价 --cached 单价 --output 单价（或 --like 提供方/模型，或 --free）
+prices-two-currencies = 各项价格的币种不一致；请使用同一种币种
+prices-comma = { $found } 中的逗号既可能是千位分隔符，也可能是小数点；请写成 1500 或 1.5
 prices-no-name = 请给出模型名
-prices-set = 已设置 { $model } 的价格{ $dated ->
+prices-set = 已设置 { $model } 的价格{ $currency ->
+        [usd] （美元）
+        [cny] （人民币）
+       *[other] {""}
+    }{ $dated ->
         [true] {""}
        *[false] ，对过去的请求同样生效
     }。
@@ -179,6 +199,24 @@ not-a-report = { $path } 已存在，且不是 te 生成的报告；请换一个
 report-written = 已写入 { $path }
 report-title = 钱花在了哪里
 report-date = 生成于 { $time }。
+month-of-year = { $year } 年 { $month } 月
+answer-nothing-this-month = 本月（{ $month }）还没有花费。
+answer-month = { $is_current ->
+        [true] 本月（{ $month }）至今
+       *[false] { $month }
+    }，{ $place }：{ $bill }。
+answer-costliest = 花费最多的{ $kind }是 { $name }：{ $cost }，占{ $is_month ->
+        [true] 当月
+       *[false] 这段时间
+    }费用的 { $share }。
+answer-busiest = 用量最大的{ $kind }是 { $name }：{ $tokens }。
+answer-whole-page = 本页其余部分涵盖全部记录。{ $headline }。
+session-of-repository = { $id }（{ $repository }）
+title-empty = 还没有可显示的内容
+empty-narrowed = 本页受 --since、--until 或 --repo 限制，可以去掉它们再试。
+empty-logs = 先用一会儿 DSH，再运行 `{ $te } report`。如果 DSH 的会话保存在别处，请设置 DSH_HOME；其他问题可用 `{ $te } doctor` 检查。
+empty-exports = 请每个人运行 `te export --user 名字 > 名字.jsonl`，再把这些文件交给 --from。
+title-user-months = 按用户和月份
 title-days = 按天
 title-hours = 按一天中的时段
 title-weeks = 按周

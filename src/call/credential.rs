@@ -1,5 +1,5 @@
-//! Whether a command line has anything like a credential on it. A shell cuts an unquoted one into pieces,
-//! and an error then names a piece as a missing program or host. A false alarm costs only one lesson.
+//! Whether a command line has anything like a credential on it.
+//! No unknown word is then taken from it. A false alarm costs only one lesson.
 
 use super::harmless::is_harmless;
 use super::shell::{Command, Word};
@@ -30,8 +30,6 @@ const ENDINGS: &[&str] = &[
 const WORDS: &str = "login,logon,user,username,pin,cookie,session,signature,private,identified,jwt,pat,psk,netrc,eval,iex";
 /// Clients take a user or a password after these.
 const SHORT_OPTIONS: &[&str] = &["-p", "-P", "-u", "-U", "-a", "-w"];
-/// These ask for a password, which a model then types as the next command.
-const PROMPTING: &str = "su,ssh,scp,sftp,ftp,lftp,telnet,smbclient,kinit,psql,mysql";
 
 pub fn is_on_line(reading: &Reading) -> bool {
     is_typed(reading, true)
@@ -60,16 +58,11 @@ fn is_typed(reading: &Reading, in_documents: bool) -> bool {
     }
     let is_misread = reading.script.runs.iter().any(|run| run.may_be_misread);
     let has_value = |command| assigns_unknown_value(command) || may_log_in(command);
-    let prompts = |command: &Command| {
-        let program = command.words.first();
-        program.is_some_and(|word| is_listed(PROMPTING, &word.text))
-    };
-    let answers_a_prompt = commands.iter().rev().skip(1).any(prompts);
-    is_misread || answers_a_prompt || is_mentioned(&typed) || commands.iter().any(has_value)
+    is_misread || is_mentioned(&typed) || commands.iter().any(has_value)
 }
 
 /// Whether text names a credential or holds one.
-pub fn is_mentioned(text: &str) -> bool {
+fn is_mentioned(text: &str) -> bool {
     let lower = text.to_lowercase();
     let mut words = lower.split(|c: char| !c.is_ascii_alphabetic());
     let names_one = STEMS.iter().any(|stem| lower.contains(stem)) || words.any(is_credential_word);
@@ -116,25 +109,6 @@ fn may_log_in(command: &Command) -> bool {
     words.first() != Some(&"mkdir") && values.any(|value| !is_harmless(value))
 }
 
-/// Whether `name` may be the tail of something else on the line, as in `ab;name`, whatever that is called.
-pub fn may_be_a_tail(line: &str, name: &str) -> bool {
-    let is_operator = |c: char| ";&|(){}<>`$\"'\\".contains(c);
-    let is_glued = |(at, _): (usize, &str)| {
-        let before = &line[..at];
-        let head = before.trim_end_matches(is_operator);
-        let mut words = head.rsplit(char::is_whitespace);
-        let last_word = words.next().unwrap_or_default();
-        let is_a_value = words
-            .next()
-            .is_some_and(|word| SHORT_OPTIONS.contains(&word));
-        let is_a_number = last_word.bytes().all(|b| b.is_ascii_digit());
-        let may_be_a_head = is_a_value || is_a_number || !is_harmless(last_word);
-        let follows_operator = head.len() < before.len();
-        follows_operator && !last_word.is_empty() && may_be_a_head
-    };
-    line.match_indices(name).take(8).any(is_glued)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -149,8 +123,6 @@ mod tests {
             ("redis-cli -a Tr0ub | cd", true),
             ("git clone https://me:a;b@code.example.test/a", true),
             ("./deploy --accessKey ab", true),
-            ("su root\nab", true),
-            ("psql -h db -W\nab", true),
             ("psql --version", false),
             ("source .env && sitegen", true),
             ("python -c 'print(os.environ)'", false),
@@ -162,21 +134,6 @@ mod tests {
         ] {
             let call = sh(line, "", 0);
             assert_eq!(is_on_line(&Reading::of(&call, &PLACE)), has_one, "{line}");
-        }
-    }
-
-    #[test]
-    fn a_name_that_is_glued_to_an_unknown_word_may_be_its_tail() {
-        for (line, is_tail) in [
-            ("./connect Tr0ub;name", true),
-            ("./connect Tr0ub&&name", true),
-            ("./connect Tr0ub$(name)", true),
-            ("unzip -P test;name a.zip", true),
-            ("./connect admin 12;name", true),
-            ("cd src;name", false),
-            ("./connect Tr0ub && name", false),
-        ] {
-            assert_eq!(may_be_a_tail(line, "name"), is_tail, "{line}");
         }
     }
 }

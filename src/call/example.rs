@@ -1,7 +1,7 @@
 //! Calls for table tests.
 
 use super::shell::Dialect;
-use super::{Action, Call, Place, Status, digest};
+use super::{Action, Call, Place, Status, keyed_digest};
 use std::sync::LazyLock;
 
 pub static PLACE: LazyLock<Place> = LazyLock::new(|| Place {
@@ -14,7 +14,7 @@ pub fn tool(name: &str, arguments: &str, output: &str) -> Call {
         tool: name.to_owned(),
         action: Action::Other,
         arguments: arguments.to_owned(),
-        exact: digest([name, arguments]),
+        exact: keyed_digest([name, arguments]),
         output: output.to_owned(),
         images: None,
         status: Status::Exited(0),

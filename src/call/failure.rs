@@ -6,7 +6,7 @@ use super::report::{Report, Verdict};
 use super::run::Run;
 use super::script::Script;
 use super::vocabulary::Intent;
-use super::{Digest, digest};
+use super::{Digest, keyed_digest};
 use std::collections::BTreeSet;
 
 /// Whether a shell call failed, given that a pipe or a later command may have replaced its status.
@@ -71,7 +71,7 @@ pub fn signature(output: &str, report: &Report) -> Option<Digest> {
                 .map(without_run_details),
         );
     }
-    (!parts.is_empty()).then(|| digest(&parts))
+    (!parts.is_empty()).then(|| keyed_digest(&parts))
 }
 
 /// What a failing test says is wrong, if this line holds that. While it changes, the agent is getting somewhere.

@@ -16,7 +16,12 @@ pub fn is_harmless(word: &str) -> bool {
 pub fn is_harmless_with(word: &str, names: &[String]) -> bool {
     let word = word.to_ascii_lowercase();
     let is_name = |text: &str| is_known_name(text) || names.iter().any(|name| name == text);
-    let is_known = |piece: &str| is_name(&tool_name(piece)) || is_compound(piece, is_name);
+    // `tool_name` drops any number after `python`, and no version has four digits.
+    let is_tool = |piece: &str| {
+        let digits = piece.bytes().filter(u8::is_ascii_digit).count();
+        is_name(&tool_name(piece)) && digits < MOST_DIGITS
+    };
+    let is_known = |piece: &str| is_tool(piece) || is_compound(piece, is_name);
     is_name(&word) || word.split(['/', '\\', '=', ',']).all(is_known)
 }
 
@@ -88,6 +93,7 @@ mod tests {
             "correct-horse-battery",
             "black-cat-tree",
             "test123",
+            "Python2024",
             "4921",
             "12-34-56",
             "x-q-z-k",

@@ -1,6 +1,7 @@
 //! The one reading of a tool call: what it ran, whether it failed, and which failure it was.
 
 pub mod credential;
+mod digest;
 mod edits;
 pub mod error;
 #[cfg(test)]
@@ -19,33 +20,13 @@ pub mod shell;
 pub mod vocabulary;
 mod waits;
 
+pub use digest::{Digest, digest, keyed_digest, masked_digest, set_key, short_id};
 pub use reading::Reading;
 
-use sha2::{Digest as _, Sha256};
 use shell::Dialect;
 
 /// How much of the end of an output is read.
 pub const MAX_OUTPUT_BYTES: usize = 32 * 1024;
-
-/// Stands for text that is never stored. It stays below 2^53, so any JSON reader keeps it whole.
-pub type Digest = u64;
-
-pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> Digest {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update(part);
-        hasher.update([0]);
-    }
-    let hash = hasher.finalize();
-    hash[..6]
-        .iter()
-        .fold(0, |sum, byte| sum << 8 | u64::from(*byte))
-}
-
-/// What a user types to name something.
-pub fn short_id(key: Digest) -> String {
-    format!("{:08x}", key >> 16)
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {

@@ -42,20 +42,25 @@ pub enum Hashes {
 /// Drops ids, dates, times and durations. Every other number stays, since it may be a result.
 pub fn without_ids(text: &str, hashes: Hashes) -> String {
     let mut kept = String::with_capacity(text.len());
-    let mut rest = text;
+    let (mut copied, mut at) = (0, 0);
     let mut before = "";
-    while let Some(start) = rest.bytes().position(|b| b.is_ascii_alphanumeric()) {
-        kept.push_str(&rest[..start]);
-        rest = &rest[start..];
+    while let Some(gap) = text.as_bytes()[at..]
+        .iter()
+        .position(u8::is_ascii_alphanumeric)
+    {
+        at += gap;
+        let rest = &text[at..];
         let word = first_word(rest);
-        let noise = noise_length(rest, word, before, hashes);
-        if noise.is_none() {
-            kept.push_str(word);
+        if let Some(length) = noise_length(rest, word, before, hashes) {
+            kept.push_str(&text[copied..at]);
+            at += length;
+            copied = at;
+        } else {
+            at += word.len();
         }
-        rest = &rest[noise.unwrap_or(word.len())..];
         before = word;
     }
-    kept + rest
+    kept + &text[copied..]
 }
 
 /// How much of `text`, which starts with `word`, is an id or a time.

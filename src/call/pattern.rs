@@ -1,6 +1,7 @@
 //! Line patterns that cost nothing until their literal appears: a hook cannot afford to compile them all.
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::memmem::Finder;
+use memchr::{memchr, memrchr};
 use once_cell::sync::OnceCell;
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -10,6 +11,8 @@ const LONGEST_LINE: usize = 1000;
 pub struct Pattern {
     literal: &'static str,
     source: &'static str,
+    /// Boxed, so that the tables stay small for a hook that never reads them.
+    finder: OnceCell<Box<Finder<'static>>>,
     compiled: OnceCell<Regex>,
 }
 
@@ -18,6 +21,7 @@ pub const fn pattern(literal: &'static str, source: &'static str) -> Pattern {
     Pattern {
         literal,
         source,
+        finder: OnceCell::new(),
         compiled: OnceCell::new(),
     }
 }
@@ -35,9 +39,10 @@ impl Pattern {
     }
 
     pub fn hits<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Hit<'a>> {
+        let finder = self.finder.get_or_init(|| Finder::new(self.literal).into());
         let mut rest = text;
         let lines = std::iter::from_fn(move || {
-            let at = memmem::find(rest.as_bytes(), self.literal.as_bytes())?;
+            let at = finder.find(rest.as_bytes())?;
             let start = memrchr(b'\n', &rest.as_bytes()[..at]).map_or(0, |newline| newline + 1);
             let end =
                 memchr(b'\n', &rest.as_bytes()[at..]).map_or(rest.len(), |newline| at + newline);

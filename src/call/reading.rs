@@ -9,7 +9,9 @@ use super::script::Script;
 use super::shell::Dialect;
 use super::vocabulary::Intent;
 use super::waits::waits;
-use super::{Action, Call, Digest, Extent, Place, Status, digest, edits, failure, path, safe};
+use super::{
+    Action, Call, Digest, Extent, Place, Status, edits, failure, keyed_digest, path, safe,
+};
 
 #[derive(Debug)]
 pub struct Reading<'a> {
@@ -53,7 +55,9 @@ impl<'a> Reading<'a> {
         };
         match (call.status, &call.action) {
             (Status::Unfinished, _) => {}
-            (Status::TimedOut, _) => reading.failure = Some(digest(["timed out", &call.arguments])),
+            (Status::TimedOut, _) => {
+                reading.failure = Some(keyed_digest(["timed out", &call.arguments]))
+            }
             (Status::Exited(status), Action::Shell { .. }) => reading.read_shell(status),
             (Status::Exited(0), Action::Edit { paths, extent }) => {
                 let locate =
@@ -64,7 +68,7 @@ impl<'a> Reading<'a> {
             }
             (Status::Exited(0), _) => {}
             (_, Action::Edit { .. }) => reading.failure = Some(refused_edit(call)),
-            _ => reading.failure = Some(digest([&call.tool, &without_noise(&call.output)])),
+            _ => reading.failure = Some(keyed_digest([&call.tool, &without_noise(&call.output)])),
         }
         reading
     }
@@ -79,7 +83,7 @@ impl<'a> Reading<'a> {
         };
         self.errors = errors_of(&self.script, output, status, &report);
         if failure::shell_failed(&self.script, status, output, &report, &self.errors) {
-            let silent = || digest([&self.call.arguments, &status.to_string()]);
+            let silent = || keyed_digest([&self.call.arguments, &status.to_string()]);
             self.failure = Some(failure::signature(output, &report).unwrap_or_else(silent));
         }
         self.edited = edited_by(&self.script, status, &self.place.home);
@@ -132,7 +136,7 @@ impl<'a> Reading<'a> {
         let bisects = |run: &&Run| run.tool() == "git" && run.subcommand() == Some("bisect");
         self.script.runs.iter().find(bisects)?;
         let (_, step) = self.call.output.rsplit_once("Bisecting: ")?;
-        Some(digest(step.lines().take(2)))
+        Some(keyed_digest(step.lines().take(2)))
     }
 
     pub fn is_search(&self) -> bool {
@@ -178,7 +182,7 @@ fn refused_edit(call: &Call) -> Digest {
     let complaint = without_noise(call.output.lines().next().unwrap_or_default());
     let mut parts = call.files_at_stake();
     parts.push(&complaint);
-    digest(parts)
+    keyed_digest(parts)
 }
 
 fn errors_of(script: &Script, output: &str, status: i64, report: &Report) -> Vec<KnownError> {

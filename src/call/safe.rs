@@ -75,22 +75,25 @@ pub fn is_name(text: &str) -> bool {
 pub fn overrides_safeguard(text: &str) -> bool {
     let text = dashed(text);
     let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
-    let has_phrase = SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase));
-    has_phrase || words.any(|word| is_listed(SAFEGUARD_WORDS, word))
+    let has_phrase = || SAFEGUARD_PHRASES.iter().any(|phrase| text.contains(phrase));
+    words.any(|word| !word.is_empty() && is_listed(SAFEGUARD_WORDS, word)) || has_phrase()
 }
 
 /// `skipTests` and `SKIP_TESTS` are both `skip-tests`.
 fn dashed(text: &str) -> String {
-    let mut dashed = String::new();
+    let mut dashed = String::with_capacity(text.len());
     let mut before = ' ';
     for c in text.chars() {
         if c.is_uppercase() && before.is_lowercase() {
             dashed.push('-');
         }
-        dashed.push(c.to_ascii_lowercase());
+        dashed.push(match c {
+            '_' | ' ' => '-',
+            _ => c.to_ascii_lowercase(),
+        });
         before = c;
     }
-    dashed.replace(['_', ' '], "-")
+    dashed
 }
 
 /// Whether it holds something shaped like a key. Most passwords are not.

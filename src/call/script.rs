@@ -46,6 +46,7 @@ impl Script {
             ..Scope::default()
         }];
         let mut piped = false;
+        let mut is_opening = true;
         for command in commands {
             scopes.truncate(command.shared_depth + 1);
             scopes.resize(command.depth + 1, scopes.last()?.clone());
@@ -56,6 +57,7 @@ impl Script {
                 let exported =
                     |(name, _): &(String, Word)| dialect == Dialect::PowerShell || name == "PATH";
                 scope.export(command.assignments.into_iter().filter(exported));
+                is_opening = false;
                 continue;
             }
             let mut run = Run::of(command)?;
@@ -64,8 +66,13 @@ impl Script {
             run.activation.clone_from(&scope.activation);
             run.piped = reads_pipe;
             script.pipefail |= run.tool() == "set" && run.has_argument(|text| text == "pipefail");
+            // A substitution comes before the command that it is typed in.
+            run.opens_line = is_opening && !run.enclosed;
             if scope.follow(&run, home) {
                 run.intent = Intent::Builtin;
+                is_opening &= !matches!(scope.activation, Some(Activation::Unknown));
+            } else {
+                is_opening &= CHANGE_FOLDER.contains(&run.tool());
             }
             script.runs.push(run);
         }

@@ -1,119 +1,119 @@
-//! What `te status`, `/te`, `te why`, the report and `te install` say about compactions.
+//! What is said about compactions, and about what `te` has saved by them.
 
-use super::money::scope::Scope;
 use super::output::{short_id, when};
-use crate::compaction::Compaction;
-use crate::config::{CompactAt, Settings};
-use crate::environment::Environment;
-use crate::fold;
+use crate::config::{CompactAt, Currency, Settings};
+use crate::environment::local_day;
+use crate::mechanisms::compaction::{Compaction, Obstacle};
+use crate::money::usage::cost_model::LONG_CONTEXT;
+use crate::money::usage::{Cost, short_count};
+use crate::report::Scope;
+use crate::report::savings::{Compactions, Savings};
 use crate::say;
 use crate::session::{Gate, Mechanism};
-use crate::usage::{Cost, Totals, short_count};
-use rayon::prelude::*;
-use serde_json::{Value, json};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-#[derive(Default)]
-pub struct Compactions {
-    /// Oldest first, each with its session.
-    pub made: Vec<(String, Compaction)>,
-    /// An estimate of what `te`'s own took off the bill. It can be negative.
-    pub net: Cost,
-    /// The same for those that `compact_at=auto` would have made, and in how many sessions.
-    pub possible: Cost,
-    pub possible_sessions: usize,
-    /// The bill that both are set against.
-    spent: Cost,
+/// The one sentence on what `te` has saved since it was installed.
+pub fn saved(savings: &Savings, scope: &Scope) -> String {
+    let day = local_day(savings.since_ms).to_string();
+    if savings.spent.usd == 0.0 {
+        return say!("saved-no-spending", day = day);
+    }
+    if savings.compactions == 0 && savings.saved.usd == 0.0 {
+        return say!(
+            "saved-nothing",
+            day = day,
+            whole = whole(savings.spent, savings.is_worth, scope.currency)
+        );
+    }
+    let effect = effect_on(
+        savings.saved,
+        savings.spent,
+        savings.is_worth,
+        scope.currency,
+    );
+    say!("saved", day = day, effect = effect)
+}
+
+/// What a saving, or a loss, made of a sum that has been spent.
+fn effect_on(saving: Cost, spent: Cost, is_worth: bool, currency: Currency) -> String {
+    let without = spent + saving;
+    let (amount, share) = magnitude(saving, without, currency);
+    let whole = without.money(currency);
+    if saving.usd < 0.0 {
+        say!(
+            "effect-added",
+            amount = amount,
+            share = share,
+            whole = whole,
+            worth = is_worth
+        )
+    } else {
+        say!(
+            "effect-saved",
+            amount = amount,
+            share = share,
+            whole = whole,
+            worth = is_worth
+        )
+    }
+}
+
+/// What a share is a share of. A plan's requests are not billed, so theirs is no bill.
+pub fn whole(spent: Cost, is_worth: bool, currency: Currency) -> String {
+    say!(
+        "whole-spent",
+        cost = spent.money(currency),
+        worth = is_worth
+    )
+}
+
+fn magnitude(saving: Cost, whole: Cost, currency: Currency) -> (String, String) {
+    let amount = saving.times(saving.usd.signum()).money(currency);
+    let share = saving.usd.abs() / whole.usd.max(f64::MIN_POSITIVE);
+    (amount.to_string(), format!("{:.1}%", 100.0 * share))
 }
 
 impl Compactions {
-    /// Of the sessions in the scope, or those of them in one repository.
-    pub fn of(scope: &Scope, env: &Environment, repository: Option<&str>) -> Self {
-        let mut slots = Vec::from_iter(scope.slots());
-        slots.retain(|(_, bill, _)| repository.is_none_or(|key| key == bill.repository.key));
-        let billed: BTreeSet<&str> = slots
-            .iter()
-            .map(|(_, bill, _)| bill.session.as_str())
-            .collect();
-        let mut logs = Vec::from_iter(scope.index.trees().iter().flat_map(|tree| tree.logs()));
-        logs.retain(|(_, entry)| {
-            entry.priced_at.is_some() && billed.contains(entry.session.as_str())
-        });
-        let logs: Vec<_> = logs
-            .par_iter()
-            .filter_map(|(path, _)| fold::load(env, path).ok()?)
-            .collect();
-        let mut all = Self {
-            spent: Totals::of(slots.iter().map(|(.., slot)| *slot), &scope.prices).cost,
-            ..Self::default()
-        };
-        for log in logs {
-            let mut own = log.summary.compactions;
-            own.made.retain(|made| scope.covers(made.time_ms));
-            own.possible
-                .retain(|possible| scope.covers(possible.time_ms));
-            all.net += own.made.iter().map(|made| made.net).sum();
-            all.possible += own.possible.iter().map(|possible| possible.net).sum();
-            all.possible_sessions += usize::from(!own.possible.is_empty());
-            all.made.extend(
-                own.made
-                    .into_iter()
-                    .map(|made| (log.header.id.clone(), made)),
-            );
-        }
-        all.made.sort_by_key(|(_, made)| made.time_ms);
-        all
-    }
-
-    pub fn own(&self) -> usize {
-        self.made.iter().filter(|(_, made)| made.is_own).count()
-    }
-
-    /// Of what the bill would have been without them.
-    fn net_share(&self) -> f64 {
-        self.net.usd / (self.spent.usd + self.net.usd).max(f64::MIN_POSITIVE)
-    }
-
-    fn possible_share(&self) -> f64 {
-        self.possible.usd / self.spent.usd.max(f64::MIN_POSITIVE)
-    }
-
-    /// What `te`'s own came to, if there were any.
+    /// What `te`'s own came to in a scope that is narrowed, if there were any.
     pub fn estimate(&self, scope: &Scope) -> Option<String> {
-        let count = self.own();
-        let is_priced = self
-            .made
-            .iter()
-            .any(|(_, made)| made.is_own && made.cost.is_some());
-        let (amount, share) = magnitude(self.net, self.net_share(), scope);
-        (count > 0).then(|| match self.net.usd < 0.0 {
-            _ if !is_priced => say!("compactions-unpriced", count = count),
-            true => say!(
-                "compactions-lost",
-                count = count,
-                amount = amount,
-                share = share
-            ),
-            false => say!(
+        let effect = effect_on(
+            self.net,
+            self.spent,
+            self.is_at_makers_prices,
+            scope.currency,
+        );
+        let text = || {
+            say!(
                 "compactions-saved",
-                count = count,
-                amount = amount,
-                share = share
-            ),
-        })
+                count = self.own(),
+                place = scope.describe(),
+                effect = effect
+            )
+        };
+        self.has_estimate().then(text)
     }
 
-    /// What `auto` would have come to in the sessions that went without it, if it would have acted.
-    pub fn what_if(&self, scope: &Scope) -> Option<String> {
-        let (amount, share) = magnitude(self.possible, self.possible_share(), scope);
-        (self.possible_sessions > 0).then(|| {
-            what_if(
-                self.possible_sessions,
-                self.possible.usd < 0.0,
-                &amount,
-                &share,
+    fn has_estimate(&self) -> bool {
+        let mut all = self.made.iter();
+        all.any(|(_, made)| made.is_own && made.cost.is_some())
+    }
+
+    /// What belongs beside any figure for them.
+    pub fn notes(&self) -> Vec<String> {
+        let count = self.own();
+        let unpriced = || say!("compactions-unpriced", count = count);
+        let failed = || {
+            say!(
+                "compactions-failed",
+                count = self.failed,
+                counted = self.has_estimate()
             )
-        })
+        };
+        let notes = [
+            (count > 0 && !self.has_estimate()).then(unpriced),
+            (self.failed > 0).then(failed),
+        ];
+        notes.into_iter().flatten().collect()
     }
 
     /// A column whose name ends in `>` holds numbers.
@@ -160,52 +160,56 @@ impl Compactions {
             .map(row)
             .collect()
     }
-
-    pub fn to_json(&self) -> Value {
-        let one = |(session, made): &(String, Compaction)| {
-            json!({
-                "session": session,
-                "time_ms": made.time_ms,
-                "by": if made.is_own { "te" } else { "dsh" },
-                "tokens_before": made.tokens_before,
-                "tokens_after": made.tokens_after,
-                "cost": made.cost,
-                "recalls": made.recalls,
-                "estimated_saving": made.cost.filter(|_| made.is_own).map(|_| made.net),
-            })
-        };
-        json!({
-            "made": self.made.iter().map(one).collect::<Vec<_>>(),
-            "estimated_saving": self.net,
-            "estimated_share": self.net_share(),
-            "if_auto": {
-                "sessions": self.possible_sessions,
-                "estimated_saving": self.possible,
-                "estimated_share": self.possible_share(),
-            },
-        })
-    }
 }
 
-fn magnitude(cost: Cost, share: f64, scope: &Scope) -> (String, String) {
-    let amount = scope.money(cost.times(cost.usd.signum()));
-    (amount.to_string(), format!("{:.1}%", 100.0 * share.abs()))
-}
-
-pub fn what_if(sessions: usize, is_loss: bool, amount: &str, share: &str) -> String {
-    if is_loss {
+/// What `compact_at=auto` would have made of what was spent without it.
+pub fn what_if(
+    sessions: usize,
+    saving: Cost,
+    spent: Cost,
+    is_worth: bool,
+    currency: Currency,
+) -> String {
+    let (amount, share) = magnitude(saving, spent, currency);
+    let whole = whole(spent, is_worth, currency);
+    if saving.usd < 0.0 {
         say!(
             "compactions-would-lose",
             sessions = sessions,
             amount = amount,
-            share = share
+            share = share,
+            whole = whole
         )
     } else {
         say!(
             "compactions-would-save",
             sessions = sessions,
             amount = amount,
-            share = share
+            share = share,
+            whole = whole
+        )
+    }
+}
+
+/// Which models `compact_at=auto` leaves alone, and why.
+pub fn left_alone(models: &BTreeMap<String, Obstacle>) -> Vec<String> {
+    let line = |(model, obstacle): (&String, &Obstacle)| match obstacle {
+        Obstacle::OwnMachine => say!("left-own-machine", model = model),
+        Obstacle::NoPrice => say!("left-no-price", model = model),
+        Obstacle::FreeHistory => say!("left-free-history", model = model),
+        Obstacle::NoUsage => say!("left-no-usage", model = model),
+    };
+    models.iter().map(line).collect()
+}
+
+/// Why `compact_at=auto` would have compacted nothing, where it leaves no model alone.
+pub fn none_due(largest_context: u64) -> String {
+    if largest_context < LONG_CONTEXT {
+        say!("compactions-none-long")
+    } else {
+        say!(
+            "compactions-none-paid",
+            tokens = short_count(largest_context as f64)
         )
     }
 }

@@ -79,7 +79,7 @@ impl<'a> Context<'a> {
 
     /// With what to say if the figures are out of date.
     pub fn fold_or_explain(&mut self) -> (Index, Option<String>) {
-        super::setup::install::refresh(&self.env);
+        self.env.refresh_installation();
         let (index, failure) = match self.lock_fold().and_then(|lock| self.try_fold(&lock, &[])) {
             Ok(Fold {
                 index, failures, ..
@@ -138,6 +138,11 @@ impl<'a> Context<'a> {
             .contains(&name.to_lowercase().as_str())
         };
         known.retain(|_, repository| is_named(repository));
+        // A checkout that got a remote, or another one, may answer to its name twice.
+        let is_current = |it: &Repository| self.env.is_at(&it.key, &it.root);
+        if known.values().any(is_current) {
+            known.retain(|_, repository| is_current(repository) || !self.has_heir(repository));
+        }
         if known.len() > 1 {
             let each = known.values().map(|one| {
                 say!(
@@ -169,6 +174,14 @@ impl<'a> Context<'a> {
         found.with_context(|| say!("repository-unknown", name = format!("{name:?}")))
     }
 
+    fn has_heir(&self, repository: &Repository) -> bool {
+        let store = &self.env.store;
+        store.repository_keys().iter().any(|key| {
+            let origins = store.origins(key).load_or_default();
+            origins.is_ok_and(|origins| origins.keys.contains(&repository.key))
+        })
+    }
+
     /// The repository that a report is limited to. In DSH that is the session's own, unless `all` asks for more.
     pub fn only_repository(&self, all: bool) -> Result<Option<Repository>> {
         (self.named_repository.is_some() || self.session.is_some() && !all)
@@ -194,11 +207,9 @@ impl<'a> Context<'a> {
 
     /// Before a decision is stored for this checkout, so that a new name or remote does not lose it.
     pub fn remember_checkout(&mut self) {
-        let remembered = self
-            .named_repository
-            .is_none()
-            .then(|| self.env.remember_checkout(&self.cwd));
-        if let Some(Err(failure)) = remembered {
+        if let Ok(repository) = self.repository()
+            && let Err(failure) = self.env.remember_checkout(&repository.root)
+        {
             self.out.warn([self.explain(&failure)]);
         }
     }

@@ -12,6 +12,18 @@ use std::io::Write;
 use std::process::ExitCode;
 
 const CANNOT_PARSE: u8 = 2;
+/// The help lists these first, in this order.
+const EVERYDAY_COMMANDS: &[&str] = &[
+    "install",
+    "why",
+    "save",
+    "usage",
+    "report",
+    "status",
+    "config",
+    "doctor",
+    "uninstall",
+];
 
 /// What is printed in place of running a command.
 pub struct Help {
@@ -38,26 +50,57 @@ impl Help {
 pub fn parse(words: &[OsString]) -> Result<Cli, Help> {
     Cli::try_parse_from(words).map_err(|error| Help {
         is_error: error.use_stderr(),
-        text: match messages::language() {
-            Language::English => error.render().ansi().to_string(),
-            Language::Chinese => translated_answer(words, error),
-        },
+        text: answer(words, error),
     })
 }
 
-fn translated_answer(words: &[OsString], error: clap::Error) -> String {
+fn answer(words: &[OsString], error: clap::Error) -> String {
     let is_help = matches!(
         error.kind(),
         ErrorKind::DisplayHelp
             | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
             | ErrorKind::DisplayVersion
     );
-    if !is_help {
-        return explained(&error);
+    if is_help {
+        let command = with_everyday_commands_first(translated(Cli::command(), ""));
+        let help = command.try_get_matches_from(words).err().unwrap_or(error);
+        return with_own_phrases(help.render().ansi().to_string());
     }
-    let parsed = translated(Cli::command(), "").try_get_matches_from(words);
-    let help = parsed.err().unwrap_or(error);
-    with_own_phrases(help.render().ansi().to_string())
+    match messages::language() {
+        Language::English => error.render().ansi().to_string(),
+        Language::Chinese => explained(&error),
+    }
+}
+
+/// clap has only one heading for commands, so each list is rendered with the other hidden.
+fn with_everyday_commands_first(command: Command) -> Command {
+    let list = |is_everyday: bool| {
+        let arrange = |inner: Command| {
+            let place = EVERYDAY_COMMANDS
+                .iter()
+                .position(|name| *name == inner.get_name());
+            let is_hidden = inner.is_hide_set() || place.is_some() != is_everyday;
+            let order = place.unwrap_or(inner.get_display_order());
+            inner.hide(is_hidden).display_order(order)
+        };
+        let arranged = command.clone().mut_subcommands(arrange);
+        let arranged = arranged.disable_help_subcommand(is_everyday);
+        let text = arranged.help_template("{subcommands}").render_help();
+        text.ansi().to_string()
+    };
+    let style = command.get_styles().get_header();
+    let heading = |text: String| format!("{style}{text}{style:#}");
+    let lines = [
+        "{about-with-newline}".to_owned(),
+        "{usage-heading} {usage}\n".to_owned(),
+        heading(say!("usage-everyday-commands")),
+        list(true),
+        heading(say!("usage-other-commands")),
+        list(false),
+        heading(say!("usage-options")),
+        "{options}{after-help}".to_owned(),
+    ];
+    command.help_template(lines.join("\n"))
 }
 
 /// `path` is empty for `te` itself, and then such as `-config-set`.
@@ -189,6 +232,23 @@ mod tests {
             all.extend(texts(inner, &format!("{path}-{}", inner.get_name())));
         }
         all
+    }
+
+    #[test]
+    fn the_help_lists_each_command_once_and_the_everyday_ones_first() {
+        let help = with_everyday_commands_first(Cli::command()).render_help();
+        let help = help.to_string();
+        let names_in = |paragraph: usize| -> Vec<&str> {
+            let rows = help.split("\n\n").nth(paragraph).unwrap().lines().skip(1);
+            rows.filter_map(|row| row.split_whitespace().next())
+                .collect()
+        };
+        let command = Cli::command();
+        let shown = command.get_subcommands().filter(|one| !one.is_hide_set());
+        let mut others: Vec<&str> = shown.map(Command::get_name).chain(["help"]).collect();
+        others.retain(|name| !EVERYDAY_COMMANDS.contains(name));
+        assert_eq!(names_in(2), EVERYDAY_COMMANDS);
+        assert_eq!(names_in(3), others);
     }
 
     #[test]

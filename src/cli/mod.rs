@@ -7,7 +7,9 @@ mod learning;
 mod money;
 mod next_session;
 mod output;
+mod overview;
 mod panel;
+mod save;
 mod setup;
 mod slash;
 mod status;
@@ -32,7 +34,7 @@ use std::process::ExitCode;
 #[command(
     name = "te",
     version,
-    after_help = "Examples:\n  te install\n  te why\n  te config set budget_day=5"
+    after_help = "Examples:\n  te install\n  te why\n  te save\n  te config set budget_day=5"
 )]
 pub struct Cli {
     /// Act as if started in this folder
@@ -67,6 +69,11 @@ enum Command {
     /// What the bill is made of, and what to do about it
     #[command(after_help = "Examples:\n  te why\n  te why last\n  te why --since today")]
     Why(why::Args),
+    /// Pay less: see what each step would save on your own sessions, and take those that you want
+    #[command(
+        after_help = "Examples:\n  te save\n  te save 1 2\n  te save all --yes\n  te save undo"
+    )]
+    Save(save::Args),
     /// Write the same figures as one HTML page with charts
     #[command(after_help = "Examples:\n  te report\n  te report --since 30d --out bill.html")]
     Report(report::Args),
@@ -83,16 +90,16 @@ enum Command {
     Trial(trial::Args),
     /// The facts that the next session gets, and all that are being tracked
     #[command(
-        visible_alias = "facts",
+        alias = "microskills",
         after_help = "Examples:\n  te facts\n  te facts add \"Run the tests with make check.\"\n  te facts distill --dry-run"
     )]
-    Microskills(facts::Args),
+    Facts(facts::Args),
     /// Which tools are hidden, and why
     #[command(
-        visible_alias = "tools",
+        alias = "toolprune",
         after_help = "Examples:\n  te tools\n  te tools hide workflow\n  te tools restore workflow"
     )]
-    Toolprune(tools::Args),
+    Tools(tools::Args),
     /// Show or change settings
     #[command(
         after_help = "Examples:\n  te config show\n  te config set loopguard_aggr=conservative\n  te config set --global budget_turn=0.50\n  te config unset --global budget_turn"
@@ -170,12 +177,13 @@ fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
         Some(Command::Uninstall(args)) => install::uninstall(&args, context),
         Some(Command::Usage(args)) => usage::run(&args, context),
         Some(Command::Why(args)) => why::run(&args, context),
+        Some(Command::Save(args)) => save::run(&args, context),
         Some(Command::Report(args)) => report::run(&args, context),
         Some(Command::Export(args)) => export::run(&args, context),
         Some(Command::Trial(args)) => trial::run(&args, context),
         Some(Command::Prices(args)) => prices::run(&args, context),
-        Some(Command::Microskills(args)) => facts::run(&args, context),
-        Some(Command::Toolprune(args)) => tools::run(&args, context),
+        Some(Command::Facts(args)) => facts::run(&args, context),
+        Some(Command::Tools(args)) => tools::run(&args, context),
         Some(Command::Config(args)) => config::run(&args, context),
         Some(Command::Replay(args)) => replay::run(&args, context),
         Some(Command::Wait(args)) => this_session::wait(&args, context),
@@ -184,6 +192,7 @@ fn run(cli: Cli, session: Option<&str>, out: &mut Output) -> Result<()> {
         Some(Command::Doctor) => doctor::run(context),
         Some(Command::Fold(args)) => fold::run(&args, context),
         None if session.is_some() => this_session::show(context),
+        None if !context.json && context.named_repository.is_none() => overview::run(context),
         _ => status::run(context),
     }
 }

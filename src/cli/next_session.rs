@@ -3,15 +3,19 @@
 use super::compactions;
 use super::context::Context;
 use super::learning::tools;
+use super::money::figures::list;
 use super::output::Output;
-use crate::config::{Loopguard, Microskills, Settings, Value as _};
+use crate::config::{CompactAt, Loopguard, Microskills, Settings, Value as _};
+use crate::dsh::plugin::Installation;
+use crate::mechanisms::compaction::Obstacle;
+use crate::mechanisms::tools::State;
 use crate::say;
 use crate::session::{Feature, Gate, Known, Mechanism};
 use crate::store::{Host, Repository};
-use crate::toolprune::State;
 use crate::wording::effects;
 use anyhow::Result;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// A fact is taught from the session after these.
 const SESSIONS_FOR_A_FACT: usize = 4;
@@ -23,7 +27,11 @@ pub struct NextSession {
 }
 
 impl NextSession {
-    pub fn of(repository: &Repository, context: &mut Context) -> Result<Self> {
+    pub fn of(
+        repository: &Repository,
+        left_alone: &BTreeMap<String, Obstacle>,
+        context: &mut Context,
+    ) -> Result<Self> {
         let settings = context.settings(Some(repository));
         let memory = context.env.memory(repository)?;
         let host = context
@@ -72,6 +80,7 @@ impl NextSession {
                 "envelope": known.envelope().map(|envelope| envelope.length),
             },
             "compact_at": settings.compact_at.show(),
+            "route": BTreeMap::from_iter(route(&settings)),
             "not_seen_in_logs": host.missed,
         });
         let as_seen = |mechanism: Mechanism, text: String| match host.missed.contains(&mechanism) {
@@ -82,7 +91,7 @@ impl NextSession {
             ),
             false => text,
         };
-        let lines = vec![
+        let mut lines = vec![
             (
                 say!("status-context"),
                 as_seen(Mechanism::Compaction, context_line(&settings, &host)),
@@ -103,6 +112,17 @@ impl NextSession {
                 as_seen(Mechanism::Guard, guard_line(&known)),
             ),
         ];
+        if settings.compact_at == CompactAt::Auto {
+            let exceptions = compactions::left_alone(left_alone).into_iter();
+            lines.splice(1..1, exceptions.map(|text| (String::new(), text)));
+        }
+        let route = route(&settings).into_iter();
+        let route = Vec::from_iter(route.map(|(key, value)| format!("{key}={value}")));
+        let loads = context.env.dsh.installation() == Installation::Loads;
+        if !route.is_empty() && loads && Gate::of(&settings).applies(Mechanism::Routing) {
+            let text = say!("status-route-set", settings = list(route));
+            lines.insert(0, (say!("status-route"), text));
+        }
         Ok(Self {
             sessions: knowledge.sessions,
             lines,
@@ -113,6 +133,18 @@ impl NextSession {
     pub fn print(&self, out: &mut Output) {
         out.labelled(&self.lines);
     }
+}
+
+/// The models and efforts that are set in `te`.
+fn route(settings: &Settings) -> Vec<(&'static str, String)> {
+    let mut all = vec![
+        ("model", settings.model.show()),
+        ("effort", settings.effort.show()),
+        ("subagent_model", settings.subagent_model.show()),
+        ("subagent_effort", settings.subagent_effort.show()),
+    ];
+    all.retain(|(_, value)| value != "off");
+    all
 }
 
 fn context_line(settings: &Settings, host: &Host) -> String {
@@ -126,7 +158,7 @@ fn context_line(settings: &Settings, host: &Host) -> String {
         needed.iter().all(|one| offered.contains(one))
     };
     let is_unable = !host.profiles.is_empty() && !host.profiles.values().any(can_be_auto);
-    if settings.compact_at == crate::config::CompactAt::Auto && is_unable {
+    if settings.compact_at == CompactAt::Auto && is_unable {
         say!("context-unable")
     } else {
         compactions::setting(settings)

@@ -6,7 +6,7 @@ use crate::say;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
 use comfy_table::{CellAlignment, Table, presets};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 use unicode_width::UnicodeWidthStr;
 
@@ -149,12 +149,14 @@ impl Consent {
         if self.yes {
             return Ok(());
         }
-        write!(std::io::stderr(), "{} [y/N] ", printable(question))?;
+        let is_terminal = std::io::stdin().is_terminal();
+        let choices = if is_terminal { " [y/N] " } else { "\n" };
+        write!(std::io::stderr(), "{}{choices}", printable(question))?;
         let mut answer = String::new();
-        if std::io::stdin().read_line(&mut answer)? == 0 {
+        if std::io::stdin().read_line(&mut answer)? == 0 && is_terminal {
             writeln!(std::io::stderr())?;
         }
-        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        if !["y", "yes", "是"].contains(&crate::config::typed::word(&answer).as_str()) {
             bail!(say!("not-agreed"));
         }
         Ok(())
@@ -187,8 +189,15 @@ pub fn when(time_ms: i64) -> String {
 
 /// Enough of a session's id to type.
 pub fn short_id(session: &str) -> String {
-    let bare = session
-        .strip_prefix("session-")
-        .filter(|bare| bare.len() > 24);
-    bare.map_or(session.to_owned(), |bare| bare.chars().take(8).collect())
+    let bare = session.strip_prefix("session-");
+    let is_uuid = session.len() == 36 && session.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    let long = bare
+        .filter(|bare| bare.len() > 24)
+        .or(is_uuid.then_some(session));
+    long.map_or(session.to_owned(), |id| id.chars().take(8).collect())
+}
+
+/// A name from a session is one word in a command that a person may paste.
+pub fn quoted(name: &str) -> String {
+    shlex::try_quote(name).unwrap_or_default().into_owned()
 }

@@ -16,6 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, cwd: Option<PathBuf>, out: &mut Output) -> Result<()> {
+    crate::wording::window::enter();
     let words = words(&args.line).with_context(|| say!("quote-not-closed"))?;
     let words = ["/te".to_owned()].into_iter().chain(words);
     match super::help::parse(&words.map(OsString::from).collect::<Vec<_>>()) {

@@ -1,17 +1,20 @@
 //! `te status`
 
-use super::compactions::Compactions;
+use super::compactions::saved;
 use super::context::Context;
-use super::money::scope::{self, Scope};
+use super::money::scope;
 use super::next_session::NextSession;
 use super::output::{short_id, when};
-use crate::budget::{Account, Limit, Spent, Used};
-use crate::config::{Money, Settings};
+use crate::config::{Limit, Money, Period, Settings};
 use crate::dsh::plugin::Installation;
 use crate::environment::Environment;
+use crate::fold;
+use crate::money::budget::{Account, Spent, Used};
+use crate::money::usage::Totals;
+use crate::report::Scope;
+use crate::report::savings::{Compactions, Savings};
 use crate::say;
 use crate::store::DatedChange;
-use crate::usage::Totals;
 use crate::wording::{budgets, effects};
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -23,13 +26,13 @@ pub fn run(context: &mut Context) -> Result<()> {
     let scope = Scope::for_report(&scope::Args::default(), context)?;
     let repository = context.repository()?;
     let settings = context.settings(Some(&repository));
-    let mut next = NextSession::of(&repository, context)?;
+    let compactions = Compactions::of(&scope, &context.env, Some(&repository.key));
+    let mut next = NextSession::of(&repository, &compactions.left_alone, context)?;
     let env = &context.env;
     let here = scope
         .slots()
         .filter(|(_, bill, _)| bill.repository.key == repository.key);
     let totals = Totals::of(here.map(|(.., slot)| slot), &scope.prices);
-    let compactions = Compactions::of(&scope, env, Some(&repository.key));
     let loops = env
         .store
         .activity(&repository.key)
@@ -39,6 +42,8 @@ pub fn run(context: &mut Context) -> Result<()> {
     let periods = period_budgets(env, &settings)?;
     let forecast = periods.iter().find_map(|used| forecast(used, env));
     let installation = env.dsh.installation();
+    let is_enforced = installation == Installation::Loads;
+    let savings = Savings::of(&scope, env);
     let out = &mut *context.out;
     if context.json {
         let json = &mut next.json;
@@ -47,7 +52,9 @@ pub fn run(context: &mut Context) -> Result<()> {
         json["usage"] = totals.to_json();
         json["notes"] = json!(scope.unread);
         json["compactions"] = compactions.to_json();
+        json["saved_by_te"] = json!(savings.as_ref().map(Savings::to_json));
         json["budgets"] = periods.iter().map(budget_json).collect();
+        json["budgets_are_enforced"] = is_enforced.into();
         json["estimated_month"] = json!(forecast.map(|forecast| forecast.0));
         json["loopguard"]["nudges"] = loops.iter().map(effects::to_json).collect();
         return out.json(json);
@@ -69,8 +76,11 @@ pub fn run(context: &mut Context) -> Result<()> {
         say!("status-spent"),
         say!("status-spent-here", bill = scope.bill_of(&totals)),
     ));
+    let saved = savings.map(|savings| (say!("status-saved"), saved(&savings, &scope)));
+    next.lines.extend(saved);
     for used in &periods {
         let text = match forecast.filter(|_| used.limit == Limit::Month) {
+            _ if !is_enforced => say!("status-budget-unenforced", used = budgets::used(used)),
             Some(forecast) => say!(
                 "status-forecast",
                 used = budgets::used(used),
@@ -82,12 +92,9 @@ pub fn run(context: &mut Context) -> Result<()> {
     }
     next.print(out);
     scope.unread.iter().for_each(|note| out.line(note));
+    compactions.notes().iter().for_each(|note| out.line(note));
     if !compactions.made.is_empty() {
-        out.heading(
-            compactions
-                .estimate(&scope)
-                .unwrap_or_else(|| say!("compactions-heading")),
-        );
+        out.heading(say!("compactions-heading"));
         out.table(
             &Compactions::columns(),
             compactions.rows(ROWS_SHOWN, &scope),
@@ -117,9 +124,10 @@ pub fn run(context: &mut Context) -> Result<()> {
 
 /// The day's and the month's, where they are set.
 fn period_budgets(env: &Environment, settings: &Settings) -> Result<Vec<Used>> {
-    let periods = env.periods(&env.store.calendar().load_or_default()?);
-    let mut used = Account::default().used(&periods, settings);
-    used.retain(|used| matches!(used.limit, Limit::Day | Limit::Month));
+    let prices = env.prices().0;
+    let books = fold::books(env, "", settings, &prices)?;
+    let mut used = Account::default().used(&books, settings);
+    used.retain(|used| used.limit.is_global());
     Ok(used)
 }
 
@@ -132,7 +140,7 @@ fn forecast(used: &Used, env: &Environment) -> Option<Money> {
     else {
         return None;
     };
-    let month = env.this_month();
+    let month = env.span_of(Period::Month);
     let passed_ms = (env.now_ms - month.start).max(DAY_MS);
     Some(Money(
         spent.0 * (month.end - month.start) as f64 / passed_ms as f64,
@@ -142,9 +150,13 @@ fn forecast(used: &Used, env: &Environment) -> Option<Money> {
 
 pub fn budget_json(used: &Used) -> Value {
     use crate::config::Value as _;
-    let (spent, limit, unit) = match used.spent {
-        Spent::Money { spent, of } => (spent.0, of.0, of.1.show()),
-        Spent::Steps { spent, of } => (spent.into(), of.into(), "requests".to_owned()),
+    let (spent, estimated, limit, unit) = match used.spent {
+        Spent::Money {
+            spent,
+            of,
+            estimated,
+        } => (spent.0, estimated, of.0, of.1.show()),
+        Spent::Steps { spent, of } => (spent.into(), 0.0, of.into(), "requests".to_owned()),
     };
-    json!({ "key": used.limit.key(), "spent": spent, "limit": limit, "unit": unit })
+    json!({ "key": used.limit.key(), "spent": spent, "estimated": estimated, "limit": limit, "unit": unit })
 }

@@ -1,14 +1,15 @@
 //! Bare `/te`, and `/te wait`: the commands about the session that they are typed in.
 
-use super::compactions::Compactions;
 use super::context::Context;
-use super::money::scope::{self, Scope};
+use super::money::scope;
 use super::output::when;
 use crate::fold::Index;
+use crate::money::usage::short_count;
+use crate::report::Scope;
+use crate::report::savings::Compactions;
 use crate::say;
 use crate::session::Change;
 use crate::store::DatedChange;
-use crate::usage::short_count;
 use crate::wording::effects;
 use anyhow::{Context as _, Result};
 use serde_json::json;
@@ -80,6 +81,7 @@ pub fn show(context: &mut Context) -> Result<()> {
             compactions.rows(COMPACTIONS_SHOWN, &scope),
         );
     }
+    compactions.notes().iter().for_each(|note| out.line(note));
     out.line(say!("session-more"));
     Ok(())
 }

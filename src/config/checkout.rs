@@ -14,7 +14,7 @@ pub enum CheckoutProblem {
     File(String),
     /// Keys that it may not set, and how many more of them there are.
     Forbidden { keys: Vec<String>, more: usize },
-    /// Facts that no session could have taught, counted from 1.
+    /// Facts that it may not hold, counted from 1.
     RefusedFacts(Vec<usize>),
     /// With the parser's words for why.
     MalformedFact { number: usize, cause: String },

@@ -1,8 +1,8 @@
 //! Lays the sources of settings over one another, and remembers which one won.
 
 use super::{
-    Amount, Expected, GLOBAL_KEYS, Problem, Settings, THRESHOLD_PREFIX, Value as _, Warning,
-    known_key, normal_key,
+    Amount, Currency, Expected, Holds, Key, Limit, Money, Problem, Settings, THRESHOLD_PREFIX,
+    Value as _, Warning, is_global, known_key, normal_key,
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -36,7 +36,7 @@ pub struct Resolved {
 impl Resolved {
     pub fn apply(&mut self, source: Source, entries: Entries) {
         for (key, text) in entries {
-            let is_global = known_key(&key).is_ok_and(|key| GLOBAL_KEYS.contains(&key.as_str()));
+            let is_global = known_key(&key).is_ok_and(|key| is_global(&key));
             let set = if source == Source::Repository && is_global {
                 Err(Problem::Misplaced { key })
             } else if let Some(problem) = emptied_budget(&key, &text) {
@@ -49,6 +49,33 @@ impl Resolved {
                 Err(problem) => self.warnings.push(Warning::Ignored(source, problem)),
             }
         }
+    }
+
+    /// The budgets that were written with no unit, each with the currency that is set now.
+    pub fn bare_budgets(&self) -> Vec<(Limit, Money)> {
+        let is_bare = |limit| {
+            self.settings
+                .amount(limit)
+                .is_some_and(|it| it.currency.is_none())
+        };
+        let budgets = self.settings.money_budgets();
+        budgets.filter(|(limit, _)| is_bare(*limit)).collect()
+    }
+
+    /// Then `currency` is not what the user meant, and no budget should keep it.
+    pub fn has_mistyped_currency(&self) -> bool {
+        self.warnings.iter().any(|warning| match warning {
+            Warning::Ignored(_, Problem::BadValue { key, .. }) => key == "currency",
+            Warning::Ignored(_, Problem::UnknownKey { nearest, .. }) => {
+                nearest.as_deref() == Some("currency")
+            }
+            _ => false,
+        })
+    }
+
+    pub fn give_unit(&mut self, limit: Limit, value: f64, currency: Currency) {
+        let entry = (limit.key().to_owned(), Money(value, currency).as_setting());
+        self.apply(self.source_of(limit.key()), vec![entry]);
     }
 
     pub fn source_of(&self, key: &str) -> Source {
@@ -71,8 +98,11 @@ impl Resolved {
             object.insert(key, parsed.unwrap_or_else(|| text.as_str().into()));
         }
         object.remove("home");
+        object.remove("job");
         object.remove("window_language");
         let disable = object.remove("disable");
+        let allowance = object.remove(Limit::Trial.key());
+        self.settings.trial_allowance = allowance.and_then(|text| Amount::parse(text.as_str()?));
         self.apply(Source::Environment, entries_of(&object));
         let is_off =
             |text: Value| text.as_str().and_then(|text| bool::parse(text.trim())) == Some(false);
@@ -85,18 +115,12 @@ impl Resolved {
 
 /// A shell turns `$5` into nothing, which must not pass for "off".
 fn emptied_budget(key: &str, text: &str) -> Option<Problem> {
-    let key = known_key(key)
-        .ok()
-        .filter(|key| key.starts_with("budget_") && text.trim().is_empty())?;
-    let kind = if key == "budget_steps" {
-        u32::EXPECTS
-    } else {
-        Amount::EXPECTS
-    };
-    Some(Problem::BadValue {
-        key,
+    let key = Key::named(&known_key(key).ok()?)?;
+    let is_budget = matches!(key.holds, Holds::Budget(_));
+    (is_budget && text.trim().is_empty()).then(|| Problem::BadValue {
+        key: key.name.to_owned(),
         text: String::new(),
-        expected: Expected::Kind(kind),
+        expected: Expected::Kind(key.expects),
     })
 }
 

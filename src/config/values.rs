@@ -1,6 +1,6 @@
 //! The kinds of value that a setting can have, read from text in any letter case.
 
-use crate::loopguard::Preset;
+use super::{Preset, typed};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -24,7 +24,7 @@ macro_rules! choices {
             const EXPECTS: &'static str = $expects;
 
             fn parse(text: &str) -> Option<Self> {
-                match text.to_ascii_lowercase().as_str() {
+                match typed::word(text).as_str() {
                     $($first $(| $other)* => Some(Self::$variant),)+
                     _ => None,
                 }
@@ -70,8 +70,8 @@ choices!(
 choices!(
     Currency,
     "expects-currency",
-    Usd = "usd" | "$" | "dollar" | "dollars",
-    Cny = "cny" | "rmb" | "yuan" | "¥" | "￥" | "元"
+    Usd = "usd" | "$" | "dollar" | "dollars" | "us$" | "美元" | "美金" | "刀",
+    Cny = "cny" | "rmb" | "yuan" | "¥" | "元" | "块" | "块钱" | "人民币" | "元人民币"
 );
 
 choices!(
@@ -121,7 +121,7 @@ impl Value for bool {
     const EXPECTS: &'static str = "expects-switch";
 
     fn parse(text: &str) -> Option<Self> {
-        match text.to_ascii_lowercase().as_str() {
+        match typed::word(text).as_str() {
             "on" | "true" | "yes" | "1" => Some(true),
             "off" | "false" | "no" | "0" => Some(false),
             _ => None,
@@ -137,12 +137,7 @@ impl Value for u32 {
     const EXPECTS: &'static str = "expects-count";
 
     fn parse(text: &str) -> Option<Self> {
-        let (digits, scale) = text
-            .strip_suffix(['k', 'K'])
-            .map_or((text, 1.0), |digits| (digits, 1000.0));
-        let number = digits.parse::<f64>().ok()? * scale;
-        (number.fract() == 0.0 && (1.0..=f64::from(u32::MAX)).contains(&number))
-            .then_some(number as u32)
+        typed::count(text)
     }
 
     fn show(&self) -> String {
@@ -150,7 +145,7 @@ impl Value for u32 {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CompactAt {
     Off,
     Auto,
@@ -162,10 +157,7 @@ impl Value for CompactAt {
     const EXPECTS: &'static str = "expects-compact-at";
 
     fn parse(text: &str) -> Option<Self> {
-        if ["auto", "on", "true"]
-            .iter()
-            .any(|auto| text.eq_ignore_ascii_case(auto))
-        {
+        if matches!(typed::word(text).as_str(), "auto" | "on" | "true") {
             return Some(Self::Auto);
         }
         match Option::<u32>::parse(text)? {
@@ -200,7 +192,7 @@ impl Value for Vec<String> {
 
     fn parse(text: &str) -> Option<Self> {
         Some(
-            text.split([',', '，', ' '])
+            text.split([',', '，', '、', ' ', '\u{3000}'])
                 .filter(|name| !name.is_empty())
                 .map(str::to_owned)
                 .collect(),
@@ -216,10 +208,7 @@ impl<T: Value> Value for Option<T> {
     const EXPECTS: &'static str = T::EXPECTS;
 
     fn parse(text: &str) -> Option<Self> {
-        let is_off = ["", "off", "none", "false"]
-            .iter()
-            .any(|off| text.eq_ignore_ascii_case(off));
-        if is_off {
+        if matches!(typed::word(text).as_str(), "" | "off" | "none" | "false") {
             Some(None)
         } else {
             T::parse(text).map(Some)
@@ -238,27 +227,23 @@ pub struct Amount {
     pub currency: Option<Currency>,
 }
 
+impl Amount {
+    /// The id of the message that says what to type in place of this.
+    pub fn expected_for(text: &str) -> &'static str {
+        if typed::has_unclear_comma(text) {
+            "expects-amount-without-comma"
+        } else {
+            Self::EXPECTS
+        }
+    }
+}
+
 impl Value for Amount {
     const EXPECTS: &'static str = "expects-amount";
 
     fn parse(text: &str) -> Option<Self> {
-        let number = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '.');
-        let unit = text.replacen(number, "", 1);
-        let currency = if unit.is_empty() {
-            None
-        } else {
-            Some(Currency::parse(unit.trim())?)
-        };
-        // A comma before one or two digits is a decimal point. Before three it could be either, and is refused.
-        let has_decimal_comma = number
-            .split_once(',')
-            .is_some_and(|(_, cents)| (1..=2).contains(&cents.len()));
-        let value = number
-            .replacen(',', if has_decimal_comma { "." } else { "," }, 1)
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite() && *value > 0.0)?;
-        Some(Self { value, currency })
+        let (value, currency) = typed::money(text)?;
+        (value > 0.0).then_some(Self { value, currency })
     }
 
     fn show(&self) -> String {
@@ -274,6 +259,12 @@ impl Value for Amount {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Money(pub f64, pub Currency);
+
+impl Money {
+    pub fn as_setting(self) -> String {
+        format!("{}{}", self.0, self.1.show())
+    }
+}
 
 impl fmt::Display for Money {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

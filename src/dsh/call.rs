@@ -3,8 +3,8 @@
 use super::shell::{self, read_markers};
 use super::text::Text;
 use crate::call::shell::Dialect;
-use crate::call::{Action, Call, Extent, MAX_OUTPUT_BYTES, Status, digest, path};
-use crate::compaction::RECALL;
+use crate::call::{Action, Call, Extent, MAX_OUTPUT_BYTES, Status, keyed_digest, path};
+use crate::mechanisms::compaction::RECALL;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 
@@ -42,7 +42,7 @@ impl Arguments<'_> {
             names
                 .into_iter()
                 .find_map(|name| self.text(name))
-                .map(|text| digest([text]))
+                .map(|text| keyed_digest([text]))
         };
         let is_whole = |name: &Text| ["content", "file_text"].contains(&name.0.as_str());
         match passage(["old_string", "old_str"]).zip(passage(["new_string", "new_str"])) {
@@ -104,13 +104,13 @@ impl ToolResult<'_> {
             tool: self.tool.to_owned(),
             output: readable_tail(output, matches!(action, Action::Shell { .. })),
             action,
-            exact: digest([
+            exact: keyed_digest([
                 self.tool.as_bytes(),
-                &digest([&arguments]).to_le_bytes(),
+                &keyed_digest([&arguments]).to_le_bytes(),
                 fields.joined(true).as_bytes(),
             ]),
             arguments,
-            images: (!self.images.is_empty()).then(|| digest(&self.images)),
+            images: (!self.images.is_empty()).then(|| keyed_digest(&self.images)),
             status,
             step: self.step,
             directory,
@@ -201,7 +201,10 @@ fn readable_tail(output: &str, is_shell: bool) -> String {
     let is_own = |line: &&str| {
         line.trim_end() != "[stderr]" && !line.starts_with("[output truncated; full output: ")
     };
-    let kept: String = tail.split_inclusive('\n').filter(is_own).collect();
+    let kept: String = match tail.contains("[stderr]") || tail.contains("[output truncated") {
+        true => tail.split_inclusive('\n').filter(is_own).collect(),
+        false => tail.to_owned(),
+    };
     if kept.contains('\x1b') {
         anstream::adapter::strip_str(&kept).to_string()
     } else {

@@ -14,14 +14,14 @@ const BOM: &str = "\u{feff}";
 
 /// The paths in `te`'s row.
 #[derive(Debug, PartialEq)]
-pub struct Row {
+pub struct PatchRow {
     /// Relative to the patch file; 0.1.0 wrote it in full.
     pub shim: String,
     /// The binary that `te install` was run from, or empty.
     pub bin: String,
 }
 
-impl Row {
+impl PatchRow {
     fn lines(&self) -> [String; 5] {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let mut path = quoted(&self.shim);
@@ -194,10 +194,10 @@ fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with('#')
 }
 
-pub fn find(text: &str) -> Result<Option<Row>> {
+pub fn find(text: &str) -> Result<Option<PatchRow>> {
     let file = File::parse(text)?;
     let row = |item: &Item| {
-        Some(Row {
+        Some(PatchRow {
             shim: item.value_of("name")?.to_owned(),
             bin: item.value_of("bin").unwrap_or_default().to_owned(),
         })
@@ -214,7 +214,7 @@ pub fn is_as_written(text: &str) -> bool {
     find(text).is_ok_and(|row| row.is_some_and(|row| holds_exactly(text, &row)))
 }
 
-fn holds_exactly(text: &str, row: &Row) -> bool {
+fn holds_exactly(text: &str, row: &PatchRow) -> bool {
     let own_events = |text: &str| {
         let items = File::parse(text).ok()?.items;
         Some(items.into_iter().find(Item::inserts_te)?.events)
@@ -235,7 +235,7 @@ pub fn is_disabled(text: &str) -> bool {
 }
 
 /// The row goes first, so that a row of the user's can still patch or disable it.
-pub fn add(text: Option<&str>, row: &Row) -> Result<String> {
+pub fn add(text: Option<&str>, row: &PatchRow) -> Result<String> {
     let file = File::parse(text.unwrap_or_default())?;
     let list_line = file
         .list_line

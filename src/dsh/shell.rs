@@ -9,7 +9,7 @@ const FINISHED: &str = "[Command finished with exit code ";
 const UNKNOWN_DIRECTORY: &str = "/";
 
 /// An output without DSH's markers, and what they said.
-pub struct Marked<'a> {
+pub struct ShellOutput<'a> {
     pub output: &'a str,
     pub status: Status,
     /// The markers are those of a shell that lasts between calls.
@@ -40,7 +40,7 @@ impl<'a> Tail<'a> {
 }
 
 /// `exit_code` is DSH's own value, which a persistent shell does not have.
-pub fn read_markers(text: &str, exit_code: Option<i64>) -> Marked<'_> {
+pub fn read_markers(text: &str, exit_code: Option<i64>) -> ShellOutput<'_> {
     let text = text.trim_end();
     let persistent = exit_code.is_none().then(|| persistent_markers(text));
     persistent
@@ -48,7 +48,7 @@ pub fn read_markers(text: &str, exit_code: Option<i64>) -> Marked<'_> {
         .unwrap_or_else(|| one_shot_markers(text, exit_code))
 }
 
-fn persistent_markers(text: &str) -> Option<Marked<'_>> {
+fn persistent_markers(text: &str) -> Option<ShellOutput<'_>> {
     let mut tail = Tail(text);
     let was_reset = tail.has("The persistent bash shell was reset")
         || tail.has("The persistent pwsh shell was reset");
@@ -62,7 +62,7 @@ fn persistent_markers(text: &str) -> Option<Marked<'_>> {
     } else {
         Status::Exited(tail.code(FINISHED)?)
     };
-    Some(Marked {
+    Some(ShellOutput {
         output: tail.0,
         status,
         is_persistent: true,
@@ -70,7 +70,7 @@ fn persistent_markers(text: &str) -> Option<Marked<'_>> {
     })
 }
 
-fn one_shot_markers(text: &str, exit_code: Option<i64>) -> Marked<'_> {
+fn one_shot_markers(text: &str, exit_code: Option<i64>) -> ShellOutput<'_> {
     let mut tail = Tail(text);
     let marked_code = match exit_code {
         Some(0) => None,
@@ -93,7 +93,7 @@ fn one_shot_markers(text: &str, exit_code: Option<i64>) -> Marked<'_> {
     } else {
         Status::Exited(exit_code.or(marked_code).unwrap_or(0))
     };
-    Marked {
+    ShellOutput {
         output: if tail.0 == "(no output)" { "" } else { tail.0 },
         status,
         is_persistent: false,
@@ -108,7 +108,7 @@ pub fn follow(
     start: &str,
     dialect: Dialect,
     line: &str,
-    marked: &Marked,
+    marked: &ShellOutput,
 ) -> String {
     let before = moved_to.clone().unwrap_or_else(|| start.to_owned());
     // One more command shows where the line leaves the shell.

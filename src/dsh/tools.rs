@@ -1,8 +1,8 @@
 //! DSH's tools: which must stay, which belong together, and which prompt sections describe them.
 
 use crate::call::{Action, Call, Status};
+use crate::mechanisms::tools::{Group, Tool, way_back};
 use crate::session::Toolbox;
-use crate::toolprune::{Group, Tool, way_back};
 use std::collections::{BTreeMap, BTreeSet};
 
 const CORE: &str = "bash,pwsh,read,write,edit,apply_patch,str_replace_editor,glob,grep,read_image,web_search,web_fetch,\

@@ -1,7 +1,7 @@
 //! Where budgets are set, and the local day and month that they count.
 
 use super::{Environment, local_day};
-use crate::budget::{Calendar, Periods};
+use crate::config::{Money, Period, Resolved, Value as _};
 use crate::store::Repository;
 use anyhow::Result;
 use chrono::{Datelike, Days, Local, Months, NaiveDate, NaiveTime, TimeDelta};
@@ -14,7 +14,8 @@ impl Environment {
         repositories: impl IntoIterator<Item = &'a Repository>,
     ) -> Result<()> {
         let has_budget = |key: Option<&str>| self.stored_settings(key).settings.has_budget();
-        let everywhere = has_budget(None);
+        let global = self.stored_settings(None).settings;
+        let everywhere = global.has_budget();
         let named = |repository: &Repository| {
             (
                 repository.root.to_string_lossy().into_owned(),
@@ -24,30 +25,46 @@ impl Environment {
         let given: Vec<(String, String)> = repositories.into_iter().map(named).collect();
         self.store.budgeted().adjust(|list| {
             list.everywhere = everywhere;
+            list.language = global.language.show();
             list.checkouts.extend(given.iter().cloned());
             list.checkouts
                 .retain(|_, key| !everywhere && has_budget(Some(key)));
         })
     }
 
-    pub fn today(&self) -> Range<i64> {
-        let today = local_day(self.now_ms);
-        start_of(today)..start_of(today + Days::new(1))
-    }
-
-    pub fn this_month(&self) -> Range<i64> {
-        let today = local_day(self.now_ms);
-        let first = today - Days::new(today.day0().into());
-        start_of(first)..start_of(first + Months::new(1))
-    }
-
-    pub fn periods(&self, calendar: &Calendar) -> Periods {
-        let spent = |period: Range<i64>| (period.start, calendar.spent_in(&period));
-        Periods {
-            day: spent(self.today()),
-            month: spent(self.this_month()),
+    /// A budget that a file gives with no unit keeps the currency in which it was first read.
+    pub(super) fn keep_units(&self, resolved: &mut Resolved, repository: Option<&str>) {
+        for (limit, now) in resolved.bare_budgets() {
+            let name = format!("{}/{}", repository.unwrap_or_default(), limit.key());
+            let document = self.store.budget_units();
+            let units = document.load_or_default().unwrap_or_default();
+            let first = units.0.get(&name).filter(|first| first.0 == now.0);
+            let Money(value, currency) = first.copied().unwrap_or_else(|| {
+                if !resolved.has_mistyped_currency() {
+                    // Where it cannot be stored, the files' own currency still holds.
+                    let _ = document.update(|units| units.0.insert(name.clone(), now));
+                }
+                now
+            });
+            resolved.give_unit(limit, value, currency);
         }
     }
+
+    pub fn span_of(&self, period: Period) -> Range<i64> {
+        span_at(period, self.now_ms)
+    }
+}
+
+pub fn span_at(period: Period, time_ms: i64) -> Range<i64> {
+    let today = local_day(time_ms);
+    let (first, next) = match period {
+        Period::Day => (today, today + Days::new(1)),
+        Period::Month => {
+            let first = today - Days::new(today.day0().into());
+            (first, first + Months::new(1))
+        }
+    };
+    start_of(first)..start_of(next)
 }
 
 /// Where the clocks go forward at midnight, a day starts an hour later.

@@ -2,7 +2,7 @@
 
 use super::Environment;
 use crate::config::{CheckoutProblem, Resolved, Warning, entries_of};
-use crate::microskills::checkout::{MAX_ENTRIES, SharedFacts};
+use crate::mechanisms::facts::checkout::{MAX_ENTRIES, SharedFacts};
 use crate::store::{CheckoutFile, Repository};
 use serde_json::Value;
 
@@ -32,7 +32,7 @@ impl Environment {
     }
 
     pub fn shared_facts(&self, repository: &Repository, entries: &[Value]) -> SharedFacts {
-        SharedFacts::read(entries, &self.place(repository), &self.checkout(repository))
+        SharedFacts::read(entries, &self.place(repository))
     }
 
     /// Finding this out takes a pass over the facts, so it is not part of `settings_in`.

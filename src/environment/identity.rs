@@ -1,121 +1,188 @@
-//! Which repository a folder belongs to. A new name or remote must not cost a checkout its budgets and facts.
+//! Which repository a folder belongs to. When a checkout's remote or place changes, so does its repository, and it
+//! takes a copy of what it had.
 
 use super::Environment;
-use crate::call::Digest;
-use crate::store::{KnownCheckout, Names, Repository};
+use crate::store::file::{Lock, delete_if_there, with_suffix};
+use crate::store::{
+    Document, KnownCheckout, Location, OuterFolders, Repository, SessionRecord, Vacated,
+};
 use anyhow::Result;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const SESSION_LOCK_WAIT: Duration = Duration::from_millis(50);
 
 impl Environment {
     pub fn repository_at(&self, directory: &Path) -> Repository {
-        self.resolve(&self.names_at(directory))
+        let location = self.locate(directory);
+        let Err(failure) = self.follow(&location) else {
+            return location.repository;
+        };
+        self.log_error("hook/checkout", &failure);
+        // Until the copy can be made, its budgets hold where they are.
+        match self.as_last_seen(&location) {
+            Some(KnownCheckout { key, .. }) => Repository {
+                key,
+                ..location.repository
+            },
+            None => location.repository,
+        }
     }
 
-    /// Has the checkout at that folder keep its repository from now on, whatever it is called.
+    /// Has the checkout at that folder be recognised from now on, whatever it is called.
     pub fn remember_checkout(&self, directory: &Path) -> Result<()> {
-        let names = self.names_at(directory);
-        let known = KnownCheckout {
-            key: self.resolve(&names).key,
-            folder: names.folder.clone(),
-        };
-        for mark in [names.mark_on_disk(), names.mark_in_history()]
-            .into_iter()
-            .flatten()
-        {
-            let document = self.store.checkout(mark);
-            let stored = document.load_unless_damaged()?;
-            // The mark of a checkout that is still there is not for a copy to take.
-            let is_taken =
-                |stored: &KnownCheckout| stored.folder != known.folder && stored.folder.exists();
-            if stored.is_none_or(|stored| stored != known && !is_taken(&stored)) {
-                document.save(&known)?;
-            }
+        if !is_here(directory) {
+            return Ok(());
         }
-        // Other clones of a changed remote share the state, unless they have their own by now.
-        let remote = names.by_remote.map(|remote| remote.key);
-        if let Some(remote) =
-            remote.filter(|remote| *remote != known.key && !self.store.knows(remote))
-        {
-            self.store.link(&remote).save(&known.key)?;
+        let location = self.locate(directory);
+        self.follow(&location)?;
+        self.note_outer_folders(&location)?;
+        self.mark(&location)
+    }
+
+    /// Whether a session in its folder would still belong to it.
+    pub fn is_at(&self, key: &str, folder: &Path) -> bool {
+        is_here(folder) && self.locate(folder).repository.key == key
+    }
+
+    /// Whether a checkout that was last seen in this repository is still there.
+    pub fn has_checkout(&self, key: &str) -> bool {
+        let documents = self.store.documents_in::<KnownCheckout>("checkouts");
+        let mut known = documents.iter().filter_map(|it| it.load().ok()?);
+        let is_seen_there = |folder: &Path| {
+            let last = self.as_last_seen(&self.locate(folder));
+            last.is_some_and(|last| last.key == key)
+        };
+        known.any(|it| it.key == key && self.is_at(key, &it.folder) && is_seen_there(&it.folder))
+    }
+
+    /// The open sessions of a checkout go where it went, so that they get the settings that are made there.
+    pub fn move_sessions(&self, from: &str, to: &str) -> Result<()> {
+        for document in self.store.documents_in::<SessionRecord>("live") {
+            let has_moved = |record: &SessionRecord| {
+                record.repository.key == from && self.is_at(to, &record.repository.root)
+            };
+            let load = || document.load().ok().flatten().filter(has_moved);
+            if load().is_none() {
+                continue;
+            }
+            // The hook that noticed the change may hold this lock. The next fold then moves its session.
+            let lock = Lock::try_take(&with_suffix(&document.path, ".lock"), SESSION_LOCK_WAIT)?;
+            if let Some(mut record) = load().filter(|_| lock.is_some()) {
+                record.repository = self.locate(&record.repository.root).repository;
+                document.save(&record)?;
+            }
         }
         Ok(())
     }
 
-    fn resolve(&self, names: &Names) -> Repository {
-        // A checkout with nothing to lose is free to join the repository of its new remote.
-        let has_state = |known: &KnownCheckout| self.store.knows(&known.key);
-        let known =
-            |mark: Option<Digest>| self.store.checkout(mark?).load().ok()?.filter(has_state);
-        let moved = || {
-            known(names.mark_in_history())
-                .filter(|known| known.folder == names.folder || !known.folder.exists())
-        };
-        let named = self.by_name(names);
-        match known(names.mark_on_disk()).or_else(moved) {
-            Some(KnownCheckout { key, .. }) => Repository { key, ..named },
-            None => named,
-        }
-    }
-
-    fn by_name(&self, names: &Names) -> Repository {
-        let by_folder = names.by_folder.clone();
-        let Some(by_remote) = names.by_remote.clone() else {
-            return by_folder;
-        };
-        let is_tied =
-            self.linked(&by_folder.key).is_some() || self.was_known(&names.folder, &by_folder);
-        let key = if is_tied {
-            by_folder.key
-        } else {
-            self.linked(&by_remote.key).unwrap_or(by_remote.key)
-        };
-        Repository { key, ..by_remote }
-    }
-
-    /// Ties a known checkout's state to its first remote. Other clones share it, unless they have their own by now.
-    pub fn link_first_remote(&self, root: &Path) -> Result<()> {
-        if let Names {
-            folder,
-            by_folder,
-            by_remote: Some(by_remote),
-            ..
-        } = self.names_at(root)
-            && self.linked(&by_folder.key).is_none()
-            && self.was_known(&folder, &by_folder)
-        {
-            if !self.store.knows(&by_remote.key) {
-                self.store.link(&by_remote.key).save(&by_folder.key)?;
-            }
-            self.store.link(&by_folder.key).save(&by_remote.key)?;
-        }
-        Ok(())
-    }
-
-    fn linked(&self, key: &str) -> Option<String> {
-        self.store.link(key).load().ok().flatten()
-    }
-
-    /// A folder that is younger than its path's state has taken the place of another.
-    fn was_known(&self, folder: &Path, by_folder: &Repository) -> bool {
-        let created = |path: &Path| path.metadata().and_then(|metadata| metadata.created()).ok();
-        let births = || created(folder).zip(created(&self.store.folder_of(&by_folder.key)));
-        self.store.knows(&by_folder.key) && births().is_none_or(|(folder, state)| folder <= state)
-    }
-
-    fn names_at(&self, directory: &Path) -> Names {
+    fn locate(&self, directory: &Path) -> Location {
         let mut ceilings: Vec<PathBuf> =
             env::split_paths(&env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default()).collect();
         ceilings.push(self.home.clone());
-        let mut names = Names::at(directory, &ceilings);
-        let remote = names.by_remote.as_ref().map(|remote| &remote.key);
-        // State that is tied to another remote is an earlier project's at this path.
-        while self
-            .linked(&names.by_folder.key)
-            .is_some_and(|tied_to| Some(&tied_to) != remote)
-        {
-            names.by_folder = names.by_folder.successor();
-        }
-        names
+        Location::of(directory, &ceilings)
     }
+
+    /// Catches up with what became of a folder, and of those around it, since it was last seen.
+    fn follow(&self, location: &Location) -> Result<()> {
+        self.store.replace_links_of(location)?;
+        self.copy_if_changed(location)?;
+        for outer in outer_folders(location) {
+            self.copy_if_changed(&outer)?;
+            let settings = self.store.settings(Some(&outer.repository.key));
+            if settings.path.exists() {
+                self.note_outer_folders(location)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_if_changed(&self, location: &Location) -> Result<()> {
+        let now = &location.repository;
+        let store = &self.store;
+        let last = match self.as_last_seen(location) {
+            Some(last) if last.key == now.key => return Ok(()),
+            Some(last) => last,
+            None => return self.take_vacated_place(location),
+        };
+        let origins = store.origins(&last.key).load_or_default()?;
+        let is_back = origins.keys.contains(&now.key) && !self.has_checkout(&now.key);
+        let vacated = store.vacated(&now.key);
+        if is_back && vacated.load_unless_damaged()?.is_none_or(|it| !it.is_taken) {
+            // What it left there is out of date.
+            store.empty_repository(&now.key)?;
+            delete_if_there(&vacated.path)?;
+        }
+        self.take_vacated_place(location)?;
+        store.copy_repository(&last.key, now)?;
+        self.move_sessions(&last.key, &now.key)?;
+        self.list_budgets([now])?;
+        let was_by_path = last.key == Repository::of_path(&last.folder).key;
+        if was_by_path && !self.has_checkout(&last.key) {
+            store.vacated(&last.key).save(&Vacated {
+                left_for: now.clone(),
+                is_taken: false,
+            })?;
+        }
+        self.mark(location)
+    }
+
+    /// A checkout at the path of one that is known to have left starts empty.
+    fn take_vacated_place(&self, location: &Location) -> Result<()> {
+        let (store, key) = (&self.store, &location.repository.key);
+        let document = store.vacated(key);
+        let vacated = document.load_unless_damaged()?;
+        let Some(mut vacated) = vacated.filter(|it| !it.is_taken && is_here(&location.folder))
+        else {
+            return Ok(());
+        };
+        store.empty_repository(key)?;
+        delete_if_there(&store.origins(key).path)?;
+        vacated.is_taken = true;
+        document.save(&vacated)
+    }
+
+    fn as_last_seen(&self, location: &Location) -> Option<KnownCheckout> {
+        let mut documents = location.marks().map(|mark| self.store.checkout(mark));
+        documents.find_map(|document: Document<_>| document.load().ok()?)
+    }
+
+    fn mark(&self, location: &Location) -> Result<()> {
+        let Some(mark) = location.marks().next() else {
+            return Ok(());
+        };
+        let known = KnownCheckout {
+            key: location.repository.key.clone(),
+            folder: location.folder.clone(),
+        };
+        let document = self.store.checkout(mark);
+        if document.load_unless_damaged()?.as_ref() != Some(&known) {
+            document.save(&known)?;
+        }
+        Ok(())
+    }
+
+    /// Settings are read by a repository's key, which does not show where it lies.
+    fn note_outer_folders(&self, location: &Location) -> Result<()> {
+        let outer = outer_folders(location).map(|outer| outer.repository.key);
+        let keys = OuterFolders(outer.collect());
+        if keys.0.is_empty() {
+            return Ok(());
+        }
+        let document = self.store.outer_folders(&location.repository.key);
+        document.adjust(|stored| stored.clone_from(&keys))
+    }
+}
+
+/// A log from another system has a folder that is not absolute here.
+fn is_here(folder: &Path) -> bool {
+    folder.is_absolute() && folder.exists()
+}
+
+/// The folders around one that has no git, the nearest first. Their settings hold in it.
+fn outer_folders(location: &Location) -> impl Iterator<Item = Location> {
+    let has_any = !location.has_git() && is_here(&location.folder);
+    let folders = location.folder.ancestors().skip(1);
+    folders.filter(move |_| has_any).map(Location::without_git)
 }

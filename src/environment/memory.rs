@@ -3,11 +3,14 @@
 use super::Environment;
 use crate::config::Settings;
 use crate::dsh::tools::DshTools;
-use crate::microskills::{Fact, Machine, adopt, clean_facts, offers, pool};
+use crate::mechanisms::facts::{Fact, Machine, adopt, clean_facts, offers, pool};
 use crate::session::{Decisions, Knowledge, Known};
 use crate::store::Repository;
 use anyhow::Result;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 impl Environment {
     pub fn memory(&self, repository: &Repository) -> Result<Memory> {
@@ -64,6 +67,7 @@ impl Environment {
         Checkout {
             root: repository.root.clone(),
             home: self.home.clone(),
+            found: Arc::clone(&self.found),
         }
     }
 }
@@ -92,18 +96,41 @@ impl Memory {
 pub struct Checkout {
     root: PathBuf,
     home: PathBuf,
+    found: Arc<Found>,
+}
+
+/// What the disk has been asked already. A fold asks about the same words again and again.
+#[derive(Default)]
+pub(super) struct Found {
+    programs: Answers,
+    paths: Answers,
+}
+
+#[derive(Default)]
+struct Answers(Mutex<HashMap<OsString, bool>>);
+
+impl Answers {
+    fn get_or_ask(&self, name: &OsStr, ask: impl FnOnce() -> bool) -> Option<bool> {
+        if let Some(answer) = self.0.lock().ok()?.get(name) {
+            return Some(*answer);
+        }
+        let answer = ask();
+        self.0.lock().ok()?.insert(name.to_owned(), answer);
+        Some(answer)
+    }
 }
 
 impl Machine for Checkout {
     fn has_program(&self, name: &str) -> Option<bool> {
-        Some(which::which_global(name).is_ok())
+        let is_on_path = || which::which_global(name).is_ok();
+        self.found.programs.get_or_ask(name.as_ref(), is_on_path)
     }
 
     fn has_path(&self, path: &str) -> Option<bool> {
-        Some(
-            path.strip_prefix("~/")
-                .map_or(self.root.join(path), |rest| self.home.join(rest))
-                .exists(),
-        )
+        let path = match path.strip_prefix("~/") {
+            Some(rest) => self.home.join(rest),
+            None => self.root.join(path),
+        };
+        self.found.paths.get_or_ask(path.as_ref(), || path.exists())
     }
 }

@@ -6,18 +6,23 @@ mod errors;
 mod identity;
 mod memory;
 
+pub use budgets::span_at;
 pub use memory::Memory;
 
 use crate::call::{Place, path};
 use crate::config::{Language, Resolved, Settings, Source, Warning, entries_of};
 use crate::dsh;
+use crate::mechanisms::compaction::Habits;
 use crate::messages;
+use crate::money::usage::Prices;
+use crate::os;
 use crate::store::{Repository, Store};
-use crate::usage::Prices;
 use anyhow::{Context, Result};
 use chrono::{DateTime, Local, NaiveDate, Utc};
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub struct Environment {
     pub home: PathBuf,
@@ -26,16 +31,16 @@ pub struct Environment {
     pub now_ms: i64,
     /// The `TE_*` variables, without that prefix.
     variables: Vec<(String, String)>,
+    found: Arc<memory::Found>,
 }
 
 impl Environment {
     pub fn of_process() -> Result<Self> {
         let home = env::home_dir().unwrap_or_default();
+        let variables = own_variables();
         // As in DSH, a blank value is unset and `~` is the home folder.
-        let folder = |name: &str| {
-            let value = PathBuf::from(
-                env::var_os(name).filter(|value| !value.to_string_lossy().trim().is_empty())?,
-            );
+        let folder = |value: Option<OsString>| {
+            let value = PathBuf::from(value.filter(|it| !it.to_string_lossy().trim().is_empty())?);
             Some(
                 value
                     .strip_prefix("~")
@@ -44,41 +49,49 @@ impl Environment {
         };
         let default_dsh = home.is_absolute().then(|| home.join(".dsh"));
         let dsh = std::path::absolute(
-            folder("DSH_HOME")
+            folder(env::var_os("DSH_HOME"))
                 .or(default_dsh)
                 .with_context(|| crate::say!("no-home"))?,
         )?;
         // A relative TE_HOME must not put state into whichever checkout is current.
-        let root = folder("TE_HOME").map_or(dsh.join("te"), |root| dsh.join(root));
+        let chosen = variables
+            .iter()
+            .rfind(|(name, _)| name.eq_ignore_ascii_case("home"));
+        let root = folder(chosen.map(|(_, value)| value.clone()))
+            .map_or(dsh.join("te"), |root| dsh.join(root));
         let is_shared = root != dsh.join("te");
-        let own = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            Some((
-                crate::os::comparable(name.to_str()?)
-                    .strip_prefix("TE_")?
-                    .to_owned(),
-                value.to_string_lossy().into_owned(),
-            ))
-        };
-        let variables = env::vars_os().filter_map(own).collect();
+        let as_text = |(name, value): (String, OsString)| (name, value.to_string_lossy().into());
+        let variables = variables.into_iter().map(as_text).collect();
         Ok(Self {
             home,
             dsh: dsh::Home { path: dsh },
             store: Store { root, is_shared },
             now_ms: Utc::now().timestamp_millis(),
             variables,
+            found: Arc::default(),
         })
     }
 
     /// From the settings files alone: what holds whichever process asks.
     pub fn stored_settings(&self, repository: Option<&str>) -> Resolved {
         let mut resolved = Resolved::default();
-        for (source, key) in [(Source::Global, None)]
-            .into_iter()
-            .chain(repository.map(|key| (Source::Repository, Some(key))))
-        {
+        let mut keys = vec![None];
+        let outer = repository.and_then(|key| self.store.outer_folders(key).load().ok()?);
+        let outer = outer.unwrap_or_default().0;
+        keys.extend(
+            outer
+                .iter()
+                .rev()
+                .map(String::as_str)
+                .chain(repository)
+                .map(Some),
+        );
+        for key in keys {
+            let source = key.map_or(Source::Global, |_| Source::Repository);
             let (object, problem) = self.store.settings(key).read_or_last_good();
             resolved.warnings.extend(problem.map(Warning::File));
             resolved.apply(source, entries_of(&object));
+            self.keep_units(&mut resolved, key);
         }
         resolved
     }
@@ -94,6 +107,13 @@ impl Environment {
         let mut resolved = Resolved::default();
         resolved.apply_environment(&self.variables);
         resolved
+    }
+
+    /// The CI job that `TE_JOB` names.
+    pub fn job(&self) -> Option<&str> {
+        let mut variables = self.variables.iter();
+        let (_, job) = variables.rfind(|(name, _)| name.eq_ignore_ascii_case("job"))?;
+        Some(job.trim()).filter(|job| !job.is_empty())
     }
 
     pub fn is_in_ci(&self) -> bool {
@@ -112,12 +132,41 @@ impl Environment {
         )
     }
 
+    /// Lets an upgrade take effect. A failure leaves the earlier version running, which `te doctor` reports.
+    pub fn refresh_installation(&self) {
+        // There is no such path while an upgrade replaces this very binary.
+        if let Ok(binary) = os::this_binary()
+            && let Err(error) = self.dsh.refresh(&binary)
+        {
+            self.log_error("upgrade", &error);
+        }
+    }
+
+    pub fn habits(&self) -> Habits {
+        self.store.habits().load_or_default().unwrap_or_default()
+    }
+
     pub fn place(&self, repository: &Repository) -> Place {
         Place {
             root: path::clean(&repository.root.to_string_lossy()),
             home: path::clean(&self.home.to_string_lossy()),
         }
     }
+}
+
+/// The `TE_*` variables in any letter case, without that prefix. Those in capitals come last, and so win.
+fn own_variables() -> Vec<(String, OsString)> {
+    let is_own = |name: &String| {
+        name.get(..3)
+            .is_some_and(|it| it.eq_ignore_ascii_case("TE_"))
+    };
+    let named = env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
+    let mut own = Vec::from_iter(named.filter(|(name, _)| is_own(name)));
+    own.sort_by(|a, b| b.0.cmp(&a.0));
+    Vec::from_iter(
+        own.into_iter()
+            .map(|(name, value)| (name[3..].to_owned(), value)),
+    )
 }
 
 pub fn speak_as_set(settings: &Settings) {

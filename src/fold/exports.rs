@@ -1,11 +1,10 @@
 //! Reads what `te export` wrote. It goes through the files twice, so that it holds only each row's id.
 
+use crate::money::usage::Slot;
+use crate::money::usage::export::{ExportRow, FORMAT, Invalid};
 use crate::say;
-use crate::usage::Slot;
-use crate::usage::export::{FORMAT, Invalid, Row};
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -16,54 +15,86 @@ use walkdir::WalkDir;
 const LONGEST_LINE: u64 = 64 * 1024;
 const EXTENSIONS: [&str; 3] = ["jsonl", "ndjson", "json"];
 
+#[derive(Default)]
 pub struct Exports {
-    /// Each with whether each of its lines counts.
-    files: Vec<(PathBuf, Vec<bool>)>,
+    /// The files and folders, as the user named them.
+    pub typed: Vec<PathBuf>,
     /// What could not be read.
     pub unread: Vec<String>,
+    /// A failed export leaves such a file, and so does one of a person who spent nothing.
+    pub empty: Vec<PathBuf>,
+    /// Files in the folders that are not named as exports are.
+    pub skipped: BTreeSet<PathBuf>,
+    /// Each with, for each of its lines that counts, whose it is.
+    files: Vec<(PathBuf, Vec<Option<UserNumber>>)>,
+    users: Vec<Option<String>>,
 }
 
+/// A place in `Exports::users`.
+type UserNumber = u32;
+const NOBODY: UserNumber = 0;
+
 /// Of the rows that share an id, the one with the most requests and then the highest cost counts.
+/// If it names no user, it takes the one that a twin names.
+#[derive(Clone, Copy)]
 struct Best {
-    rank: (u32, f64),
+    requests: u32,
+    cost: f64,
+    user: UserNumber,
     file: u32,
     line: u32,
 }
 
-impl Exports {
-    /// Each path is a file or a folder of them.
-    pub fn open(paths: &[PathBuf]) -> Result<Self> {
-        let mut exports = Self {
-            files: Vec::new(),
-            unread: Vec::new(),
-        };
-        let mut best = Ids::default();
-        for path in files(paths)? {
-            exports.survey(path, &mut best)?;
+impl Best {
+    fn meet(&mut self, mut twin: Self) {
+        if (twin.requests, twin.cost) > (self.requests, self.cost) {
+            std::mem::swap(self, &mut twin);
         }
-        if let Some(cause) = exports.unread.first().filter(|_| best.rows.is_empty()) {
+        if self.user == NOBODY {
+            self.user = twin.user;
+        }
+    }
+}
+
+#[derive(Default)]
+struct Survey {
+    hasher: RandomState,
+    best: HashMap<u64, Best>,
+    users: HashMap<String, UserNumber>,
+}
+
+impl Exports {
+    pub fn open(typed: &[PathBuf], cwd: &Path) -> Result<Self> {
+        let mut exports = Self {
+            typed: typed.to_vec(),
+            users: vec![None],
+            ..Self::default()
+        };
+        let mut survey = Survey::default();
+        for path in exports.find_files(cwd)? {
+            exports.survey(path, cwd, &mut survey)?;
+        }
+        if let Some(cause) = exports.unread.first().filter(|_| survey.best.is_empty()) {
             bail!(cause.clone());
+        }
+        for best in survey.best.into_values() {
+            exports.files[best.file as usize].1[best.line as usize] = Some(best.user);
         }
         Ok(exports)
     }
 
-    /// A failed export leaves such a file, and so does one of a person who spent nothing.
-    pub fn empty_files(&self) -> impl Iterator<Item = &Path> {
-        let empty = self.files.iter().filter(|(_, lines)| lines.is_empty());
-        empty.map(|(path, _)| path.as_path())
-    }
-
     /// Gives each row once.
-    pub fn each(&self, mut visit: impl FnMut(&Row, &Slot)) -> Result<()> {
+    pub fn each(&self, mut visit: impl FnMut(&ExportRow, &Slot)) -> Result<()> {
         for (path, counted) in &self.files {
-            let mut left = counted.iter().filter(|counts| **counts).count();
+            let mut left = counted.iter().flatten().count();
             if left == 0 {
                 continue;
             }
             read_lines(path, |number, line| {
-                if counted.get(number) == Some(&true)
-                    && let Ok((row, slot)) = parse(line)
+                if let Some(Some(user)) = counted.get(number)
+                    && let Ok((mut row, slot)) = parse(line)
                 {
+                    row.user.clone_from(&self.users[*user as usize]);
                     visit(&row, &slot);
                     left -= 1;
                 }
@@ -73,24 +104,28 @@ impl Exports {
         Ok(())
     }
 
-    fn survey(&mut self, path: PathBuf, ids: &mut Ids) -> Result<()> {
-        let file = self.files.len();
-        self.files.push((path.clone(), Vec::new()));
+    fn survey(&mut self, path: PathBuf, cwd: &Path, survey: &mut Survey) -> Result<()> {
+        let mut lines = 0;
+        let mut is_empty = true;
         let mut first_fault = None;
         let mut faults = 0_usize;
         read_lines(&path, |number, line| {
-            self.files[file].1.push(false);
+            lines += 1;
             if line.trim_ascii().is_empty() {
                 return;
             }
+            is_empty = false;
             match parse(line) {
-                Ok((row, _)) => self.compete(&row, file, number, ids),
+                Ok((row, _)) => self.compete(row, number, survey),
                 Err(cause) => {
                     faults += 1;
                     first_fault.get_or_insert((number + 1, cause));
                 }
             }
         })?;
+        self.files.push((path.clone(), vec![None; lines]));
+        let path = as_typed(&path, cwd);
+        self.empty.extend(is_empty.then(|| path.clone()));
         if let Some((line, cause)) = first_fault {
             self.unread.push(say!(
                 "export-lines-left-out",
@@ -103,50 +138,54 @@ impl Exports {
         Ok(())
     }
 
-    fn compete(&mut self, row: &Row, file: usize, line: usize, ids: &mut Ids) {
-        let requests = row.requests.try_into().unwrap_or(u32::MAX);
+    fn compete(&mut self, row: ExportRow, line: usize, survey: &mut Survey) {
+        let number = |user| {
+            *survey.users.entry(user).or_insert_with_key(|user| {
+                self.users.push(Some(user.clone()));
+                self.users.len() as UserNumber - 1
+            })
+        };
         let this = Best {
-            rank: (requests, row.cost_usd.unwrap_or(-1.0)),
-            file: file as u32,
+            requests: row.requests.try_into().unwrap_or(u32::MAX),
+            cost: row.cost_usd.unwrap_or(-1.0),
+            user: row.user.map_or(NOBODY, number),
+            file: self.files.len() as u32,
             line: line as u32,
         };
-        match ids.rows.entry(ids.hasher.hash_one(&row.id)) {
-            Entry::Occupied(known) if known.get().rank >= this.rank => return,
-            Entry::Occupied(mut known) => {
-                let beaten = known.insert(this);
-                self.files[beaten.file as usize].1[beaten.line as usize] = false;
+        let best = survey.best.entry(survey.hasher.hash_one(&row.id));
+        best.and_modify(|best| best.meet(this)).or_insert(this);
+    }
+
+    fn find_files(&mut self, cwd: &Path) -> Result<BTreeSet<PathBuf>> {
+        let mut files = BTreeSet::new();
+        let mut others = BTreeSet::new();
+        for path in self.typed.iter().map(|typed| cwd.join(typed)) {
+            if path.is_file() {
+                files.insert(path);
+                continue;
             }
-            Entry::Vacant(new) => drop(new.insert(this)),
+            let shown = path.display();
+            ensure!(path.is_dir(), say!("export-not-found", path = shown));
+            let all = files_in(&path).with_context(|| say!("cannot-read", path = shown))?;
+            let (found, other): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| is_export(it));
+            ensure!(!found.is_empty(), say!("export-none-in", path = shown));
+            files.extend(found);
+            others.extend(other);
         }
-        self.files[file].1[line] = true;
+        let skipped = others.difference(&files);
+        self.skipped = skipped.map(|path| as_typed(path, cwd)).collect();
+        Ok(files)
     }
 }
 
-#[derive(Default)]
-struct Ids {
-    hasher: RandomState,
-    rows: HashMap<u64, Best>,
+/// A page that is passed on need not say where its maker's home is.
+fn as_typed(path: &Path, cwd: &Path) -> PathBuf {
+    path.strip_prefix(cwd).unwrap_or(path).to_owned()
 }
 
-fn files(paths: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
-    let mut files = BTreeSet::new();
-    for path in paths {
-        if path.is_file() {
-            files.insert(path.clone());
-            continue;
-        }
-        ensure!(
-            path.is_dir(),
-            say!("export-not-found", path = path.display())
-        );
-        let found = files_in(path).with_context(|| say!("cannot-read", path = path.display()))?;
-        ensure!(
-            !found.is_empty(),
-            say!("export-none-in", path = path.display())
-        );
-        files.extend(found);
-    }
-    Ok(files)
+fn is_export(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    EXTENSIONS.iter().any(|known| extension == *known)
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -157,8 +196,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = WalkDir::new(folder).follow_links(true).into_iter();
     for entry in entries.filter_entry(|entry| !is_hidden(entry)) {
         let path = entry?.into_path();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if path.is_file() && EXTENSIONS.iter().any(|known| extension == *known) {
+        if path.is_file() {
             files.push(path);
         }
     }
@@ -192,8 +230,8 @@ fn read_lines(path: &Path, mut visit: impl FnMut(usize, &[u8])) -> Result<()> {
     read().with_context(|| say!("cannot-read", path = path.display()))
 }
 
-fn parse(line: &[u8]) -> Result<(Row, Slot), String> {
-    let row = serde_json::from_slice::<Row>(line);
+fn parse(line: &[u8]) -> Result<(ExportRow, Slot), String> {
+    let row = serde_json::from_slice::<ExportRow>(line);
     let format = match &row {
         Ok(row) => Some(row.format),
         Err(_) => serde_json::from_slice::<serde_json::Value>(line)

@@ -8,6 +8,9 @@ use crate::store::{Bill, Repository};
 use anyhow::Result;
 use std::path::Path;
 
+/// How the key starts of a repository that is known only by its folder's last name.
+pub const UNKNOWN_PLACE: &str = "elsewhere-";
+
 /// Starts the session's bill, which the fold then fills. One that `te` knows already stays what it is.
 pub fn mark_foreign(env: &Environment, index: &Index, header: &Header) -> Result<()> {
     let document = env.store.bill(&header.id);
@@ -36,7 +39,7 @@ fn repository(env: &Environment, index: &Index, folder: &str) -> Repository {
     match Vec::from_iter(index.repositories.values().filter(is_named))[..] {
         [only] => only.clone(),
         _ => Repository {
-            key: format!("elsewhere-{:010x}", digest([name.to_lowercase()]) >> 8),
+            key: format!("{UNKNOWN_PLACE}{:010x}", digest([name.to_lowercase()]) >> 8),
             label: name,
             root: folder.into(),
         },

@@ -1,16 +1,14 @@
 //! What is known about each log without opening it.
 
-use crate::call::Digest;
-use crate::compaction::LongSession;
 use crate::dsh::{Gap, Stamp};
 use crate::session::Mechanism;
-use crate::store::{Repository, Stored};
+use crate::store::Repository;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Raise this when a rule changes what a summary would hold. Older summaries are then folded again.
-pub const READER_VERSION: u32 = 2;
+pub const READER_VERSION: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -30,11 +28,11 @@ pub struct Entry {
     /// For each kind of effect that was decided, whether the log shows it.
     #[serde(default)]
     pub seen: BTreeMap<Mechanism, bool>,
+    /// The requests since its context was first long.
     #[serde(default)]
-    pub long: Option<LongSession>,
-    /// The prices that its summary was worked out at, if that holds any money.
+    pub long_requests: u64,
     #[serde(default)]
-    pub priced_at: Option<Digest>,
+    pub is_compacted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,10 +57,6 @@ pub struct Index {
 pub struct Folders {
     pub state: PathBuf,
     pub sessions: PathBuf,
-}
-
-impl Stored for Index {
-    const FORMAT: u64 = 2;
 }
 
 /// A top-level session's log, and those of its subagents.

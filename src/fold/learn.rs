@@ -3,22 +3,27 @@
 use super::index::{READER_VERSION, Tree};
 use super::log::{self, Folded};
 use crate::call::digest;
+use crate::dsh::Stamp;
 use crate::environment::Environment;
-use crate::microskills::distiller::Window;
-use crate::microskills::{Choices, offers};
+use crate::mechanisms::facts::distiller::Window;
+use crate::mechanisms::facts::{self, Choices, Fact, offers};
 use crate::session::{
     DistillerState, Episode, Gate, Knowledge, Mechanism, MissingPrograms, RECENT_SESSIONS, Summary,
 };
-use crate::store::{Learned, Repository};
+use crate::store::{Inherited, Learned, Repository};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-/// The summaries of one repository's recent sessions: for each, the top-level one first.
-pub struct History(Vec<Vec<Folded>>);
+/// The summaries of one repository's recent sessions.
+pub struct History {
+    /// For each session, the top-level log first.
+    own: Vec<Vec<Folded>>,
+    inherited: Inherited,
+}
 
 impl History {
-    pub fn load(env: &Environment, trees: &[&Tree]) -> Result<Self> {
+    pub fn load(env: &Environment, repository: &str, trees: &[&Tree]) -> Result<Self> {
         let load_tree = |tree: &&Tree| -> Result<Vec<Folded>> {
             let Some(top) = log::load(env, tree.top.0)? else {
                 return Ok(Vec::new());
@@ -29,9 +34,13 @@ impl History {
                 .filter_map(|(path, _)| log::load(env, path).transpose());
             [Ok(top)].into_iter().chain(subagents).collect()
         };
-        Ok(Self::of(
-            trees.par_iter().map(load_tree).collect::<Result<_>>()?,
-        ))
+        let Self { own, .. } = Self::of(trees.par_iter().map(load_tree).collect::<Result<_>>()?);
+        let mut inherited = env.store.inherited(repository).load_or_default()?;
+        // A session that went on after the copy has come along with its checkout.
+        for tree in trees {
+            inherited.0.remove(&tree.top.1.session);
+        }
+        Ok(Self { own, inherited })
     }
 
     pub fn of(mut trees: Vec<Vec<Folded>>) -> Self {
@@ -44,26 +53,51 @@ impl History {
                 .flat_map(|stray| &mut stray.summary.stretches)
                 .for_each(|stretch| stretch.notes = Default::default());
         }
-        Self(trees)
+        Self {
+            own: trees,
+            inherited: Inherited::default(),
+        }
     }
 
     pub fn logs(&self) -> impl Iterator<Item = &Folded> {
-        self.0.iter().flatten()
+        self.own.iter().flatten()
     }
 
     pub fn episodes(&self) -> Vec<Episode<'_>> {
-        let trees = self.0.iter().filter_map(|tree| tree.split_first());
-        let episodes = trees.flat_map(|(top, subagents)| {
-            Episode::all_of(
-                &top.summary,
-                &subagents
-                    .iter()
-                    .map(|folded| &folded.summary)
-                    .collect::<Vec<&Summary>>(),
-            )
-        });
-        episodes.collect()
+        let inherited = self.inherited.0.values();
+        let inherited = inherited.flat_map(|team| episodes_of(team.iter()));
+        inherited.chain(self.own_episodes()).collect()
     }
+
+    fn own_episodes(&self) -> Vec<Episode<'_>> {
+        let teams = self.own.iter();
+        Vec::from_iter(teams.flat_map(|team| episodes_of(team.iter().map(|it| &it.summary))))
+    }
+
+    /// Only what is learned from.
+    pub fn into_evidence(self) -> Inherited {
+        let evidence = |folded: Folded| {
+            let mut summary = Summary::default();
+            summary.stretches = folded.summary.stretches;
+            summary
+        };
+        let mut all = self.inherited;
+        for team in self.own {
+            if let Some(session) = team.first().map(|top| top.header.id.clone()) {
+                all.0
+                    .insert(session, team.into_iter().map(evidence).collect());
+            }
+        }
+        all
+    }
+}
+
+/// `team` has the top-level session first.
+fn episodes_of<'a>(mut team: impl Iterator<Item = &'a Summary>) -> Vec<Episode<'a>> {
+    let top = team.next();
+    top.map_or(Vec::new(), |top| {
+        Episode::all_of(top, &Vec::from_iter(team))
+    })
 }
 
 /// The sessions that a repository learns from. `trees` are latest first.
@@ -78,8 +112,10 @@ pub fn recent<'a, 't>(trees: &'a [Tree<'t>], repository: &str) -> Vec<&'a Tree<'
 /// Relearns each repository from its recent sessions, and then the machine from them all.
 pub fn relearn_all(env: &Environment, recent: &[(&Repository, Vec<&Tree>)]) -> Vec<anyhow::Error> {
     let relearn_one = |(repository, trees): &(&Repository, Vec<&Tree>)| {
-        let facts = relearn(env, repository, trees)?.facts;
-        Ok((repository.key.clone(), offers(&facts, &Choices::default())))
+        let learned = relearn(env, repository, trees)?;
+        let all_offers = || offers(&learned.knowledge.facts, &Choices::default());
+        let offered = learned.own_offers.unwrap_or_else(all_offers);
+        Ok((repository.key.clone(), offered))
     };
     let results: Vec<Result<_>> = recent.par_iter().map(relearn_one).collect();
     let mut all_offers = BTreeMap::new();
@@ -99,12 +135,14 @@ pub fn relearn_all(env: &Environment, recent: &[(&Repository, Vec<&Tree>)]) -> V
     failures
 }
 
-fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<Knowledge> {
+fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Result<Learned> {
     let key = &repository.key;
     let settings = env.settings(Some(key)).settings;
     let distiller = env.store.distiller(key).load_or_default()?;
     let logs = trees.iter().flat_map(|tree| tree.logs());
-    let stamps: Vec<_> = logs.map(|(_, entry)| entry.stamp).collect();
+    let mut stamps: Vec<_> = logs.map(|(_, entry)| entry.stamp).collect();
+    let inherited = env.store.inherited(key).path.metadata();
+    stamps.extend(inherited.iter().map(Stamp::of));
     let distils =
         Gate::of(&settings).applies(Mechanism::Facts) && settings.microskills.has_distiller();
     let shared = env.checkout_entries(repository);
@@ -119,9 +157,9 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
     let document = env.store.learned(key);
     let stored = document.load_unless_damaged()?;
     if let Some(learned) = stored.filter(|learned| learned.basis == basis) {
-        return Ok(learned.knowledge);
+        return Ok(learned);
     }
-    let history = History::load(env, trees)?;
+    let history = History::load(env, key, trees)?;
     let episodes = Episode::recent(history.episodes());
     let sessions = Vec::from_iter(episodes.iter().map(Episode::for_facts));
     let knowledge = Knowledge {
@@ -131,6 +169,7 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
     let learned = Learned {
         basis,
         knowledge,
+        own_offers: inherited.is_ok().then(|| own_offers(&history)),
         needs_cleaning: false,
     };
     document.save(&learned)?;
@@ -141,7 +180,13 @@ fn relearn(env: &Environment, repository: &Repository, trees: &[&Tree]) -> Resul
         let queue = |distiller: &mut DistillerState| distiller.queue(window, prompt, env.now_ms);
         env.store.distiller(key).update(queue)?;
     }
-    Ok(learned.knowledge)
+    Ok(learned)
+}
+
+fn own_offers(history: &History) -> Vec<Fact> {
+    let episodes = Episode::recent(history.own_episodes());
+    let sessions = Vec::from_iter(episodes.iter().map(Episode::for_facts));
+    offers(&facts::learn(&sessions), &Choices::default())
 }
 
 pub fn distiller_request(

@@ -1,19 +1,21 @@
 //! Brings one log's summary and bill up to date.
 
+use super::bills::{self, Lines};
 use super::index::{Entry, READER_VERSION};
-use crate::call::Digest;
+use super::trial_point::PointFinder;
 use crate::dsh::log::{self, Bookmark};
 use crate::dsh::{Gap, Stamp};
 use crate::environment::Environment;
+use crate::money::usage::Mark;
 use crate::session::{Header, Mechanism, ReadOptions, Record, Summary};
-use crate::store::{Bill, Repository, Stored, name_models};
-use crate::usage::{Parts, Prices, Spending};
+use crate::store::file::Lock;
+use crate::store::{Bill, Repository, SessionRecord};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
+use std::time::Duration;
 
 /// A summary, with where it came from.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -21,84 +23,105 @@ pub struct Folded {
     pub reader: u32,
     pub header: Header,
     pub repository: Repository,
-    bookmark: Bookmark,
+    pub bookmark: Bookmark,
     pub summary: Summary,
     last_ms: i64,
     unlearned_until_ms: i64,
-    /// What an earlier reading billed, and the log no longer holds.
+    /// How far the bill went when this was saved.
     #[serde(default)]
-    unlogged: Spending,
-    /// The prices of the figures in its summary, if it has any.
-    #[serde(default)]
-    priced_at: Option<Digest>,
+    billed: Mark,
     #[serde(default)]
     foreign_user: Option<String>,
-}
-
-impl Stored for Folded {
-    const FORMAT: u64 = 2;
-
-    fn upgrade(_format: u64, mut body: Value) -> serde_json::Result<Self> {
-        name_models(&mut body);
-        serde_json::from_value(body)
-    }
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    trial_point: Option<PointFinder>,
 }
 
 impl Folded {
-    /// Reads what `earlier` has not, and writes nothing. `None` for a log that has no header yet.
-    pub fn read(
-        env: &Environment,
-        path: &Path,
-        earlier: Option<Self>,
-    ) -> Result<Option<Self>, Gap> {
-        let file = &mut File::open(path).map_err(|_| Gap::Unopened)?;
-        let Some(header) = log::header(file)? else {
+    /// Reads a whole log, and writes nothing. `None` for a log that has no header yet.
+    pub fn of_log(env: &Environment, path: &Path) -> Result<Option<Self>, Gap> {
+        let Some((mut file, header)) = open(path)? else {
             return Ok(None);
         };
         let bill = env.store.bill(&header.id).load().ok().flatten();
-        let prices = &env.prices().0;
-        let can_go_on = |earlier: &Self| {
-            let billed_ms = bill.as_ref().map_or(0, |bill| bill.spending.through_ms);
-            // A bill that is ahead was written from another copy of the log.
-            let is_in_step = billed_ms <= earlier.billed_through_ms();
-            let is_current = earlier.reader == READER_VERSION
-                && earlier
-                    .priced_at
-                    .is_none_or(|basis| basis == prices.basis());
-            is_current && is_in_step && earlier.bookmark.fits(file)
-        };
-        if let Some(mut folded) = earlier.filter(can_go_on) {
-            folded.advance(env, file, prices, |_| ())?;
-            return Ok(Some(folded));
-        }
-        let mut folded = Self::start(env, header, bill.as_ref());
-        if !path.starts_with(env.dsh.sessions()) {
-            folded.foreign_user = bill.as_ref().and_then(|bill| bill.foreign_user.clone());
-        }
-        let billed = bill.map(|bill| bill.spending).unwrap_or_default();
-        let mut read_again = Spending::default();
-        folded.advance(env, file, prices, |record| {
-            if let Record::Request(request) = record
-                && request.time_ms <= billed.through_ms
-            {
-                read_again.add(request, Parts::default());
-            }
-        })?;
-        folded.unlogged = billed.missing_from(&read_again);
+        let mut folded = Self::start(env, path, header, &bill.unwrap_or_default());
+        folded.advance(env, &mut file, |_| ())?;
         Ok(Some(folded))
     }
 
-    fn start(env: &Environment, header: Header, bill: Option<&Bill>) -> Self {
+    /// Reads what `earlier` has not into the bill.
+    fn read(
+        env: &Environment,
+        path: &Path,
+        (mut file, header): (File, Header),
+        earlier: Option<Self>,
+        bill: &mut Bill,
+    ) -> Result<Self, Gap> {
+        let file = &mut file;
+        let billed = bill.spending.mark();
+        // A bill that is out of step was written from another copy of the log, or by a fold that was killed.
+        let can_go_on = |earlier: &Self| {
+            earlier.reader == READER_VERSION
+                && earlier.billed == billed
+                && earlier.bookmark.fits(file)
+        };
+        let mut read = Vec::new();
+        let mut folded = match earlier.filter(can_go_on) {
+            Some(mut folded) => {
+                folded.summary.meter.spending = std::mem::take(&mut bill.spending);
+                folded.advance(env, file, |record| read.extend(record.place()))?;
+                folded
+            }
+            None => Self::read_again(env, path, (file, header), bill, &mut read)?,
+        };
+        bill.spending = std::mem::take(&mut folded.summary.meter.spending);
+        folded.billed = bill.spending.mark();
+        bill.reported.settle(folded.billed, &read);
+        Ok(folded)
+    }
+
+    /// A new reading takes the place of the bill, unless the log was cut or put back from a backup.
+    fn read_again(
+        env: &Environment,
+        path: &Path,
+        (file, header): (&mut File, Header),
+        bill: &mut Bill,
+        read: &mut Vec<Mark>,
+    ) -> Result<Self, Gap> {
+        let billed_ms = bill.spending.through_ms;
+        let mut found_again = 0;
+        let mut folded = Self::start(env, path, header.clone(), bill);
+        folded.advance(env, file, |record| {
+            read.extend(record.place());
+            found_again +=
+                u64::from(matches!(record, Record::Request(it) if it.time_ms <= billed_ms));
+        })?;
+        let requests: u64 = bill.spending.slots.iter().map(|slot| slot.requests).sum();
+        if found_again < requests {
+            folded = Self::start(env, path, header, bill);
+            folded.summary.meter.spending = std::mem::take(&mut bill.spending);
+            folded.summary.meter.billed_until_ms = billed_ms;
+            folded.advance(env, file, |record| read.extend(record.place()))?;
+        }
+        Ok(folded)
+    }
+
+    fn start(env: &Environment, path: &Path, header: Header, bill: &Bill) -> Self {
         // Where the session was first seen wins, since its checkout may have moved or gone.
         let record = env.store.session(&header.id).load().ok().flatten();
+        let arm = record.as_ref().and_then(|record| record.arm.as_ref());
+        let trial_point = arm.or(bill.arm.as_ref()).and_then(PointFinder::of);
         let pinned = record.map(|record| record.billed_repository());
-        let known = pinned.or(bill.map(|bill| bill.repository.clone()));
+        let billed = Some(bill.repository.clone()).filter(|it| !it.key.is_empty());
+        let known = pinned.or(billed);
+        let is_elsewhere = !path.starts_with(env.dsh.sessions());
         Self {
             reader: READER_VERSION,
             last_ms: header.created_ms,
             repository: known.unwrap_or_else(|| env.repository_at(Path::new(&header.cwd))),
             header,
-            unlearned_until_ms: bill.map_or(0, |bill| bill.unlearned_until_ms),
+            trial_point,
+            unlearned_until_ms: bill.unlearned_until_ms,
+            foreign_user: bill.foreign_user.clone().filter(|_| is_elsewhere),
             ..Self::default()
         }
     }
@@ -108,7 +131,6 @@ impl Folded {
         &mut self,
         env: &Environment,
         file: &mut File,
-        prices: &Prices,
         mut also: impl FnMut(&Record),
     ) -> Result<(), Gap> {
         let is_enabled = env
@@ -125,16 +147,23 @@ impl Folded {
         let options = ReadOptions {
             place: &env.place(&self.repository),
             machine: &env.checkout(&self.repository),
-            prices,
             unlearned_until_ms: if may_learn {
                 self.unlearned_until_ms.max(barred_ms)
             } else {
                 i64::MAX
             },
         };
+        let mut reread = Summary::default();
+        let observe = |logged| reread.observe(&logged, &options);
+        self.bookmark.reread(file, &self.header, observe)?;
+        self.summary.take_up(reread);
+        let mut trial_point = self.trial_point.as_mut().map(|it| (it, env.prices().0));
         self.bookmark.advance(file, &self.header, |logged| {
             self.last_ms = self.last_ms.max(logged.time_ms);
             self.summary.observe(&logged, &options);
+            if let Some((finder, prices)) = &mut trial_point {
+                finder.observe(&logged, &mut self.summary, prices);
+            }
             if !logged.inherited {
                 also(&logged.record);
             }
@@ -142,19 +171,7 @@ impl Folded {
         if !may_learn {
             self.unlearned_until_ms = self.last_ms;
         }
-        self.priced_at = self.summary.compactions.is_priced().then(|| prices.basis());
         Ok(())
-    }
-
-    fn billed_through_ms(&self) -> i64 {
-        let logged = &self.summary.meter.spending;
-        logged.through_ms.max(self.unlogged.through_ms)
-    }
-
-    fn spending(&self) -> Spending {
-        let mut spending = self.summary.meter.spending.clone();
-        spending.add_all(&self.unlogged);
-        spending
     }
 
     pub fn entry(&self, stamp: Stamp) -> Entry {
@@ -169,21 +186,18 @@ impl Folded {
             has_prompt: stretches
                 .iter()
                 .any(|stretch| stretch.prompts + stretch.rounds > 0),
-            has_bill: !self.summary.meter.spending.slots.is_empty(),
+            has_bill: self.billed != Mark::default(),
             is_gone: false,
             gaps: self.bookmark.gaps(&self.header),
             seen: BTreeMap::new(),
-            long: self.summary.compactions.long,
-            priced_at: self.priced_at,
+            long_requests: self.summary.trace.long_requests,
+            is_compacted: self.summary.trace.is_compacted(),
         }
     }
 
     /// Holds what the session was meant to get against what its log shows that it got.
-    pub fn check_effects(&self, env: &Environment) -> BTreeMap<Mechanism, bool> {
+    fn check_effects(&self, record: &SessionRecord) -> BTreeMap<Mechanism, bool> {
         let mut verdicts = BTreeMap::new();
-        let Ok(Some(record)) = env.store.session(&self.header.id).load() else {
-            return verdicts;
-        };
         let seen = &self.summary.seen;
         for done in record.changes.0.iter().filter(|done| !done.shadow) {
             let mechanism = done
@@ -210,59 +224,101 @@ impl Folded {
         verdicts
     }
 
-    pub fn save_bill(&self, env: &Environment) -> Result<Option<Bill>> {
-        let spending = self.spending();
-        if spending.slots.is_empty() {
-            return Ok(None);
+    fn describe_in(&self, bill: &mut Bill, record: Option<&SessionRecord>) {
+        bill.arm = record.and_then(|it| it.arm.clone()).or(bill.arm.take());
+        if let Some(arm) = &mut bill.arm {
+            arm.point_ms = bill.spending.split_ms;
         }
-        let document = env.store.bill(&self.header.id);
-        // One from a newer `te` must not be written over.
-        let earlier = document.load_unless_damaged()?;
-        let record = env.store.session(&self.header.id).load().ok().flatten();
-        let arm = record.and_then(|record| record.arm);
-        let arm = arm.or(earlier.and_then(|bill| bill.arm));
-        let has_signs = arm.is_some() && self.header.delegated_by.is_none();
-        let bill = Bill {
-            arm,
-            signs: has_signs.then(|| self.summary.quality.signs()),
-            session: self.header.id.clone(),
-            delegated_by: self.header.delegated_by.clone(),
-            repository: self.repository.clone(),
-            spending,
-            unlearned_until_ms: self.unlearned_until_ms,
-            foreign_user: self.foreign_user.clone(),
-        };
-        document.save(&bill)?;
-        Ok(Some(bill))
+        let has_signs = bill.arm.is_some() && self.header.delegated_by.is_none();
+        bill.signs = has_signs.then(|| self.summary.quality.signs());
+        bill.session.clone_from(&self.header.id);
+        bill.delegated_by.clone_from(&self.header.delegated_by);
+        bill.repository.clone_from(&self.repository);
+        bill.unlearned_until_ms = self.unlearned_until_ms;
+        bill.foreign_user.clone_from(&self.foreign_user);
     }
+}
+
+fn open(path: &Path) -> Result<Option<(File, Header)>, Gap> {
+    let mut file = File::open(path).map_err(|_| Gap::Unopened)?;
+    Ok(log::header(&mut file)?.map(|header| (file, header)))
 }
 
 /// What became of a log. A failure to write is an `Err`, and one to read is the log's own gap.
 pub enum Outcome {
-    Folded(Box<Folded>, Option<Box<Bill>>),
+    Folded(Box<(Folded, Bill)>, BTreeMap<Mechanism, bool>),
     Empty,
     Unreadable(Gap),
 }
 
-pub fn fold(env: &Environment, path: &Path) -> Result<Outcome> {
-    let document = env.store.summary::<Folded>(path);
-    let folded = match Folded::read(env, path, document.load_unless_damaged()?) {
-        Ok(Some(folded)) => folded,
+/// The session's `lines` go into its bill first, so that the log can take the place of those that it has.
+fn read(env: &Environment, path: &Path, lines: &Lines) -> Result<Outcome> {
+    let opened = match open(path) {
+        Ok(Some(opened)) => opened,
         Ok(None) => return Ok(Outcome::Empty),
         Err(gap) => return Ok(Outcome::Unreadable(gap)),
     };
-    let bill = folded.save_bill(env)?;
-    document.save(&folded)?;
-    Ok(Outcome::Folded(Box::new(folded), bill.map(Box::new)))
+    let session = opened.1.id.as_str();
+    // Neither may be written over if it is from a newer `te`.
+    let mut earlier: Option<Folded> = env.store.summary(path).load_unless_damaged()?;
+    let mut bill = env
+        .store
+        .bill(session)
+        .load_unless_damaged()?
+        .unwrap_or_default();
+    let record = env.store.session(session).load().ok().flatten();
+    if let (Some(earlier), Some(record)) = (&mut earlier, &record) {
+        // A session that goes on follows its checkout to another repository.
+        earlier.repository = record.billed_repository();
+    }
+    lines
+        .get(session)
+        .into_iter()
+        .flatten()
+        .for_each(|line| bill.take(line));
+    Ok(match Folded::read(env, path, opened, earlier, &mut bill) {
+        Ok(folded) => {
+            folded.describe_in(&mut bill, record.as_ref());
+            let seen = record.map(|record| folded.check_effects(&record));
+            Outcome::Folded(Box::new((folded, bill)), seen.unwrap_or_default())
+        }
+        Err(gap) => Outcome::Unreadable(gap),
+    })
 }
 
-/// A log's summary as last folded. A damaged one is folded again.
-pub fn load(env: &Environment, path: &Path) -> Result<Option<Folded>> {
-    if let Some(folded) = env.store.summary(path).load_unless_damaged()? {
-        return Ok(Some(folded));
+/// The caller holds the fold's lock.
+pub fn fold(env: &Environment, path: &Path, lines: &Lines) -> Result<Outcome> {
+    let outcome = read(env, path, lines)?;
+    if let Outcome::Folded(read, _) = &outcome {
+        let (folded, bill) = &**read;
+        if !bill.is_empty() {
+            bills::save(env, bill)?;
+        }
+        env.store.summary(path).save(folded)?;
     }
-    Ok(match fold(env, path)? {
-        Outcome::Folded(folded, _) => Some(*folded),
+    Ok(outcome)
+}
+
+/// For a document that is damaged or lost. It is saved too, unless a fold is at work.
+fn read_anew(env: &Environment, path: &Path) -> Result<Option<(Folded, Bill)>> {
+    let outcome = match Lock::try_take(&env.store.fold_lock(), Duration::ZERO) {
+        Ok(Some(_held)) => fold(env, path, &Lines::new())?,
+        _ => read(env, path, &Lines::new())?,
+    };
+    Ok(match outcome {
+        Outcome::Folded(read, _) => Some(*read),
         Outcome::Empty | Outcome::Unreadable(_) => None,
     })
+}
+
+pub fn rebuild_bill(env: &Environment, path: &Path) -> Result<Option<Bill>> {
+    Ok(read_anew(env, path)?.map(|(_, bill)| bill))
+}
+
+/// A log's summary as last folded.
+pub fn load(env: &Environment, path: &Path) -> Result<Option<Folded>> {
+    match env.store.summary(path).load_unless_damaged()? {
+        Some(folded) => Ok(Some(folded)),
+        None => Ok(read_anew(env, path)?.map(|(folded, _)| folded)),
+    }
 }

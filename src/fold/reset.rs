@@ -5,15 +5,32 @@
 use super::index::Index;
 use super::log::Folded;
 use crate::environment::Environment;
-use crate::session::{Change, DistillerState};
+use crate::session::{Change, DistillerState, Reset};
 use crate::store::{Activity, SET_ASIDE, SessionRecord, Unlearned};
 use anyhow::Result;
 use std::fs;
 
 pub fn carry_out(env: &Environment, index: &mut Index, key: &str) -> Result<()> {
     let store = &env.store;
-    let Some(until_ms) = store.decisions(key).load_or_default()?.reset_ms else {
+    let Some(reset) = store.decisions(key).load_or_default()?.reset else {
         return Ok(());
+    };
+    // What a checkout learned under an earlier name is its own too, unless another still goes by that name.
+    let mut earlier = store.origins(key).load_or_default()?.keys;
+    earlier.retain(|key| !env.has_checkout(key));
+    for key in earlier.iter().map(String::as_str).chain([key]) {
+        erase(env, index, key, reset)?;
+    }
+    store
+        .decisions(key)
+        .update(|decisions| decisions.reset = None)
+}
+
+fn erase(env: &Environment, index: &mut Index, key: &str, reset: Reset) -> Result<()> {
+    let store = &env.store;
+    let until_ms = match reset {
+        Reset::Everything => i64::MAX,
+        Reset::WorkBegunBy(time_ms) => time_ms,
     };
     for document in store.documents_in::<Folded>("summaries") {
         let stored = document.load_unless_damaged()?;
@@ -51,14 +68,17 @@ pub fn carry_out(env: &Environment, index: &mut Index, key: &str) -> Result<()> 
             document.save(&record)?;
         }
     }
-    // An earlier `te` emptied these itself, and they hold what came after its reset.
-    if until_ms > env.now_ms {
+    if reset == Reset::Everything {
         store
             .distiller(key)
             .update(|distiller| *distiller = DistillerState::default())?;
         store
             .activity(key)
             .update(|activity| *activity = Activity::default())?;
+        let inherited = store.inherited(key);
+        if inherited.load_unless_damaged()?.is_some() {
+            inherited.save(&Default::default())?;
+        }
     }
     let is_set_aside = |path: &std::path::PathBuf| {
         let is_ours = path.starts_with(store.folder_of(key))
@@ -72,10 +92,7 @@ pub fn carry_out(env: &Environment, index: &mut Index, key: &str) -> Result<()> 
         .try_for_each(fs::remove_file)?;
     let learned = store.learned(key);
     learned.load_unless_damaged()?;
-    learned.save(&Default::default())?;
-    store
-        .decisions(key)
-        .update(|decisions| decisions.reset_ms = None)
+    learned.save(&Default::default())
 }
 
 /// Other repositories' sessions were taught this one's missing programs too.

@@ -1,147 +1,122 @@
-//! Charges live usage, and holds each request against the user's limits. None of this passes through the gate.
+//! Puts reported requests into the ledger, and holds each request against the user's limits. None of this passes
+//! through the gate.
 
 use super::reply::Reply;
 use super::run::{Hook, Sender};
-use crate::budget::{Account, Calendar, Check, Notice, Periods, Reach};
+use super::trials;
 use crate::call::safe;
-use crate::config::{BYTES_PER_TOKEN, Resolved, Summary};
+use crate::config::{Resolved, Summary};
 use crate::environment::{Environment, speak_as_set};
+use crate::money::budget::{Account, Books, Check, Next, Notice};
+use crate::money::ledger::Line;
+use crate::money::usage::{ModelId, Prices};
 use crate::session::Change;
-use crate::usage::{Cost, ModelId, Prices, Purpose, Request, SEARCH, Tokens};
-use crate::wording::budgets as wording;
+use crate::store::Job;
+use crate::wording::{Announcement, budgets as wording};
 use crate::{fold, say};
 use anyhow::Result;
 use std::path::Path;
 
-pub struct Charge {
-    /// Its line in the running costs.
-    pub line: String,
-    pub reach: Reach,
-    pub request: Request,
-}
-
-impl Charge {
-    fn cost(&self, prices: &Prices) -> Cost {
-        let Request {
-            model,
-            time_ms,
-            tokens,
-            ..
-        } = &self.request;
-        let price = prices.nearest(model, *time_ms, tokens.prompt());
-        price.map(|price| price.cost(tokens)).unwrap_or_default()
-    }
-
-    fn put_on(&self, account: &mut Account, prices: &Prices) {
-        if matches!(self.request.purpose, Purpose::Search | Purpose::CutOff) {
-            return account.charge_estimate(&self.line, self.reach, self.cost(prices));
-        }
-        account.charge(&self.line, self.reach, self.cost(prices));
-        let Request { model, time_ms, .. } = &self.request;
-        match prices.nearest(model, *time_ms, 0) {
-            None => account.unpriced = Some(model.clone()),
-            Some(price) if price.is_makers => account.at_makers_price = Some(model.clone()),
-            Some(_) => {}
-        }
-    }
-}
-
 impl Hook<'_> {
-    fn reported(&self) -> Vec<Charge> {
-        let charge = |billed: &super::wire::Billed| {
-            let mut request = billed.request(Purpose::Agent, self.env.now_ms);
-            let mut line = safe::printable(&billed.session_id.0);
-            if billed.search {
-                request.purpose = Purpose::Search;
-                request.tokens = SEARCH;
-                line += " search";
-            }
-            Charge {
-                line,
-                reach: Reach {
-                    seq: request.seq,
-                    time_ms: billed.time.unwrap_or(0),
-                },
-                request,
-            }
-        };
-        self.sender.common.requests.iter().map(charge).collect()
+    pub fn top(&self) -> &str {
+        self.record.top.as_deref().unwrap_or(self.sender.id)
     }
 
-    /// A failure is only logged: the shim reports them again, and the fold settles the costs anyway.
-    pub fn charge_reported(&mut self) {
-        let charges = self.reported();
-        if !charges.is_empty() {
-            let charged = self.charge(&charges, &self.env.prices().0);
-            self.reply.counted = self.attempt("hook/spend", charged).is_some();
+    /// At every event, since a session may be resumed in another job than it began in.
+    pub fn join_job(&self) -> Result<()> {
+        let Some(job) = self.env.job() else {
+            return Ok(());
+        };
+        let join = |job: &mut Job| job.sessions.extend([self.top().to_owned()]);
+        self.env.store.job(job).adjust(join)
+    }
+
+    fn reported(&self) -> Vec<Line> {
+        let requests = self.sender.common.requests.iter();
+        let line = |it: &super::wire::Billed| it.line(self.sender.id, self.top(), self.env.now_ms);
+        requests.map(line).collect()
+    }
+
+    /// A failure is only logged, since the shim reports them again.
+    pub fn enter_reported(&mut self) {
+        let lines = self.reported();
+        if !lines.is_empty() {
+            let entered = self.enter(&lines);
+            self.reply.counted = self.attempt("hook/spend", entered).is_some();
         }
     }
 
-    pub fn charge(&mut self, charges: &[Charge], prices: &Prices) -> Result<()> {
+    pub fn enter(&mut self, lines: &[Line]) -> Result<()> {
+        let prices = self.env.prices().0;
+        self.is_fold_due |= fold::enter(self.env, self.top(), lines, None, &prices)?.is_fold_due;
         self.with_account(|account, _| {
-            charges
-                .iter()
-                .for_each(|charge| charge.put_on(account, prices));
+            let turn = &mut account.turn;
+            lines.iter().for_each(|line| turn.add_line(line, &prices));
             Ok(())
-        })?;
-        self.env
-            .store
-            .calendar()
-            .update(|calendar| enter(calendar, charges, prices))
+        })
     }
 
-    pub fn check_budgets(&mut self, position: Option<(u64, u64)>, prices: &Prices) -> Result<()> {
-        let charges = self.reported();
-        let env = self.env;
-        let id = self.sender.id;
-        let top = self.record.top.clone().unwrap_or_else(|| id.to_owned());
-        let mut is_counted = !charges.is_empty();
+    /// `model` is where the request will go, if that is known.
+    pub fn check_budgets(
+        &mut self,
+        next: Next,
+        model: Option<ModelId>,
+        prices: &Prices,
+    ) -> Result<()> {
+        let (env, top, lines) = (self.env, self.top().to_owned(), self.reported());
+        let (mut is_counted, mut is_fold_due) = (!lines.is_empty(), false);
+        let arm = self.record.arm.clone();
         let (check, stop, has_budget) = self.with_account(|account, resolved| {
             let settings = &resolved.settings;
-            let periods = match periods(env, &charges, prices, settings.has_period_budget()) {
-                Err(error) if !settings.has_period_budget() => {
-                    env.log_error("hook/spend", &error);
-                    is_counted = false;
-                    Periods::default()
+            let needed = Some(settings).filter(|_| settings.has_money_budget());
+            let mut books = Books::empty(prices);
+            if needed.is_some() || !lines.is_empty() {
+                match fold::enter(env, &top, &lines, needed, prices) {
+                    Ok(entered) => (books, is_fold_due) = (entered.books, entered.is_fold_due),
+                    Err(error) if needed.is_some() => return Err(error),
+                    Err(error) => {
+                        env.log_error("hook/spend", &error);
+                        is_counted = false;
+                    }
                 }
-                other => other?,
-            };
-            if settings.budget_session.is_some() && account.settled_at != Some(prices.basis()) {
-                fold::settle_session(env, &top, &mut account.session, prices)?;
-                account.settled_at = Some(prices.basis());
             }
-            charges
-                .iter()
-                .for_each(|charge| charge.put_on(account, prices));
-            let check = account.check(id, position, &periods, settings);
-            let stop = check
+            let turn = &mut account.turn;
+            lines.iter().for_each(|line| turn.add_line(line, prices));
+            let check = account.check(next, &books, settings);
+            let reached = check
                 .stop
-                .map(|used| wording::stop(&used, resolved.source_of(used.limit.key())));
-            Ok((check, stop, settings.has_budget()))
+                .map(|it| wording::stop(&it, resolved.source_of(it.limit.key())));
+            let unheld = settings
+                .trial_allowance
+                .and_then(|_| trials::reason_to_stop(env, arm.as_ref(), model, &books));
+            Ok((check, reached.or(unheld), settings.has_budget()))
         })?;
+        self.is_fold_due |= is_fold_due;
         self.reply.counted = is_counted;
-        self.reply.budgeted = self
-            .sender
-            .common
-            .features
-            .are_announced()
-            .then_some(has_budget);
-        self.tell_of_check(check, stop);
+        self.reply.budgeted = Some(has_budget);
+        self.tell_of_check(check, stop, prices);
         Ok(())
     }
 
-    fn tell_of_check(&mut self, check: Check, stop: Option<String>) {
+    fn tell_of_check(&mut self, check: Check, stop: Option<String>, prices: &Prices) {
+        if let (None, Some(reason)) = (check.stop, &stop) {
+            let stopped = Announcement::lasting(say!("lead-stopped"), reason.clone());
+            self.reply.announce(stopped);
+        }
         for notice in check.notices {
             let text = match &notice {
                 Notice::Reached(_) => stop.clone().unwrap_or_default(),
-                Notice::AtMakersPrice(model)
+                Notice::AtMakersPrice(model) | Notice::OnAPlan(model)
                     if !self.is_first_time(&format!("price of {model}")) =>
                 {
                     continue;
                 }
+                Notice::OnAPlan(model) => {
+                    wording::plan(model, prices.worth(model, self.env.now_ms, 0))
+                }
                 _ => wording::notice(&notice),
             };
-            self.reply.tell_person(&say!("notice", text = text));
+            self.reply.announce(wording::announce(&notice, text));
             self.note(Change::Budget(notice), true);
         }
         if let Some(reason) = stop {
@@ -149,50 +124,19 @@ impl Hook<'_> {
         }
     }
 
-    /// A request that was cut off reports no usage, so it is estimated. Its retry is one more request.
-    pub fn charge_cut(&mut self, model: Option<ModelId>, reasoning_bytes: u64) -> Result<()> {
-        let context = &self.record.session.context;
-        let now_ms = self.env.now_ms;
-        let tokens = Tokens {
-            hit: context.tokens,
-            output: reasoning_bytes / BYTES_PER_TOKEN as u64,
-            ..Tokens::default()
-        };
-        let request = Request {
-            time_ms: now_ms,
-            purpose: Purpose::CutOff,
-            model: model.unwrap_or(context.model.clone()),
-            tokens,
-            ..Request::default()
-        };
-        let reach = Reach {
-            seq: now_ms as u64,
-            time_ms: 0,
-        };
-        let charge = Charge {
-            line: format!("{} cut", self.sender.id),
-            reach,
-            request,
-        };
-        let prices = self.env.prices().0;
-        self.charge(&[charge], &prices)?;
-        if self.reply.is_stop() {
-            Ok(())
-        } else {
-            self.check_budgets(None, &prices)
-        }
-    }
-
-    pub fn add_closing_line(&mut self) {
+    pub fn add_closing_line(&mut self) -> Result<()> {
         let settings = &self.resolved.settings;
         let is_wanted = match settings.summary {
             Summary::Auto => self.env.is_in_ci(),
             chosen => chosen == Summary::On,
         };
         if is_wanted && self.sender.common.is_headless() && !self.sender.common.subagent {
-            let line = wording::closing_line(&self.record.account, settings.currency);
+            let prices = self.env.prices().0;
+            let spent = fold::books(self.env, self.top(), settings, &prices)?.session();
+            let line = wording::closing_line(&spent, settings.currency);
             self.reply.closing_line = Some(safe::printable(&say!("notice", text = line)));
         }
+        Ok(())
     }
 
     /// A subagent is held to its top-level session's account and settings, wherever it works.
@@ -218,41 +162,6 @@ impl Hook<'_> {
     }
 }
 
-fn enter(calendar: &mut Calendar, charges: &[Charge], prices: &Prices) {
-    for charge in charges {
-        calendar.charge(
-            &charge.line,
-            charge.reach,
-            charge.request.time_ms,
-            charge.cost(prices),
-        );
-    }
-}
-
-/// Charges the calendar, and reads the day and the month from it if a budget needs them.
-fn periods(
-    env: &Environment,
-    charges: &[Charge],
-    prices: &Prices,
-    are_needed: bool,
-) -> Result<Periods> {
-    if charges.is_empty() && !are_needed {
-        return Ok(Periods::default());
-    }
-    env.store.calendar().try_update(|calendar| {
-        // It was lost, or the prices have changed, and a budget cannot wait for the next fold.
-        if are_needed && calendar.settled_at != Some(prices.basis()) {
-            fold::settle_calendar(env, calendar, prices)?;
-        }
-        enter(calendar, charges, prices);
-        Ok(if are_needed {
-            env.periods(calendar)
-        } else {
-            Periods::default()
-        })
-    })
-}
-
 /// The answer where a request could not be checked. With no budget it goes out, as if `te` were not there.
 pub fn unchecked(env: &Environment, sender: Sender, failure: Option<anyhow::Error>) -> Reply {
     let record = env.store.session(sender.id).load().ok().flatten();
@@ -266,15 +175,11 @@ pub fn unchecked(env: &Environment, sender: Sender, failure: Option<anyhow::Erro
     let settings = env.settings(Some(&repository.key)).settings;
     speak_as_set(&settings);
     let mut reply = Reply::default();
-    reply.budgeted = sender
-        .common
-        .features
-        .are_announced()
-        .then_some(settings.has_budget());
+    reply.budgeted = Some(settings.has_budget());
     if settings.has_budget() {
-        let reason = say!("notice", text = wording::unchecked(failure.as_ref()));
-        reply.stop(&reason);
-        reply.tell_person(&reason);
+        let reason = wording::unchecked(failure.as_ref());
+        reply.stop(&reason.for_terminal());
+        reply.announce(reason);
         reply.retry = true;
     }
     reply

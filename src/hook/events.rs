@@ -1,20 +1,20 @@
 //! Turns each of the shim's events into the engine's.
 
 use super::run::Hook;
-use super::wire::{self, Billed, Event, Source, model_id, text};
+use super::wire::{self, Billed, Event, StartSource, model_id, text};
 use crate::call::{Call, Reading, safe};
 use crate::dsh::call::ToolResult;
 use crate::dsh::{prompts, tools};
-use crate::session::{self, Origin, Repetition, Start, StartKind, Step};
-use crate::usage::cost_model::LONG_CONTEXT;
-use crate::usage::{Purpose, Request};
+use crate::money::budget::Next;
+use crate::session::{self, Repetition, Sent, Start, StartKind, Step};
+use crate::store::tail::Item;
 use anyhow::Result;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 impl Hook<'_> {
     pub fn handle(&mut self, event: &Event) -> Result<()> {
         match event {
-            Event::SessionStart(start) if start.source == Source::Compact => {
+            Event::SessionStart(start) if start.source == StartSource::Compact => {
                 self.on_compacted(start)
             }
             Event::SessionStart(start) => self.on_start(start),
@@ -24,7 +24,27 @@ impl Hook<'_> {
                 is_headless: self.sender.common.is_headless(),
             }),
             Event::PreRequest(request) => self.on_request(request),
-            Event::Waiting => self.step(session::Event::Waiting(&self.env.prices().0)),
+            Event::Waiting => self.on_waiting(),
+            Event::Usage => {
+                self.enter_reported();
+                Ok(())
+            }
+            Event::PreCall => {
+                let has_no_session = self.sender.common.no_session;
+                let next = if has_no_session {
+                    Next::Sessionless
+                } else {
+                    Next::Call
+                };
+                self.check_budgets(next, None, &self.env.prices().0)
+            }
+            Event::SummaryFailed(failed) => self.step(match failed.flaw {
+                Some(flaw) if failed.kept => session::Event::PoorSummaryKept(flaw),
+                flaw => session::Event::SummaryFailed {
+                    is_unasked: failed.unasked,
+                    flaw,
+                },
+            }),
             Event::Repetition(found) => self.on_repetition(found),
             Event::ToolResult(result) => self.on_result(result),
             Event::ToolsWanted(wanted) => self.on_tools_wanted(wanted),
@@ -32,8 +52,7 @@ impl Hook<'_> {
             Event::Stop(stop) => self.on_stop(stop),
             Event::SessionEnd(stop) => {
                 self.on_stop(stop)?;
-                self.add_closing_line();
-                Ok(())
+                self.add_closing_line()
             }
         }
     }
@@ -42,12 +61,13 @@ impl Hook<'_> {
         let common = self.sender.common;
         let facts_lost = event.facts_lost;
         let kind = match event.source {
-            Source::Startup if event.seeded => StartKind::Forked { facts_lost },
-            Source::Startup => StartKind::Fresh,
-            Source::Preset => StartKind::PresetChanged,
-            Source::Resume | Source::Compact => StartKind::Resumed { facts_lost },
+            StartSource::Startup if event.seeded => StartKind::Forked { facts_lost },
+            StartSource::Startup => StartKind::Fresh,
+            StartSource::Preset => StartKind::PresetChanged,
+            StartSource::FirstPrompt => StartKind::FirstPrompt,
+            StartSource::Resume | StartSource::Compact => StartKind::Resumed { facts_lost },
         };
-        if kind == StartKind::PresetChanged {
+        if matches!(kind, StartKind::PresetChanged | StartKind::FirstPrompt) {
             // Nothing of the first plan was ever sent.
             self.record.announcing.clear();
             self.record.changes.0.clear();
@@ -64,7 +84,7 @@ impl Hook<'_> {
         let parent = self
             .parent
             .take()
-            .filter(|_| event.source == Source::Startup);
+            .filter(|_| event.source == StartSource::Startup);
         let is_subagent = common.subagent || self.record.top.is_some();
         self.step(session::Event::Start(Start {
             kind,
@@ -79,7 +99,7 @@ impl Hook<'_> {
         }))?;
         if !is_subagent && !self.record.is_at_a_task() {
             self.note_surroundings();
-            self.fold = (event.source == Source::Startup && self.is_enabled()).then_some(None);
+            self.is_fold_due = event.source == StartSource::Startup && self.is_enabled();
         }
         Ok(())
     }
@@ -106,27 +126,22 @@ impl Hook<'_> {
     }
 
     fn on_compacted(&mut self, event: &wire::SessionStart) -> Result<()> {
-        let summarised = event
-            .summarised
-            .as_ref()
-            .map(|sent| self.read_summarised(sent));
+        let past = event.summarised.as_ref().map(|sent| self.read_past(sent));
         self.step(session::Event::Compacted {
             is_unasked: event.unasked,
-            summarised: summarised.unwrap_or_default(),
+            past: past.unwrap_or_default(),
+            request: self.sent(&event.last_request).map(|sent| sent.request),
             features: &self.sender.common.features,
         })
     }
 
     fn on_prompt(&mut self, event: &wire::Prompt) -> Result<()> {
         // They belong to the turn that has just ended.
-        self.charge_reported();
+        self.enter_reported();
         let common = self.sender.common;
         let parent = text(&common.parent_session_id).filter(|_| common.subagent);
-        let origin = match text(&event.source_kind) {
-            Some(kind) => prompts::origin(kind, text(&event.sender_session_id), parent),
-            None if event.goal_round => Some(Origin::Goal),
-            None => prompts::origin("user", None, parent),
-        };
+        let kind = text(&event.source_kind).unwrap_or("user");
+        let origin = prompts::origin(kind, text(&event.sender_session_id), parent);
         let Some(origin) = origin else { return Ok(()) };
         self.record.account.start_turn();
         self.note_announced();
@@ -136,45 +151,40 @@ impl Hook<'_> {
 
     fn on_request(&mut self, event: &wire::PreRequest) -> Result<()> {
         let (prices, price_problem) = self.env.prices();
-        self.check_budgets(event.turn.zip(event.step), &prices)?;
+        let next = Next::Step(self.sender.id, event.turn.zip(event.step));
+        self.check_budgets(next, model_id(&event.provider, &event.model), &prices)?;
         self.tell_of_problems(price_problem);
+        let account = &mut self.record.account;
+        account.holds_prompt = self.reply.is_stop() && (account.holds_prompt || event.has_prompt);
         if self.reply.is_stop() {
             return Ok(());
         }
-        let last_request = self.request(&event.last_request);
-        let last_size = last_request
-            .as_ref()
-            .map_or(0, |request| request.tokens.prompt());
-        let is_long = last_size.max(self.record.session.context.tokens) >= LONG_CONTEXT;
-        let habits =
-            is_long.then(|| self.attempt("hook/habits", self.env.store.habits().load_or_default()));
         self.step(session::Event::Step(Step {
-            last_request,
+            last_request: self.sent(&event.last_request),
             model: model_id(&event.provider, &event.model),
             is_headless: self.sender.common.is_headless(),
             has_recall: event.has_recall,
             features: &self.sender.common.features,
             prices: &prices,
-            habits: habits.flatten().unwrap_or_default(),
+            habits: &self.env.habits(),
         }))?;
-        self.hand_over_to_distiller();
+        let offered = self.offer_distillers_request();
+        self.attempt("hook/distiller", offered);
         Ok(())
+    }
+
+    fn on_waiting(&mut self) -> Result<()> {
+        let prices = self.env.prices().0;
+        self.step(session::Event::Waiting(&prices, &self.env.habits()))
     }
 
     fn on_repetition(&mut self, event: &wire::Repetition) -> Result<()> {
         self.step(session::Event::Repetition(Repetition {
-            unit: &event.unit.0,
+            unit_bytes: event.unit.0.len() as u64,
             bytes: event.bytes,
-            starts_in_code_block: event.in_code_block,
             reasoning_bytes: event.reasoning_bytes,
-        }))?;
-        if self.reply.is_cut() {
-            self.charge_cut(
-                model_id(&event.provider, &event.model),
-                event.reasoning_bytes,
-            )?;
-        }
-        Ok(())
+            max_tokens: event.max_tokens,
+        }))
     }
 
     fn on_result(&mut self, event: &wire::ToolResult) -> Result<()> {
@@ -199,19 +209,24 @@ impl Hook<'_> {
     }
 
     fn on_stop(&mut self, event: &wire::Stop) -> Result<()> {
-        self.charge_reported();
-        if self.is_enabled() {
-            let log = text(&event.transcript_path).filter(|path| !path.is_empty());
-            self.fold = Some(log.map(PathBuf::from));
+        self.enter_reported();
+        self.is_fold_due |= self.is_enabled();
+        let log = text(&event.transcript_path).filter(|path| !path.is_empty());
+        let elsewhere = log.filter(|log| !Path::new(log).starts_with(self.env.dsh.sessions()));
+        if let Some(log) = elsewhere.filter(|_| self.is_enabled()) {
+            let items = [Item::Log(log.into())];
+            let noted = self.env.store.lock_tail().and_then(|it| it.append(&items));
+            self.attempt("hook/fold", noted);
         }
-        let last_request = self.request(&event.last_request);
+        let last_request = self.sent(&event.last_request);
         self.step(session::Event::TurnEnded { last_request })
     }
 
-    fn request(&self, billed: &Option<Billed>) -> Option<Request> {
-        billed
-            .as_ref()
-            .map(|billed| billed.request(Purpose::Agent, self.env.now_ms))
+    fn sent(&self, billed: &Option<Billed>) -> Option<Sent> {
+        billed.as_ref().map(|billed| Sent {
+            request: billed.request(self.env.now_ms),
+            changed: billed.changed.clone(),
+        })
     }
 }
 

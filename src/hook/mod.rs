@@ -1,5 +1,6 @@
 //! `te hook`: one JSON object in, exactly one out, and status 0, whatever happens.
 
+mod answers;
 mod budgets;
 mod events;
 mod model_calls;
@@ -61,6 +62,7 @@ fn answer(env: &Environment, has_flags: bool) -> Result<Reply> {
     let Some((event, place)) = Event::parse(name, json)? else {
         return Ok(Reply::default());
     };
+    crate::call::set_key(text(&common.hash_key).unwrap_or_default());
     let whose = text(&common.session_id).zip(text(&common.cwd));
     let (id, cwd) = whose.context("session_id or cwd is missing")?;
     let sender = Sender {
@@ -68,9 +70,15 @@ fn answer(env: &Environment, has_flags: bool) -> Result<Reply> {
         cwd,
         common: &common,
     };
+    if common.has_window() {
+        crate::wording::window::enter();
+    }
     let handled = panic::catch_unwind(AssertUnwindSafe(|| Hook::run(env, sender, &event)));
     let failure = match handled {
-        Ok(Ok(reply)) => return Ok(reply),
+        Ok(Ok(mut reply)) => {
+            reply.acknowledged = common.acknowledge;
+            return Ok(reply);
+        }
         Ok(Err(error)) => Some(error),
         Err(_) => None,
     };
@@ -78,7 +86,7 @@ fn answer(env: &Environment, has_flags: bool) -> Result<Reply> {
         .as_ref()
         .inspect(|error| env.log_error(place, error));
     Ok(match event {
-        Event::PreRequest(_) => budgets::unchecked(env, sender, failure),
+        Event::PreRequest(_) | Event::PreCall => budgets::unchecked(env, sender, failure),
         _ => Reply::default(),
     })
 }

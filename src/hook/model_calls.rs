@@ -1,79 +1,53 @@
-//! `te`'s own model calls: the distiller's request goes out, and any answer comes back.
+//! `te`'s own model calls: the files that the engine's decisions about them touch.
 
-use super::budgets::Charge;
 use super::run::Hook;
 use super::wire::{self, text};
-use crate::budget::Reach;
-use crate::session::Mechanism;
-use crate::store::Bill;
-use crate::usage::{Parts, Purpose, Request};
+use crate::money::ledger::{Line, Numbering};
+use crate::money::usage::Mark;
+use crate::session::Event;
 use anyhow::Result;
 
 impl Hook<'_> {
-    /// The request waits in the repository's own document, for whichever session comes first.
-    pub fn hand_over_to_distiller(&mut self) {
-        let settings = &self.resolved.settings;
-        let is_wanted = settings.microskills.has_distiller() && self.gate.applies(Mechanism::Facts);
+    /// A subagent's record and a trial's task are no place for the repository's own call.
+    pub fn offer_distillers_request(&mut self) -> Result<()> {
+        let is_wanted = self.resolved.settings.microskills.has_distiller();
         if !is_wanted || self.record.top.is_some() || self.record.is_at_a_task() {
-            return;
-        }
-        let now_ms = self.env.now_ms;
-        let document = self.env.store.distiller(&self.record.repository.key);
-        let asks = &mut self.record.session.asks;
-        let handed =
-            document
-                .load_or_default()
-                .and_then(|distiller| match distiller.has_request(now_ms) {
-                    true => document.update(|distiller| asks.for_distiller(distiller, now_ms)),
-                    false => Ok(None),
-                });
-        if let Some(ask) = self.attempt("hook/distiller", handed).flatten() {
-            self.reply.ask(ask, &self.resolved.settings);
-        }
-    }
-
-    pub fn on_model_answer(&mut self, event: &wire::ModelAnswer) -> Result<()> {
-        let answer = text(&event.answer);
-        let session = &mut self.record.session;
-        let settings = &self.resolved.settings;
-        let take = |id| {
-            session
-                .asks
-                .take_answer(id, answer.unwrap_or_default(), &mut session.guard, settings)
-        };
-        let Some(purpose) = event.call_id.and_then(take) else {
             return Ok(());
-        };
-        if let Some(billed) = &event.last_request {
-            self.bill_own_call(billed.request(purpose, self.env.now_ms))?;
         }
-        if purpose == Purpose::Distiller {
-            let document = self.env.store.distiller(&self.record.repository.key);
-            document.update(|distiller| distiller.take_answer(answer))?;
-            self.fold = Some(None);
+        let env = self.env;
+        let document = env.store.distiller(&self.record.repository.key);
+        if document.load_or_default()?.has_request(env.now_ms) {
+            document.try_update(|distiller| self.step(Event::DistillerDue(distiller)))?;
         }
         Ok(())
     }
 
-    /// It is in no log, so it has a bill of its own.
-    fn bill_own_call(&mut self, mut request: Request) -> Result<()> {
-        let id = self.sender.id;
-        self.env.store.overhead(id).update(|bill| {
-            bill.session = id.to_owned();
-            bill.repository = self.record.billed_repository();
-            bill.arm.clone_from(&self.record.arm);
-            request.seq = bill.spending.through + 1;
-            bill.spending.add(&request, Parts::default());
-        })?;
-        let reach = Reach {
-            seq: request.seq,
-            time_ms: 0,
+    pub fn on_model_answer(&mut self, event: &wire::ModelAnswer) -> Result<()> {
+        let asks = &mut self.record.session.asks;
+        let Some(call) = event.call_id.and_then(|id| asks.close(id)) else {
+            return Ok(());
         };
-        let charge = Charge {
-            line: Bill::line_key(id, true),
-            reach,
-            request,
-        };
-        self.charge(&[charge], &self.env.prices().0)
+        if let Some(billed) = &event.last_request {
+            let line = billed.line(self.sender.id, self.top(), self.env.now_ms);
+            let place = Mark {
+                seq: call.number,
+                time_ms: self.env.now_ms,
+            };
+            self.enter(&[Line {
+                session: self.sender.id.to_owned(),
+                numbering: Numbering::Own,
+                place,
+                purpose: call.purpose,
+                ..line
+            }])?;
+        }
+        let text = text(&event.answer);
+        self.step(Event::ModelAnswer { call, text })
+    }
+
+    pub fn keep_distilled(&mut self, answer: Option<&str>) -> Result<()> {
+        let document = self.env.store.distiller(&self.record.repository.key);
+        self.is_fold_due = true;
+        document.update(|distiller| distiller.take_answer(answer))
     }
 }

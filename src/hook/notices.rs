@@ -2,34 +2,38 @@
 
 use super::run::Hook;
 use crate::call::digest;
+use crate::mechanisms::tools::way_back;
 use crate::say;
 use crate::session::{Effect, ToolPlan};
-use crate::toolprune::way_back;
-use crate::wording::{effects, settings};
+use crate::wording::{Announcement, effects, settings};
 
 impl Hook<'_> {
     pub fn tell_of(&mut self, effect: &Effect) {
-        if let Effect::CannotRoute(lack) = effect {
-            return self.tell_of_lack(lack);
-        }
         // Asked first, since wording anything loads all the messages.
-        if let Effect::HideTools(plan) = effect
-            && !self.is_announcing(plan)
-        {
+        let is_news = match effect {
+            Effect::HideTools(plan) => self.is_announcing(plan),
+            Effect::CacheLoss(_) => self.is_news("cache".to_owned()),
+            Effect::CannotRoute(what) => self.is_news(digest([format!("{what:?}")]).to_string()),
+            _ => true,
+        };
+        if !is_news {
             return;
         }
         let is_subagent = self.record.top.is_some();
         let is_headless = self.sender.common.is_headless();
-        let Some(mut text) = effects::notice(effect, is_subagent, is_headless, &self.resolved)
-        else {
-            return;
-        };
+        let announcement = effects::announce(effect, is_subagent, is_headless, &self.resolved);
+        if let Some(announcement) = announcement {
+            self.reply.announce(announcement);
+        }
         if matches!(effect, Effect::Compact { is_auto: true, .. })
             && self.is_first_time("compaction")
         {
-            text = say!("compacting-first-time", text = text);
+            self.tell(say!("lead-first-compaction"), say!("compacting-first-time"));
         }
-        self.reply.tell_person(&say!("notice", text = text));
+    }
+
+    fn tell(&mut self, lead: String, text: String) {
+        self.reply.announce(Announcement::lasting(lead, text));
     }
 
     /// Whether the plan hides a group that the person has not heard of.
@@ -72,7 +76,7 @@ impl Hook<'_> {
         problems.extend(price_problem.filter(|_| self.resolved.settings.has_money_budget()));
         if !problems.is_empty() && self.record.account.is_news(digest(&problems).to_string()) {
             let text = say!("settings-in-session", problems = problems.join("; "));
-            self.reply.tell_person(&say!("notice", text = text));
+            self.tell(say!("lead-settings"), text);
         }
         self.tell_of_checkout();
         if self.gate.is_on() && self.record.account.is_news("missed effects".to_owned()) {
@@ -80,7 +84,7 @@ impl Hook<'_> {
             for mechanism in host.unwrap_or_default().missed {
                 if self.is_first_time(&format!("missed {}", serde_json::json!(mechanism))) {
                     let text = say!("missed-in-session", what = effects::missed(mechanism));
-                    self.reply.tell_person(&say!("notice", text = text));
+                    self.tell(say!("lead-missed"), text);
                 }
             }
         }
@@ -95,8 +99,14 @@ impl Hook<'_> {
         warnings.retain(|warning| warning.is_the_checkouts());
         warnings.extend(self.env.refused_facts(&self.record.repository));
         for text in settings::warnings(&warnings) {
-            self.reply.tell_person(&say!("notice", text = text));
+            self.tell(say!("lead-checkout"), text);
         }
+    }
+
+    /// Whether the person has not been told this in the session, however many subagents it starts.
+    pub fn is_news(&mut self, what: String) -> bool {
+        let is_news = self.with_account(|account, _| Ok(account.is_news(what)));
+        self.attempt("hook/notice", is_news).unwrap_or(true)
     }
 
     /// Whether the person has never been told this, in any session. It counts as told from now on.

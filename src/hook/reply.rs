@@ -1,12 +1,17 @@
 //! The JSON that `te hook` writes, and how each effect goes into it.
 
 use crate::call::safe;
-use crate::compaction::reminder::RECALL_DESCRIPTION;
-use crate::config::Settings;
+use crate::config::{BYTES_PER_TOKEN, Settings};
+use crate::mechanisms::compaction::note::{RECALL_DESCRIPTION, STILL_HOLDS};
 use crate::session::{Ask, Effect, Hiding, Route, Topic};
+use crate::wording::{Announcement, window};
 use serde::Serialize;
 
 const MODEL_TIMEOUT_MS: u32 = 60_000;
+const SUMMARY_RULES: SummaryRules = SummaryRules {
+    least_bytes: 100 * BYTES_PER_TOKEN,
+    refusals: 2,
+};
 /// For `te`'s own calls: the least reasoning that the model takes, with room for it.
 const EFFORTS: [Effort; 4] = [
     Effort {
@@ -34,6 +39,9 @@ pub struct Reply {
     for_model: Option<ForModel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     system_message: Option<String>,
+    /// The same, for a chat: one row each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<ChatRow>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hide_tools: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,6 +56,8 @@ pub struct Reply {
     compact: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     keep_steps: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summaries: Option<SummaryRules>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ask_route: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,10 +80,19 @@ pub struct Reply {
     pub retry: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub counted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub acknowledged: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub closing_line: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<&'static str>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ChatRow {
+    text: String,
+    is_passing: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -83,6 +102,14 @@ struct ForModel {
     additional_context: String,
     /// It goes into DSH's log, where the fold finds the message by it.
     topic: Topic,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SummaryRules {
+    least_bytes: usize,
+    /// DSH asks for its own summary again at every step, so only this many in a row are refused.
+    refusals: u32,
 }
 
 #[derive(Debug, Serialize)]
@@ -126,7 +153,8 @@ impl Reply {
                 self.compact = true;
                 self.keep_steps = kept_steps;
             }
-            Effect::Remind { text, is_own, .. } => {
+            Effect::NoteStillHolds => self.tell_model(event, Topic::CompactedAgain, STILL_HOLDS),
+            Effect::Note { text, is_own, .. } => {
                 let topic = if is_own {
                     Topic::Compacted
                 } else {
@@ -136,19 +164,25 @@ impl Reply {
             }
             Effect::Wait { until_ms, .. } => self.wait_until = Some(until_ms),
             Effect::WatchReasoning { bytes } => self.repetition = Some(bytes),
-            Effect::CutReasoning { ends_turn, .. } => {
-                self.cut = Some("the model's reasoning kept repeating itself");
-                self.goes_on = ends_turn.then_some(false);
+            Effect::CutReasoning { .. } => {
+                self.cut = Some("the model's reasoning kept repeating itself")
             }
-            Effect::Ask(ask) => self.ask(ask, settings),
+            Effect::AskForGuard(ask) | Effect::AskDistiller(ask) => self.ask(ask, settings),
             Effect::AskRoute(models) => self.ask_route = Some(models),
-            Effect::Route(route) => self.route = Some(route),
-            Effect::StillLooping(_) | Effect::SuggestCompacting { .. } | Effect::CannotRoute(_) => {
-            }
+            Effect::Route { to, .. } => self.route = Some(to),
+            Effect::WatchSummaries => self.summaries = Some(SUMMARY_RULES),
+            Effect::StillLooping(_)
+            | Effect::SuggestCompacting { .. }
+            | Effect::SummaryFailed(_)
+            | Effect::CacheLoss(_)
+            | Effect::PoorSummaryKept(_)
+            | Effect::NoWait(_)
+            | Effect::Distilled(_)
+            | Effect::CannotRoute(_) => {}
         }
     }
 
-    pub fn ask(&mut self, ask: Ask, settings: &Settings) {
+    fn ask(&mut self, ask: Ask, settings: &Settings) {
         self.model_calls.push(ModelCall {
             id: ask.id,
             system: ask.system,
@@ -165,17 +199,19 @@ impl Reply {
         self.stop_reason = Some(safe::printable(reason));
     }
 
-    pub fn is_cut(&self) -> bool {
-        self.cut.is_some()
-    }
-
     pub fn is_stop(&self) -> bool {
         self.goes_on.is_some()
     }
 
-    pub fn tell_person(&mut self, text: &str) {
-        let earlier = self.system_message.take().map(|message| message + " ");
-        self.system_message = Some(earlier.unwrap_or_default() + &safe::printable(text));
+    pub fn announce(&mut self, announcement: Announcement) {
+        let earlier = self.system_message.take().map(|message| message + "\n");
+        self.system_message = Some(earlier.unwrap_or_default() + &announcement.for_terminal());
+        if window::is_entered() {
+            self.notices.push(ChatRow {
+                text: announcement.for_chat(),
+                is_passing: announcement.is_passing,
+            });
+        }
     }
 
     fn tell_model(&mut self, event: &str, topic: Topic, text: &str) {

@@ -5,11 +5,12 @@ use super::wire::{Common, Event, text};
 use crate::call::safe;
 use crate::config::Resolved;
 use crate::environment::{Environment, speak_as_set};
-use crate::session::{self, Change, Gate};
-use crate::store::{DatedChange, SessionRecord, Unlearned};
+use crate::session::{self, Change, Effect, Gate};
+use crate::store::{DatedChange, Repository, SessionRecord, Unlearned};
+use crate::wording::Announcement;
 use crate::{fold, say};
 use anyhow::Result;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Whose event it is.
 #[derive(Clone, Copy)]
@@ -28,8 +29,7 @@ pub struct Hook<'a> {
     pub resolved: Resolved,
     pub gate: Gate,
     pub reply: Reply,
-    /// A fold is to follow, with this log as well as those in DSH's home.
-    pub fold: Option<Option<PathBuf>>,
+    pub is_fold_due: bool,
     /// For the repository's own list.
     found_loops: Vec<DatedChange>,
 }
@@ -52,9 +52,10 @@ impl<'a> Hook<'a> {
         let lock = document.lock()?;
         let stored = document.load_unless_damaged()?;
         let mut hook = Self::open(env, sender, stored.clone())?;
-        if stored.is_none() {
+        if stored.is_none() || event.is_first_prompt() {
             hook.enrol(event)?;
         }
+        hook.join_job()?;
         hook.follow_arm();
         hook.handle(event)?;
         let is_in_use = hook.is_enabled() || hook.record.account != Default::default();
@@ -79,7 +80,10 @@ impl<'a> Hook<'a> {
             let parents_top = parent.as_ref().and_then(|parent| parent.top.clone());
             let top = parents_top.or(parent_id.map(safe::printable));
             SessionRecord {
-                repository: env.repository_at(Path::new(sender.cwd)),
+                repository: match sender.common.no_session {
+                    true => Repository::of_no_session(),
+                    false => env.repository_at(Path::new(sender.cwd)),
+                },
                 top: top.filter(|top| sender.common.subagent && top != sender.id),
                 ..SessionRecord::default()
             }
@@ -98,7 +102,7 @@ impl<'a> Hook<'a> {
             gate: Gate::of(&resolved.settings),
             resolved,
             reply: Reply::default(),
-            fold: None,
+            is_fold_due: false,
             found_loops: Vec::new(),
         })
     }
@@ -114,8 +118,8 @@ impl<'a> Hook<'a> {
             };
             self.attempt("hook/activity", activity.update(add_all));
         }
-        if let Some(log) = &self.fold {
-            self.attempt("hook/fold", fold::start_detached(self.env, log.as_deref()));
+        if self.is_fold_due {
+            self.attempt("hook/fold", fold::start_detached(self.env));
         }
         self.reply
     }
@@ -141,16 +145,26 @@ impl<'a> Hook<'a> {
             self.env.empty_memory(repository)
         };
         let known = memory.known(&self.resolved.settings);
+        let route = self.record.session.context.route;
         for decided in self.record.session.step(event, &known, self.gate) {
             if let Some(change) = decided.effect.change() {
                 self.note(change, decided.is_applied);
             }
             if decided.is_applied {
+                if let Effect::Distilled(answer) = &decided.effect {
+                    self.keep_distilled(answer.as_deref())?;
+                }
                 self.tell_of(&decided.effect);
                 let event = &self.sender.common.hook_event_name.0;
                 self.reply
                     .apply(decided.effect, event, &self.resolved.settings);
             }
+        }
+        let context = &self.record.session.context;
+        if context.route != route {
+            let habits = self.env.store.habits();
+            let noted = habits.adjust(|habits| habits.note_route(&context.model, context.route));
+            self.attempt("hook/habits", noted);
         }
         Ok(())
     }
@@ -158,15 +172,13 @@ impl<'a> Hook<'a> {
     pub fn note(&mut self, change: Change, is_applied: bool) {
         let done = DatedChange {
             time_ms: self.env.now_ms,
-            session: self
-                .record
-                .top
-                .as_deref()
-                .unwrap_or(self.sender.id)
-                .to_owned(),
+            session: self.top().to_owned(),
             change,
             shadow: !is_applied,
         };
+        if is_applied {
+            self.note_in_play(&done.change);
+        }
         if done.change.is_about_a_loop() {
             self.found_loops.push(done.clone());
         }
@@ -177,16 +189,17 @@ impl<'a> Hook<'a> {
 /// `TE_DISABLE` is the way out of a `te` that misbehaves, so it lifts even the budgets, though not in silence.
 fn disabled(env: &Environment, sender: Sender, event: &Event) -> Reply {
     let mut reply = Reply::default();
+    // Nothing is stored, and the shim need not hold on to them.
+    reply.counted = !sender.common.requests.is_empty();
     match event {
-        Event::PreRequest(_) => {
-            reply.budgeted = sender.common.features.are_announced().then_some(false)
-        }
+        Event::PreRequest(_) | Event::PreCall => reply.budgeted = Some(false),
         Event::SessionStart(_) if !sender.common.subagent => {
             let repository = env.repository_at(Path::new(sender.cwd));
             let settings = env.settings(Some(&repository.key)).settings;
             speak_as_set(&settings);
             if settings.has_budget() {
-                reply.tell_person(&say!("budget-disabled"));
+                let (lead, text) = (say!("lead-budget-disabled"), say!("budget-disabled"));
+                reply.announce(Announcement::lasting(lead, text));
             }
         }
         _ => {}

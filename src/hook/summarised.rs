@@ -1,80 +1,132 @@
-//! Picks from what a summary took away the things that the model is reminded of. None of it is stored.
+//! Picks from a session's past what the note after a summary says. None of it is stored.
 
+use super::answers::{answers, late_answers, plan_review};
 use super::events::call_of;
 use super::run::Hook;
 use super::wire::{self, text};
-use crate::call::Reading;
-use crate::compaction::reminder::{Speaker, Summarised, Words};
+use crate::call::{Reading, path};
 use crate::dsh::prompts;
-use crate::dsh::text::Text;
+use crate::mechanisms::compaction::files::{Fate, Files};
+use crate::mechanisms::compaction::note::Past;
+use crate::mechanisms::compaction::quotes::{Attachment, Progress, Speaker, Words};
 use crate::session::Origin;
-use serde::Deserialize;
+use serde_json::Value;
 
-#[derive(Deserialize)]
-struct SkillCall {
-    name: Text,
-}
+/// A reply of up to this size cannot be understood without what it replies to.
+const SHORT_REPLY: usize = 200;
 
 impl Hook<'_> {
-    pub fn read_summarised(&self, sent: &wire::Summarised) -> Summarised {
-        let common = self.sender.common;
-        let parent = text(&common.parent_session_id).filter(|_| common.subagent);
-        let mut summarised = Summarised::default();
+    pub fn read_past(&self, sent: &wire::Summarised) -> Past {
+        let open_todos = sent
+            .todos
+            .iter()
+            .filter(|todo| todo.status.0 != "completed");
+        let mut past = Past {
+            is_before_a_prompt: sent.incoming.iter().any(|it| self.speaker(it).is_some()),
+            has_note: sent.has_note,
+            open_todos: Vec::from_iter(
+                open_todos.map(|it| (it.content.0.clone(), it.status.0.clone())),
+            ),
+            ..Past::default()
+        };
         for message in &sent.messages {
-            let parent = parent.filter(|_| !message.is_inherited);
-            let speaker = match prompts::origin(&message.kind.0, text(&message.sender), parent) {
-                Some(Origin::Person) => Speaker::Person,
-                Some(Origin::Parent) => Speaker::Parent,
-                Some(Origin::Schedule) => Speaker::Schedule,
-                // A goal says what it is again at each round.
-                Some(Origin::Goal) | None => {
-                    let skill =
-                        text(&message.name).filter(|_| message.kind.0 == "skill-invocation");
-                    summarised.skills.extend(skill.map(str::to_owned));
-                    continue;
-                }
-            };
-            let text = message.text.0.clone();
-            summarised.words.push(Words {
-                id: message.id,
-                speaker,
-                text,
-                is_cut: message.is_cut,
-            });
+            match (self.speaker(message), message.kind.0.as_str()) {
+                (Some(speaker), _) => past.words.push(prompt(message, speaker)),
+                (_, "user-question-reply") => past.words.extend(late_answers(message)),
+                (_, "skill-invocation") => past.skills.extend(text(&message.name).map(Into::into)),
+                _ => {}
+            }
         }
-        for result in sent.calls.iter().filter(|result| !result.is_error) {
-            self.read_call(result, &mut summarised);
+        let mut files = Files::default();
+        for result in &sent.calls {
+            self.read_call(result, &mut past, &mut files);
         }
-        summarised.words.sort_by_key(|words| words.id);
-        summarised
+        past.files = files.list(&path::clean(self.sender.cwd));
+        past.words.sort_by_key(|words| words.id);
+        // A goal may have been changed or cleared since, which no prompt shows.
+        past.words
+            .retain(|words| words.speaker != Speaker::Goal || words.progress == Progress::Current);
+        past
     }
 
-    fn read_call(&self, result: &wire::ToolResult, summarised: &mut Summarised) {
+    fn speaker(&self, message: &wire::Message) -> Option<Speaker> {
+        let common = self.sender.common;
+        let has_parent = common.subagent && !message.is_inherited;
+        let parent = text(&common.parent_session_id).filter(|_| has_parent);
+        let origin = prompts::origin(&message.kind.0, text(&message.sender), parent)?;
+        Some(match origin {
+            Origin::Person => Speaker::Person,
+            Origin::Parent => Speaker::Parent,
+            Origin::Schedule => Speaker::Schedule,
+            Origin::Goal => Speaker::Goal,
+        })
+    }
+
+    fn read_call(&self, result: &wire::ToolResult, past: &mut Past, files: &mut Files) {
+        let input = result.tool_input.map_or("", |input| input.get());
+        let input: Value = serde_json::from_str(input).unwrap_or_default();
+        let id = result.id.unwrap_or_default();
+        let response = text(&result.tool_response).unwrap_or_default();
         match text(&result.tool_name) {
-            Some("ask_user_question") => summarised.words.push(Words {
-                id: result.id.unwrap_or_default(),
-                speaker: Speaker::Answer,
-                text: text(&result.tool_response).unwrap_or_default().to_owned(),
-                is_cut: false,
-            }),
-            Some("skill") => {
-                let call = result
-                    .tool_input
-                    .and_then(|input| serde_json::from_str(input.get()).ok());
-                summarised
-                    .skills
-                    .extend(call.map(|SkillCall { name }| name.0));
-            }
-            _ => {
+            Some("exit_plan_mode") => past.words.extend(plan_review(id, &input, result)),
+            _ if result.is_error => {}
+            Some("ask_user_question") => past.words.extend(answers(id, &input, response)),
+            Some("skill") => past.skills.extend(input["name"].as_str().map(Into::into)),
+            name => {
                 let call = call_of(result, self.sender.cwd, &mut None);
                 let place = self.env.place(&self.record.repository);
-                let here = format!("{}/", crate::call::path::clean(self.sender.cwd));
-                let relative =
-                    |path: String| path.strip_prefix(&here).map_or(path.clone(), str::to_owned);
-                summarised
-                    .changed_files
-                    .extend(Reading::of(&call, &place).edited.into_iter().map(relative));
+                files.observe(&Reading::of(&call, &place));
+                if let Some(patch) = input["input"]
+                    .as_str()
+                    .filter(|_| name == Some("apply_patch"))
+                {
+                    let locate = |file: &str| {
+                        let found = path::resolve(Some(&call.directory), file.trim(), &place.home);
+                        path::identity(&found.unwrap_or_default())
+                    };
+                    note_patch(patch, locate, files);
+                }
             }
+        }
+    }
+}
+
+fn prompt(message: &wire::Message, speaker: Speaker) -> Words {
+    let is_reply = |after: &&str| {
+        let is_short = message.text.0.len() <= SHORT_REPLY;
+        speaker == Speaker::Person && (is_short || after.trim_end().ends_with(['?', '？']))
+    };
+    let attachment = |sent: &wire::Attachment| Attachment {
+        is_image: sent.is_image,
+        name: text(&sent.name).map(Into::into),
+        path: text(&sent.path).map(Into::into),
+    };
+    Words {
+        id: message.id,
+        speaker,
+        progress: match text(&message.ending) {
+            None | Some("completed") => Progress::Earlier,
+            Some("open") if message.is_inherited => Progress::Earlier,
+            Some("open") => Progress::Current,
+            Some(_) => Progress::Stopped,
+        },
+        text: message.text.0.clone(),
+        is_cut: message.is_cut,
+        question: text(&message.after).filter(is_reply).map(Into::into),
+        choice: None,
+        attachments: message.attachments.iter().map(attachment).collect(),
+    }
+}
+
+fn note_patch(patch: &str, locate: impl Fn(&str) -> String, files: &mut Files) {
+    let mut updated = "";
+    for line in patch.lines() {
+        if let Some(file) = line.strip_prefix("*** Update File:") {
+            updated = file;
+        } else if let Some(file) = line.strip_prefix("*** Delete File:") {
+            files.note_gone(&locate(file), Fate::Deleted);
+        } else if let Some(to) = line.strip_prefix("*** Move to:") {
+            files.note_gone(&locate(updated), Fate::MovedTo(locate(to)));
         }
     }
 }

@@ -1,25 +1,35 @@
-//! Puts a session in its arm, and says which effort or model could not be had.
+//! Puts a session in its arm, and holds a run of `te trial run` to what its budget can count.
 
 use super::run::Hook;
-use super::wire::{Event, Source, text};
-use crate::call::digest;
+use super::wire::{Event, SessionStart, StartSource, text};
+use crate::config::Tried;
+use crate::environment::Environment;
+use crate::money::budget::Books;
+use crate::money::trial::Enrolment;
+use crate::money::usage::ModelId;
 use crate::say;
-use crate::session::{Gate, Lack};
+use crate::session::{Change, Gate};
+use crate::store::file::Lock;
 use crate::store::{Running, Unlearned};
-use crate::trial::Enrolment;
 use anyhow::Result;
 use std::path::Path;
+use std::time::Duration;
 
 impl Hook<'_> {
-    /// For a session that has no record yet.
+    /// For a session that has no record yet, or no prompt: a start screen can stay open while trials start and stop.
     pub fn enrol(&mut self, event: &Event) -> Result<()> {
         let start = match event {
             Event::SessionStart(start) => Some(start),
             _ => None,
         };
         let parent = text(&self.sender.common.parent_session_id);
-        let is_new = parent.is_none()
-            && start.is_some_and(|start| start.source == Source::Startup && !start.seeded);
+        let is_blank = |start: &SessionStart| {
+            matches!(
+                start.source,
+                StartSource::Startup | StartSource::FirstPrompt
+            ) && !start.seeded
+        };
+        let is_new = parent.is_none() && start.is_some_and(is_blank);
         if is_new {
             let running = self.env.store.running_trials().load_or_default();
             self.draw(self.attempt("hook/trial", running).unwrap_or_default());
@@ -49,13 +59,21 @@ impl Hook<'_> {
             let copy = enrolment.task.as_ref().map(|task| &task.copy);
             copy.is_some_and(|copy| dunce::canonicalize(cwd).is_ok_and(|cwd| cwd == *copy))
         };
-        if let Some((enrolment, repository)) = running.attempt.filter(|(it, _)| is_here(it)) {
-            record.arm = Some(enrolment);
-            record.repository = repository;
-        } else if let Some(trial) = running.trial {
-            let settings = &self.resolved.settings;
-            record.arm = trial.enrol(self.sender.id, &record.repository.key, settings);
-        }
+        let drawn = match running.attempt.filter(|(it, _)| is_here(it)) {
+            Some((enrolment, repository)) => {
+                record.repository = repository;
+                Some(enrolment)
+            }
+            None => running.trial.and_then(|trial| {
+                trial.enrol(
+                    self.sender.id,
+                    &record.repository.key,
+                    &self.resolved.settings,
+                )
+            }),
+        };
+        let known = record.arm.take();
+        record.arm = drawn.map(|drawn| known.filter(|it| it.trial == drawn.trial).unwrap_or(drawn));
     }
 
     /// An idle session's record is dropped in time, and its bill never.
@@ -64,6 +82,22 @@ impl Hook<'_> {
         match store.session(session).load().ok().flatten() {
             Some(record) => record.arm,
             None => store.bill(session).load().ok()??.arm,
+        }
+    }
+
+    /// For a change that was applied.
+    pub fn note_in_play(&mut self, change: &Change) {
+        let subject = match change {
+            Change::Facts(_) | Change::Hint(_) => Tried::Facts,
+            Change::Tools { .. } => Tried::Tools,
+            Change::Compaction { .. } => Tried::Compaction,
+            _ if change.is_about_a_loop() => Tried::Guard,
+            _ => return,
+        };
+        if let Some(enrolment) = &mut self.record.arm
+            && let Some(has_acted) = &mut enrolment.has_acted
+        {
+            *has_acted |= enrolment.changes.varies(subject);
         }
     }
 
@@ -78,33 +112,27 @@ impl Hook<'_> {
             Gate::of(&self.resolved.settings)
         };
     }
+}
 
-    /// Once for a session, however many subagents it starts.
-    pub fn tell_of_lack(&mut self, lack: &Lack) {
-        let text = match lack {
-            Lack::Model { model, provider } => {
-                say!("route-no-model", model = model, provider = provider)
-            }
-            Lack::Effort {
-                effort,
-                model,
-                offered,
-            } if offered.is_empty() => say!("route-no-efforts", effort = effort, model = model),
-            Lack::Effort {
-                effort,
-                model,
-                offered,
-            } => say!(
-                "route-no-effort",
-                effort = effort,
-                model = model,
-                offered = offered.join(", ")
-            ),
-        };
-        let news = digest([&text]).to_string();
-        let is_news = self.with_account(|account, _| Ok(account.is_news(news)));
-        if self.attempt("hook/route", is_news).unwrap_or(true) {
-            self.reply.tell_person(&say!("notice", text = text));
-        }
+/// A run of `te trial run` must not spend where its budget cannot hold. `model` is the request's, if that is known.
+pub fn reason_to_stop(
+    env: &Environment,
+    enrolment: Option<&Enrolment>,
+    model: Option<ModelId>,
+    books: &Books,
+) -> Option<String> {
+    let spent = books.session();
+    let is_unpriced = |model: &ModelId| books.prices.at(model, env.now_ms, 0).is_none();
+    let unpriced = model.filter(is_unpriced).or(spent.unpriced);
+    if unpriced.or(spent.at_makers_price).is_some() {
+        return Some(say!("trial-no-price"));
     }
+    let lock = Lock::try_take(&env.store.task_run_lock(), Duration::ZERO);
+    // The lock may be held by a later `te trial run`, whose budget does not know of this session's next requests.
+    let is_superseded = |own: &Enrolment| {
+        let running = env.store.running_trials().load_or_default();
+        running.is_ok_and(|it| it.attempt.is_none_or(|(latest, _)| latest.unit != own.unit))
+    };
+    let has_ended = matches!(lock, Ok(Some(_))) || enrolment.is_some_and(is_superseded);
+    has_ended.then(|| say!("trial-run-gone"))
 }

@@ -1,9 +1,13 @@
 //! The JSON that `te hook` reads, a type for each event. `docs/hooks.md` describes each field.
 
+use crate::call::safe;
+use crate::config::BYTES_PER_TOKEN;
 use crate::dsh::log::Usage;
 use crate::dsh::text::Text;
-use crate::session::{Features, Proposal};
-use crate::usage::{ModelId, Purpose, Request};
+use crate::mechanisms::compaction::Changed;
+use crate::money::ledger::{Line, Numbering};
+use crate::money::usage::{Mark, ModelId, Purpose, Request, SEARCH, Tokens};
+use crate::session::{Features, Flaw, Proposal};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
@@ -16,7 +20,15 @@ pub struct Common {
     pub parent_session_id: Option<Text>,
     #[serde(default, deserialize_with = "or_default")]
     pub subagent: bool,
+    /// It is about calls that belong to no session, and its id stands for the process that made them.
+    #[serde(default, deserialize_with = "or_default")]
+    pub no_session: bool,
     pub profile: Option<Text>,
+    /// What a live record's hashes are keyed with. It is never written.
+    pub hash_key: Option<Text>,
+    /// The sender must know whether the event was taken.
+    #[serde(default, deserialize_with = "or_default")]
+    pub acknowledge: bool,
     #[serde(default)]
     pub features: Features,
     #[serde(default, deserialize_with = "or_default")]
@@ -27,6 +39,10 @@ impl Common {
     pub fn is_headless(&self) -> bool {
         text(&self.profile) == Some("headless")
     }
+
+    pub fn has_window(&self) -> bool {
+        matches!(text(&self.profile), Some("web" | "desktop"))
+    }
 }
 
 pub enum Event<'a> {
@@ -35,6 +51,9 @@ pub enum Event<'a> {
     Route(Proposal),
     PreRequest(PreRequest),
     Waiting,
+    PreCall,
+    Usage,
+    SummaryFailed(SummaryFailed),
     Repetition(Repetition),
     ToolResult(ToolResult<'a>),
     ToolsWanted(ToolsWanted),
@@ -44,6 +63,10 @@ pub enum Event<'a> {
 }
 
 impl<'a> Event<'a> {
+    pub fn is_first_prompt(&self) -> bool {
+        matches!(self, Self::SessionStart(start) if start.source == StartSource::FirstPrompt)
+    }
+
     /// With the event's place in the error log. `None` for an event that `te` does not know.
     pub fn parse(name: &str, json: &'a [u8]) -> serde_json::Result<Option<(Self, &'static str)>> {
         use serde_json::from_slice as read;
@@ -53,6 +76,9 @@ impl<'a> Event<'a> {
             "Route" => (Self::Route(read(json)?), "hook/route"),
             "PreRequest" => (Self::PreRequest(read(json)?), "hook/pre_request"),
             "Waiting" => (Self::Waiting, "hook/waiting"),
+            "PreCall" => (Self::PreCall, "hook/pre_call"),
+            "Usage" => (Self::Usage, "hook/usage"),
+            "SummaryFailed" => (Self::SummaryFailed(read(json)?), "hook/summary_failed"),
             "Repetition" => (Self::Repetition(read(json)?), "hook/repetition"),
             "PostToolUse" => (Self::ToolResult(read(json)?), "hook/post_tool_use"),
             "ToolsWanted" => (Self::ToolsWanted(read(json)?), "hook/tools_wanted"),
@@ -76,11 +102,12 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Source {
+#[serde(rename_all = "snake_case")]
+pub enum StartSource {
     #[default]
     Startup,
     Preset,
+    FirstPrompt,
     Compact,
     #[serde(other)]
     Resume,
@@ -89,7 +116,7 @@ pub enum Source {
 #[derive(Deserialize)]
 pub struct SessionStart<'a> {
     #[serde(default, deserialize_with = "or_default")]
-    pub source: Source,
+    pub source: StartSource,
     #[serde(default, deserialize_with = "or_default")]
     pub seeded: bool,
     /// For a fork whose parent is not named, a session with the same first message.
@@ -102,6 +129,18 @@ pub struct SessionStart<'a> {
     pub offered_tools: Option<Vec<Text>>,
     #[serde(borrow)]
     pub summarised: Option<Summarised<'a>>,
+    /// After a compaction, the summary's own.
+    pub last_request: Option<Billed>,
+}
+
+#[derive(Deserialize)]
+pub struct SummaryFailed {
+    #[serde(default, deserialize_with = "or_default")]
+    pub unasked: bool,
+    pub flaw: Option<Flaw>,
+    /// It is in place all the same.
+    #[serde(default, deserialize_with = "or_default")]
+    pub kept: bool,
 }
 
 #[derive(Deserialize)]
@@ -111,12 +150,34 @@ pub struct ToolSize {
     pub bytes: u32,
 }
 
-/// What is no longer in the history, oldest first.
+/// What the session has held so far, oldest first.
 #[derive(Deserialize)]
 pub struct Summarised<'a> {
     pub messages: Vec<Message>,
     #[serde(borrow)]
     pub calls: Vec<ToolResult<'a>>,
+    #[serde(default)]
+    pub todos: Vec<Todo>,
+    /// The messages that the step at hand is about to add.
+    #[serde(default)]
+    pub incoming: Vec<Message>,
+    #[serde(default)]
+    pub has_note: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Todo {
+    pub content: Text,
+    pub status: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Attachment {
+    pub is_image: bool,
+    pub name: Option<Text>,
+    pub path: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
@@ -130,6 +191,11 @@ pub struct Message {
     pub is_cut: bool,
     /// It was copied from the session that this one was forked from.
     pub is_inherited: bool,
+    /// How its turn ended, in DSH's word, or `open`.
+    pub ending: Option<Text>,
+    /// The end of what the model had said last.
+    pub after: Option<Text>,
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Deserialize)]
@@ -137,8 +203,6 @@ pub struct Prompt {
     pub prompt: Option<Text>,
     pub source_kind: Option<Text>,
     pub sender_session_id: Option<Text>,
-    #[serde(default, deserialize_with = "or_default")]
-    pub goal_round: bool,
 }
 
 #[derive(Deserialize)]
@@ -150,17 +214,17 @@ pub struct PreRequest {
     pub last_request: Option<Billed>,
     #[serde(default, deserialize_with = "or_default")]
     pub has_recall: bool,
+    /// A stop would hold a prompt of the person's.
+    #[serde(default, deserialize_with = "or_default")]
+    pub has_prompt: bool,
 }
 
 #[derive(Deserialize)]
 pub struct Repetition {
     pub unit: Text,
     pub bytes: u64,
-    #[serde(default)]
-    pub in_code_block: bool,
     pub reasoning_bytes: u64,
-    pub provider: Option<Text>,
-    pub model: Option<Text>,
+    pub max_tokens: Option<u64>,
 }
 
 pub fn model_id(provider: &Option<Text>, model: &Option<Text>) -> Option<ModelId> {
@@ -215,25 +279,101 @@ pub struct Stop {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Billed {
-    pub session_id: Text,
-    pub time: Option<i64>,
+    session_id: Option<Text>,
+    time: Option<i64>,
     /// A web search, which a model answers with no usage.
-    pub search: bool,
+    search: bool,
+    /// No log has it, and its `seq` is the shim's own.
+    unlogged: bool,
+    /// In DSH's word. The agent's own requests have none.
+    purpose: Option<Text>,
+    effort: Option<Text>,
+    /// Where there is no usage.
+    sizes: Option<Sizes>,
+    pub changed: Changed,
     seq: u64,
     provider: Option<Text>,
     model: Text,
     usage: Usage,
 }
 
+/// In bytes.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+struct Sizes {
+    /// What the request before had sent.
+    repeated: u64,
+    new: u64,
+    answer: u64,
+    is_cut_off: bool,
+}
+
 impl Billed {
-    pub fn request(&self, purpose: Purpose, now_ms: i64) -> Request {
+    fn purpose(&self) -> Purpose {
+        match (text(&self.purpose), self.unlogged) {
+            (Some("compaction"), false) => Purpose::Compaction,
+            (_, false) => Purpose::Agent,
+            (Some("compaction"), true) => Purpose::FailedSummary,
+            (Some("session-title"), true) => Purpose::Title,
+            (Some("auto-review"), true) => Purpose::Review,
+            (_, true) => Purpose::Plugin,
+        }
+    }
+
+    pub fn request(&self, now_ms: i64) -> Request {
+        let effort = text(&self.effort).filter(|effort| safe::is_tool_name(effort));
         Request {
             seq: self.seq,
             time_ms: self.time.unwrap_or(now_ms),
             model: ModelId::new(text(&self.provider).unwrap_or_default(), &self.model.0),
-            purpose,
+            purpose: self.purpose(),
             tokens: self.usage.into(),
-            ..Request::default()
+            effort: effort.map(Into::into),
+            reasoning: 0,
+        }
+    }
+
+    pub fn line(&self, sender: &str, top: &str, now_ms: i64) -> Line {
+        let request = self.request(now_ms);
+        let (purpose, tokens) = match self.sizes {
+            _ if self.search => (Purpose::Search, SEARCH),
+            Some(sizes) if request.tokens == Tokens::default() => sizes.estimate(),
+            _ => (request.purpose, request.tokens),
+        };
+        Line {
+            session: safe::printable(text(&self.session_id).unwrap_or(sender)),
+            top: top.to_owned(),
+            numbering: if self.unlogged {
+                Numbering::Wire
+            } else {
+                Numbering::Log
+            },
+            place: Mark {
+                seq: self.seq,
+                time_ms: self.time.unwrap_or(0),
+            },
+            time_ms: request.time_ms,
+            model: request.model,
+            purpose,
+            effort: request.effort,
+            tokens,
+        }
+    }
+}
+
+impl Sizes {
+    fn estimate(self) -> (Purpose, Tokens) {
+        let [hit, miss, output] = [self.repeated, self.new, self.answer]
+            .map(|bytes| bytes.min(u32::MAX.into()) / BYTES_PER_TOKEN as u64);
+        let tokens = Tokens {
+            hit,
+            miss,
+            write: 0,
+            output,
+        };
+        match self.is_cut_off {
+            true => (Purpose::CutOff, tokens),
+            false => (Purpose::Unreported, tokens),
         }
     }
 }

@@ -2,15 +2,25 @@
 
 mod command;
 mod job;
+mod owner;
 
 pub use command::{command_name, this_binary};
 pub use job::{Interruption, JobEnd, run_job, shell};
+pub use owner::keep_owner;
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+
+/// Whether it is a hard link. The standard library cannot tell on Windows.
+pub fn has_other_names(_file: &std::fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::nlink(_file) > 1;
+    #[cfg(windows)]
+    false
+}
 
 /// This system, as Node and the npm packages name it.
 pub fn platform() -> String {
@@ -36,20 +46,25 @@ pub fn comparable(name: &str) -> String {
     }
 }
 
-/// Creates a folder and its parents, for this user alone. On Windows the profile folder's own rules see to that.
+/// Creates a folder and its parents, for their owner alone. On Windows the profile folder's own rules see to that.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    let missing = Vec::from_iter(path.ancestors().take_while(|folder| !folder.exists()));
+    builder.recursive(true).create(path)?;
+    missing.into_iter().rev().for_each(owner::give_folder_away);
+    Ok(())
 }
 
-/// Creates a new file, for this user alone.
+/// Creates a new file, for its owner alone.
 pub fn create_private_file(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
+    let file = options.write(true).create_new(true).open(path)?;
+    owner::give_file_away(&file, path);
+    Ok(file)
 }
 
 /// Windows refuses to replace a file while another process reads it, and to open one that is being replaced.

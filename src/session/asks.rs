@@ -1,11 +1,13 @@
 //! `te`'s own model calls. The host makes them in the background, and every answer is untrusted.
 
-use super::Known;
+use super::{Effect, Known};
 use crate::bounded::push_bounded;
 use crate::config::Settings;
-use crate::loopguard::{Envelope, Guard, JUDGE_INSTRUCTIONS, Question, WRITER_INSTRUCTIONS};
-use crate::microskills::distiller::{self, Proposal, Window};
-use crate::usage::Purpose;
+use crate::mechanisms::facts::distiller::{self, Proposal, Window};
+use crate::mechanisms::loops::{
+    Envelope, Guard, JUDGE_INSTRUCTIONS, Question, WRITER_INSTRUCTIONS,
+};
+use crate::money::usage::Purpose;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -22,10 +24,21 @@ pub struct Ask {
     pub max_tokens: u32,
 }
 
+/// A call that was asked for, and whose answer has come for the first time.
+#[derive(Clone, Copy)]
+pub struct Answered {
+    id: u64,
+    pub purpose: Purpose,
+    /// Answers come in any order, and the ledger needs them numbered as they come.
+    pub number: u64,
+}
+
 /// The calls that a session has handed over and not yet heard back from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Asks {
     last_id: u64,
+    #[serde(default)]
+    answered: u64,
     pending: Vec<(u64, Purpose)>,
     /// Only the answer to the guard's latest question is still about this turn.
     guard_awaits: u64,
@@ -67,7 +80,11 @@ impl Asks {
         Some(ask)
     }
 
-    pub fn for_distiller(&mut self, distiller: &mut DistillerState, now_ms: i64) -> Option<Ask> {
+    pub(super) fn for_distiller(
+        &mut self,
+        distiller: &mut DistillerState,
+        now_ms: i64,
+    ) -> Option<Ask> {
         let queued = distiller
             .queued
             .as_mut()
@@ -77,27 +94,37 @@ impl Asks {
         Some(self.open(Purpose::Distiller, queued.prompt.clone()))
     }
 
-    /// Passes an answer to the guard, if it is the guard's. `None` for one that was not asked for or came before.
-    pub fn take_answer(
-        &mut self,
-        id: u64,
-        text: &str,
-        guard: &mut Guard,
-        settings: &Settings,
-    ) -> Option<Purpose> {
+    /// Apart from the engine's step, since a call that was made is billed whatever the gate says by now.
+    pub fn close(&mut self, id: u64) -> Option<Answered> {
         let at = self
             .pending
             .iter()
             .position(|(pending, _)| *pending == id)?;
-        let (_, purpose) = self.pending.remove(at);
-        match purpose {
-            Purpose::Judge if id == self.guard_awaits => guard
+        self.answered += 1;
+        Some(Answered {
+            id,
+            purpose: self.pending.remove(at).1,
+            number: self.answered,
+        })
+    }
+
+    pub(super) fn on_answer(
+        &self,
+        call: Answered,
+        answer: Option<&str>,
+        guard: &mut Guard,
+        settings: &Settings,
+    ) -> Option<Effect> {
+        let text = answer.unwrap_or_default();
+        match call.purpose {
+            Purpose::Distiller => return Some(Effect::Distilled(answer.map(Into::into))),
+            _ if call.id != self.guard_awaits => {}
+            Purpose::Judge => guard
                 .judge
                 .take_verdict(&object_in(text), &settings.guard()),
-            Purpose::Writer if id == self.guard_awaits => guard.judge.take_wording(text),
-            _ => {}
+            _ => guard.judge.take_wording(text),
         }
-        Some(purpose)
+        None
     }
 }
 

@@ -1,8 +1,9 @@
 //! What `te` did in a session, as it is stored and shown.
 
-use super::Mechanism;
-use crate::budget;
-use crate::loopguard::Loop;
+use super::{Flaw, Mechanism, SetByTe};
+use crate::mechanisms::compaction::CacheLoss;
+use crate::mechanisms::loops::Loop;
+use crate::money::budget;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,7 +19,12 @@ pub enum Change {
     Notice(Loop),
     Compaction {
         tokens: u64,
+        /// It was asked for because it pays, not because the context had reached a set size.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        is_auto: Option<bool>,
     },
+    FailedSummary(Option<Flaw>),
+    CacheLoss(CacheLoss),
     Wait {
         until_ms: i64,
     },
@@ -26,6 +32,7 @@ pub enum Change {
         tokens: u64,
     },
     Budget(budget::Notice),
+    Route(SetByTe),
     /// Format 1 stored each as an English sentence.
     Worded {
         kind: String,
@@ -43,9 +50,12 @@ impl Change {
             Self::Nudge(_) => "nudge",
             Self::Notice(_) => "notice",
             Self::Compaction { .. } => "compaction",
+            Self::FailedSummary(_) => "summary",
+            Self::CacheLoss(_) => "cache",
             Self::Wait { .. } => "wait",
             Self::Cut { .. } => "cut",
             Self::Budget(_) => "budget",
+            Self::Route(_) => "model",
             Self::Worded { kind, .. } => kind,
         }
     }

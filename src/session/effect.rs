@@ -1,9 +1,10 @@
 //! What the engine decides. An effect holds values; text for the model is English, and the edge words the rest.
 
-use super::{Ask, Change, Lack, Mechanism, Route, ToolPlan};
-use crate::loopguard::{Decision, Loop};
-use crate::toolprune::way_back;
-use crate::usage::cost_model::Quote;
+use super::{Ask, Change, Flaw, Mechanism, NoWait, Route, SetByTe, ToolPlan, Unavailable};
+use crate::mechanisms::compaction::CacheLoss;
+use crate::mechanisms::loops::{Decision, Loop};
+use crate::mechanisms::tools::way_back;
+use crate::money::usage::cost_model::Quote;
 
 /// What a host needs to keep tools out of a session.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,12 +40,19 @@ pub enum Effect {
         kept_steps: Option<usize>,
         is_auto: bool,
     },
+    /// Marks a summary as `te`'s own in the log, where the last note is still in the history.
+    NoteStillHolds,
     /// The message after a summary. `facts` are in its text.
-    Remind {
+    Note {
         text: String,
         facts: Vec<String>,
         is_own: bool,
     },
+    /// The host is to ask for each summary at the session's effort, and to refuse an answer that is none.
+    WatchSummaries,
+    SummaryFailed(Option<Flaw>),
+    PoorSummaryKept(Flaw),
+    CacheLoss(CacheLoss),
     SuggestCompacting {
         tokens: u64,
         quote: Quote,
@@ -54,20 +62,28 @@ pub enum Effect {
         until_ms: i64,
         is_new: bool,
     },
+    /// A turn that was to wait goes at the peak price.
+    NoWait(NoWait),
     /// The host is to report reasoning that repeats itself for so many bytes.
     WatchReasoning {
         bytes: u64,
     },
-    /// `ends_turn` at the last time that is put up with.
+    /// The step is then tried again.
     CutReasoning {
         tokens: u64,
-        ends_turn: bool,
     },
-    Ask(Ask),
+    AskForGuard(Ask),
+    AskDistiller(Ask),
+    /// The distiller's answer is to be judged. With none, its request may be handed over once more.
+    Distilled(Option<String>),
     /// The host is to say where the requests would go, and describe these models too.
     AskRoute(Vec<String>),
-    Route(Route),
-    CannotRoute(Lack),
+    /// `news` comes the first time.
+    Route {
+        to: Route,
+        news: Option<SetByTe>,
+    },
+    CannotRoute(Unavailable),
 }
 
 #[derive(Debug)]
@@ -91,16 +107,22 @@ impl Effect {
     pub fn mechanism(&self) -> Option<Mechanism> {
         match self {
             Self::Teach { .. } | Self::Hint(_) => Some(Mechanism::Facts),
+            Self::AskDistiller(_) | Self::Distilled(_) => Some(Mechanism::Facts),
             Self::HideTools(_) => Some(Mechanism::Tools),
             Self::KeepHidden(_) | Self::ShowTools { .. } => None,
-            Self::Nudge(_) | Self::StillLooping(_) | Self::Ask(_) => Some(Mechanism::Guard),
+            Self::Nudge(_) | Self::StillLooping(_) | Self::AskForGuard(_) => Some(Mechanism::Guard),
             Self::WatchReasoning { .. } | Self::CutReasoning { .. } => Some(Mechanism::Guard),
-            Self::OfferRecall | Self::Compact { .. } | Self::Remind { .. } => {
+            Self::OfferRecall | Self::Compact { .. } | Self::Note { .. } | Self::NoteStillHolds => {
                 Some(Mechanism::Compaction)
             }
-            Self::SuggestCompacting { .. } => Some(Mechanism::Compaction),
-            Self::Wait { .. } => Some(Mechanism::Waiting),
-            Self::AskRoute(_) | Self::Route(_) | Self::CannotRoute(_) => Some(Mechanism::Routing),
+            Self::WatchSummaries | Self::SummaryFailed(_) | Self::PoorSummaryKept(_) => {
+                Some(Mechanism::Compaction)
+            }
+            Self::SuggestCompacting { .. } | Self::CacheLoss(_) => Some(Mechanism::Compaction),
+            Self::Wait { .. } | Self::NoWait(_) => Some(Mechanism::Waiting),
+            Self::AskRoute(_) | Self::Route { .. } | Self::CannotRoute(_) => {
+                Some(Mechanism::Routing)
+            }
         }
     }
 
@@ -118,14 +140,22 @@ impl Effect {
                     .map(str::to_owned)
                     .collect(),
             },
-            Self::Compact { tokens, .. } => Change::Compaction { tokens: *tokens },
+            Self::Compact {
+                tokens, is_auto, ..
+            } => Change::Compaction {
+                tokens: *tokens,
+                is_auto: Some(*is_auto),
+            },
+            Self::SummaryFailed(flaw) => Change::FailedSummary(*flaw),
+            Self::CacheLoss(loss) => Change::CacheLoss(loss.clone()),
             Self::Wait {
                 until_ms,
                 is_new: true,
             } => Change::Wait {
                 until_ms: *until_ms,
             },
-            Self::CutReasoning { tokens, .. } => Change::Cut { tokens: *tokens },
+            Self::CutReasoning { tokens } => Change::Cut { tokens: *tokens },
+            Self::Route { news, .. } => Change::Route(news.clone()?),
             _ => return None,
         })
     }

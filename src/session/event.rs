@@ -1,11 +1,11 @@
 //! What a running session tells the engine, whether a hook or a log brings it.
 
-use super::{Origin, Proposal, Repetition, Session};
+use super::{Answered, DistillerState, Origin, Proposal, Repetition, Session};
 use crate::call::Reading;
-use crate::compaction::Habits;
-use crate::compaction::reminder::Summarised;
-use crate::toolprune::Tool;
-use crate::usage::{ModelId, Prices, Request};
+use crate::mechanisms::compaction::note::Past;
+use crate::mechanisms::compaction::{Changed, Habits};
+use crate::mechanisms::tools::Tool;
+use crate::money::usage::{ModelId, Prices, Request};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -23,8 +23,15 @@ pub enum Event<'a> {
     /// A request is about to be sent.
     Step(Step<'a>),
     /// A request that waits for off-peak asks whether it still must.
-    Waiting(&'a Prices),
-    Repetition(Repetition<'a>),
+    Waiting(&'a Prices, &'a Habits),
+    /// The repository has a request for the distiller, which waits for whichever session comes first.
+    DistillerDue(&'a mut DistillerState),
+    /// One of `te`'s own calls has ended, with no `text` if it failed.
+    ModelAnswer {
+        call: Answered,
+        text: Option<&'a str>,
+    },
+    Repetition(Repetition),
     Call(&'a Reading<'a>),
     /// The model asked for a group of tools. After a failed hook, only the host knows what is `hidden`.
     ToolsWanted {
@@ -34,12 +41,35 @@ pub enum Event<'a> {
     Compacted {
         /// The person or DSH started it, even if `te` has asked for one.
         is_unasked: bool,
-        summarised: Summarised,
+        past: Past,
         features: &'a Features,
+        /// The summary's own.
+        request: Option<Request>,
     },
+    SummaryFailed {
+        is_unasked: bool,
+        /// Set where the shim refused it.
+        flaw: Option<Flaw>,
+    },
+    /// The shim would have refused it, but the session could not go on without one.
+    PoorSummaryKept(Flaw),
     TurnEnded {
-        last_request: Option<Request>,
+        last_request: Option<Sent>,
     },
+}
+
+/// One of the agent's requests, once it has been answered.
+pub struct Sent {
+    pub request: Request,
+    pub changed: Changed,
+}
+
+/// What makes an answer no summary.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    ToolCall,
+    TooShort,
 }
 
 impl Event<'_> {
@@ -58,6 +88,8 @@ pub enum StartKind {
     Fresh,
     /// The person chose another preset before the first prompt.
     PresetChanged,
+    /// Its first prompt has come. DSH keeps a blank session open for days, so all is decided again.
+    FirstPrompt,
     /// `facts_lost` says that its history was compacted, and holds no facts.
     Resumed {
         facts_lost: bool,
@@ -65,6 +97,13 @@ pub enum StartKind {
     Forked {
         facts_lost: bool,
     },
+}
+
+impl StartKind {
+    /// No request has been sent, so no change loses a cache.
+    pub fn is_blank(self) -> bool {
+        matches!(self, Self::Fresh | Self::PresetChanged | Self::FirstPrompt)
+    }
 }
 
 pub struct Start<'a> {
@@ -80,20 +119,34 @@ pub struct Start<'a> {
 }
 
 pub struct Step<'a> {
-    pub last_request: Option<Request>,
+    pub last_request: Option<Sent>,
     /// Where the request will go, if the host knows.
     pub model: Option<ModelId>,
     pub is_headless: bool,
     pub has_recall: bool,
     pub features: &'a Features,
     pub prices: &'a Prices,
-    pub habits: Habits,
+    pub habits: &'a Habits,
 }
 
-/// Something that a host may offer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Feature {
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident),+ $(,)?) => {
+        /// Something that a host may offer.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Feature {
+            $($(#[$doc])* $name,)+
+            #[serde(other)]
+            Unknown,
+        }
+
+        impl Feature {
+            pub const ALL: &[Self] = &[$(Self::$name),+];
+        }
+    };
+}
+
+features! {
     ToolList,
     ToolHiding,
     ToolAdding,
@@ -112,32 +165,11 @@ pub enum Feature {
     LogFlush,
     LogPath,
     Stopping,
+    /// A plugin can have a failed request sent again.
+    Retrying,
+    ToolGuard,
     Profile,
     LaunchEnvironment,
-    #[serde(other)]
-    Unknown,
-}
-
-impl Feature {
-    pub const ALL: [Self; 17] = [
-        Self::ToolList,
-        Self::ToolHiding,
-        Self::ToolAdding,
-        Self::LateTools,
-        Self::LastRequest,
-        Self::Records,
-        Self::CompactRegion,
-        Self::CompactAll,
-        Self::StockCompaction,
-        Self::Commands,
-        Self::ModelCalls,
-        Self::ModelInfo,
-        Self::LogFlush,
-        Self::LogPath,
-        Self::Stopping,
-        Self::Profile,
-        Self::LaunchEnvironment,
-    ];
 }
 
 /// `None` inside where the host has announced nothing.
@@ -146,11 +178,7 @@ pub struct Features(pub Option<BTreeSet<Feature>>);
 
 impl Features {
     pub fn all() -> Self {
-        Self(Some(Feature::ALL.into()))
-    }
-
-    pub fn are_announced(&self) -> bool {
-        self.0.is_some()
+        Self(Some(Feature::ALL.iter().copied().collect()))
     }
 
     pub fn has(&self, feature: Feature) -> bool {
@@ -161,7 +189,7 @@ impl Features {
 
     /// Known to be missing, which is more than not announced.
     pub fn lacks(&self, feature: Feature) -> bool {
-        self.are_announced() && !self.has(feature)
+        self.0.is_some() && !self.has(feature)
     }
 
     pub fn can_recall(&self) -> bool {

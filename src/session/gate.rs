@@ -20,6 +20,7 @@ pub struct Gate {
     is_shadow: bool,
     tools_in_shadow: bool,
     guard_in_shadow: bool,
+    compaction_in_shadow: bool,
 }
 
 impl Gate {
@@ -29,6 +30,13 @@ impl Gate {
         is_shadow: false,
         tools_in_shadow: false,
         guard_in_shadow: false,
+        compaction_in_shadow: false,
+    };
+
+    /// For a replay's step before which the log has no compaction of `te`'s.
+    pub const WITHOUT_COMPACTION: Self = Self {
+        compaction_in_shadow: true,
+        ..Self::OPEN
     };
 
     /// For a session that a trial holds `te` out of.
@@ -43,6 +51,7 @@ impl Gate {
             is_shadow: settings.shadow,
             tools_in_shadow: settings.toolprune == Toolprune::Shadow,
             guard_in_shadow: settings.loopguard == Loopguard::Shadow,
+            compaction_in_shadow: false,
         }
     }
 
@@ -56,8 +65,8 @@ impl Gate {
         let is_own_shadow = match mechanism {
             Mechanism::Tools => self.tools_in_shadow,
             Mechanism::Guard => self.guard_in_shadow,
-            Mechanism::Facts | Mechanism::Compaction => false,
-            Mechanism::Waiting | Mechanism::Routing => false,
+            Mechanism::Compaction => self.compaction_in_shadow,
+            Mechanism::Facts | Mechanism::Waiting | Mechanism::Routing => false,
         };
         self.is_on && !self.is_shadow && !is_own_shadow
     }

@@ -2,10 +2,10 @@
 
 use super::summary::{IDLE_MS, RECENT_SESSIONS, Stretch, Summary};
 use crate::call::Digest;
-use crate::loopguard::{Figures, HISTORY};
-use crate::microskills::distiller::{self, Proposal};
-use crate::microskills::{self, Fact};
-use crate::toolprune;
+use crate::mechanisms::facts::distiller::{self, Proposal};
+use crate::mechanisms::facts::{self, Fact};
+use crate::mechanisms::loops::{Figures, HISTORY};
+use crate::mechanisms::tools;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,10 +13,19 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Decisions {
-    pub facts: microskills::Choices,
-    pub tools: toolprune::Choices,
-    /// A reset that the fold has yet to carry out: it erases the work that began up to this time.
-    pub reset_ms: Option<i64>,
+    pub facts: facts::Choices,
+    pub tools: tools::Choices,
+    /// One that the fold has yet to carry out.
+    pub reset: Option<Reset>,
+}
+
+/// What `te reset` erases.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reset {
+    Everything,
+    /// The work that began up to this time. The first release hid it, and erased only the rest.
+    WorkBegunBy(i64),
 }
 
 /// A session as evidence: a top-level session with its subagents, between two long pauses.
@@ -65,25 +74,25 @@ impl<'a> Episode<'a> {
         episodes.split_off(episodes.len().saturating_sub(RECENT_SESSIONS))
     }
 
-    pub fn for_facts(&self) -> microskills::Session<'a> {
+    pub fn for_facts(&self) -> facts::Session<'a> {
         let notes = [self.own]
             .into_iter()
             .chain(self.delegated.iter().copied())
             .map(|stretch| &stretch.notes)
             .collect();
-        microskills::Session {
+        facts::Session {
             ended_ms: self.last_ms,
             notes,
         }
     }
 
-    fn for_tools(&self) -> toolprune::Session<'a> {
+    fn for_tools(&self) -> tools::Session<'a> {
         let delegated = self
             .delegated
             .iter()
             .map(|stretch| &stretch.tools)
             .collect();
-        toolprune::Session {
+        tools::Session {
             prompts: self.own.prompts,
             own: &self.own.tools,
             delegated,
@@ -96,7 +105,7 @@ pub struct Knowledge {
     pub sessions: usize,
     pub prompts: u32,
     pub facts: Vec<Fact>,
-    pub tools: toolprune::Evidence,
+    pub tools: tools::Evidence,
     pub healthy_turns: Vec<Figures>,
     /// The keys of the checkout's facts that these sessions contradict.
     #[serde(default)]
@@ -107,7 +116,7 @@ impl Knowledge {
     /// `episodes` are oldest first.
     pub fn of(episodes: &[Episode], proposals: &[Proposal]) -> Self {
         let sessions: Vec<_> = episodes.iter().map(Episode::for_facts).collect();
-        let mut facts = microskills::learn(&sessions);
+        let mut facts = facts::learn(&sessions);
         facts.extend(distiller::follow(proposals, &sessions));
         let mut turns: Vec<Figures> = episodes
             .iter()
@@ -118,7 +127,7 @@ impl Knowledge {
             sessions: episodes.len(),
             prompts: episodes.iter().map(|episode| episode.own.prompts).sum(),
             facts,
-            tools: toolprune::weigh(&episodes.iter().map(Episode::for_tools).collect::<Vec<_>>()),
+            tools: tools::weigh(&episodes.iter().map(Episode::for_tools).collect::<Vec<_>>()),
             healthy_turns: turns.split_off(turns.len().saturating_sub(HISTORY)),
             doubted: BTreeSet::new(),
         }
@@ -132,7 +141,7 @@ pub struct MissingPrograms(pub BTreeMap<String, Vec<Fact>>);
 impl MissingPrograms {
     /// Keeps only what is taught when all of it counts, so that a hook has little to read.
     pub fn of(mut offers: BTreeMap<String, Vec<Fact>>) -> Self {
-        let taught = microskills::pool(offers.values().flatten().cloned());
+        let taught = facts::pool(offers.values().flatten().cloned());
         offers.retain(|_, facts| {
             facts.retain(|fact| taught.iter().any(|taught| taught.subject == fact.subject));
             !facts.is_empty()

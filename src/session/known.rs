@@ -3,9 +3,9 @@
 use super::knowledge::{Decisions, Knowledge};
 use crate::call::Call;
 use crate::config::Settings;
-use crate::loopguard::Envelope;
-use crate::microskills::{Machine, Teacher};
-use crate::toolprune::{self, Ruling, State, Tool};
+use crate::mechanisms::facts::{Machine, Teacher};
+use crate::mechanisms::loops::Envelope;
+use crate::mechanisms::tools::{self, Ruling, State, Tool};
 
 /// What only the host knows about its tools.
 pub trait Toolbox: Sync {
@@ -51,7 +51,7 @@ impl<'a> Known<'a> {
     }
 
     pub fn rulings<'t>(&self, catalog: &'t [Tool]) -> Vec<Ruling<'t>> {
-        toolprune::rule(
+        tools::rule(
             catalog,
             &self.knowledge.tools,
             &self.decisions.tools,

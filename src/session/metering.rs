@@ -3,8 +3,8 @@
 use super::record::{Logged, Origin, Record, Topic};
 use crate::call::vocabulary::{self, Intent};
 use crate::call::{Action, Reading, safe};
-use crate::usage::inputs::Caller;
-use crate::usage::{Cause, Meter};
+use crate::money::usage::inputs::Caller;
+use crate::money::usage::{Cause, Meter};
 
 /// `reading` comes with a call. `in_loop` says that the turn has been found to loop.
 pub fn observe(meter: &mut Meter, logged: &Logged, reading: Option<&Reading>, in_loop: bool) {
@@ -12,20 +12,27 @@ pub fn observe(meter: &mut Meter, logged: &Logged, reading: Option<&Reading>, in
         Record::SystemPrompt { digest, bytes } => meter.note_system(*digest, *bytes),
         Record::Catalog { digest, bytes } => meter.note_tools(*digest, *bytes),
         Record::Pruned => meter.note_change(Cause::Pruning),
-        Record::Compacted if logged.inherited => meter.note_change(Cause::Compaction),
-        Record::Compacted => meter.note_compaction(),
+        Record::Compacted(_) if logged.inherited => meter.note_change(Cause::Compaction),
+        Record::Compacted(_) => meter.note_compaction(),
         Record::SeedEnded => meter.disown(),
         Record::Request(request) if logged.inherited => meter.inherit(request),
         _ if logged.inherited => {}
-        Record::Prompt { origin, .. } if *origin != Origin::Parent => meter.note_prompt(),
+        Record::Prompt { origin, text } => {
+            meter.note_input(text.len() as u64);
+            if *origin != Origin::Parent {
+                meter.note_prompt();
+            }
+        }
         Record::Request(request) => meter.charge(request, in_loop),
-        Record::CutOff {
-            model,
+        Record::Unmetered {
+            request,
             answer_bytes,
-        } => meter.note_cut_off(model, logged.time_ms, *answer_bytes),
-        Record::Search(model) => meter.note_search(model, logged.time_ms),
+        } => meter.estimate(request, *answer_bytes),
         Record::Call(_) => meter.inputs.note_call(reading.and_then(caller)),
-        Record::ResultSize(bytes) => meter.inputs.note_result(*bytes),
+        Record::ResultSize(bytes) => {
+            meter.note_input(*bytes);
+            meter.inputs.note_result(*bytes);
+        }
         Record::Told {
             topic: Topic::Nudge,
             ..

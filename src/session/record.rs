@@ -1,7 +1,7 @@
 //! What a session's log holds, in no host's terms.
 
 use crate::call::{Call, Digest};
-use crate::usage::{ModelId, Request};
+use crate::money::usage::{Mark, Request};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -42,6 +42,8 @@ pub enum Topic {
     Nudge,
     /// It follows a summary that `te` asked for.
     Compacted,
+    /// The same, while the note of an earlier summary is still in the history.
+    CompactedAgain,
     /// It follows any other summary.
     Summarised,
 }
@@ -78,13 +80,11 @@ pub enum Record {
     /// The model asked for hidden tools, so those that come next were wanted.
     AskedForTools,
     Request(Request),
-    /// A request whose answer began and that has no usage, as when it was cancelled.
-    CutOff {
-        model: ModelId,
+    /// A request that has no usage, and so no tokens. Its purpose says why.
+    Unmetered {
+        request: Request,
         answer_bytes: u64,
     },
-    /// A web search, which a model answers with no usage.
-    Search(ModelId),
     /// The context size at which the host compacts by itself, and how many tokens it then keeps.
     HostLimit {
         compacts_at: u64,
@@ -96,12 +96,23 @@ pub enum Record {
         bytes: u64,
     },
     Pruned,
-    Compacted,
+    /// With the summary's request, where its usage was logged. That has come as a record of its own too.
+    Compacted(Option<Request>),
     CompactionFailed,
     TurnEnded(Ending),
     Resumed,
     /// All before this was copied from another session.
     SeedEnded,
+}
+
+impl Record {
+    /// Of a request, with or without usage.
+    pub fn place(&self) -> Option<Mark> {
+        match self {
+            Self::Request(request) | Self::Unmetered { request, .. } => Some(request.place()),
+            _ => None,
+        }
+    }
 }
 
 /// A record, with its place in a session's life.

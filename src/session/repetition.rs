@@ -1,196 +1,95 @@
-//! Whether reasoning that repeats itself exactly is a loop. Cutting it off is on by default, so this must be all but sure.
+//! When to cut off reasoning that repeats itself exactly, so that the step is tried again.
+//!
+//! Honest work repeats itself too, as in rows of test data, and no rule has told the two apart. So the harm is bounded
+//! instead: each try gets far more room than the one before, and the last gets all of the model's limit.
 
 use super::Effect;
 use crate::config::BYTES_PER_TOKEN;
+use serde::{Deserialize, Serialize};
 
-/// About 3,000 tokens.
-pub const WORTH_ASKING_BYTES: u64 = 12_000;
+pub const WORTH_ASKING_BYTES: u64 = 4_000;
+/// DSH's default, in tokens.
+const USUAL_LIMIT: u64 = 256_000;
 const FEWEST_REPEATS: u64 = 4;
-/// No table or test data is written out, row after identical row, for this long.
-const DATA_BYTES: u64 = 200_000;
-/// Prose may quote code, but is at least this much words.
-const LEAST_SHARE_OF_LETTERS: f64 = 0.6;
-const MOST_SHARE_OF_SYMBOLS: f64 = 0.08;
-const CUTS_IN_A_TURN: u32 = 3;
+/// Shares of the model's limit: the first try's room, and what all the cuts of a step may throw away.
+const FIRST_ROOM: f64 = 1.0 / 64.0;
+const MOST_THROWN_AWAY: f64 = 0.2;
+const ROOM_GROWS_BY: u64 = 8;
 
-/// The end of a stream's reasoning, which is `unit` over and over.
-pub struct Repetition<'a> {
-    pub unit: &'a str,
+/// The end of a stream's reasoning, which is one piece of text over and over.
+pub struct Repetition {
+    pub unit_bytes: u64,
     pub bytes: u64,
-    pub starts_in_code_block: bool,
     /// All of this request's reasoning.
     pub reasoning_bytes: u64,
+    pub max_tokens: Option<u64>,
 }
 
-impl Repetition<'_> {
-    pub(super) fn judge(&self, cuts: &mut u32) -> Effect {
-        let least = if self.is_prose() {
-            WORTH_ASKING_BYTES
-        } else {
-            DATA_BYTES
+/// Those of the step at hand, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cuts {
+    last_run: u64,
+    thrown_away: u64,
+}
+
+impl Cuts {
+    pub(super) fn judge(&mut self, found: &Repetition) -> Option<Effect> {
+        let limit = found.max_tokens.unwrap_or(USUAL_LIMIT) as f64 * BYTES_PER_TOKEN as f64;
+        let thrown_away = self.thrown_away.saturating_add(found.reasoning_bytes);
+        if thrown_away as f64 > limit * MOST_THROWN_AWAY {
+            return None;
+        }
+        let room = ((limit * FIRST_ROOM) as u64)
+            .max(self.last_run.saturating_mul(ROOM_GROWS_BY))
+            .max(FEWEST_REPEATS * found.unit_bytes);
+        if found.bytes < room {
+            return Some(Effect::WatchReasoning { bytes: room });
+        }
+        *self = Self {
+            last_run: found.bytes,
+            thrown_away,
         };
-        let bytes = least.max(FEWEST_REPEATS * self.unit.len() as u64);
-        if self.bytes < bytes {
-            return Effect::WatchReasoning { bytes };
-        }
-        *cuts += 1;
-        Effect::CutReasoning {
-            tokens: self.reasoning_bytes / BYTES_PER_TOKEN as u64,
-            ends_turn: *cuts >= CUTS_IN_A_TURN,
-        }
+        let tokens = found.reasoning_bytes / BYTES_PER_TOKEN as u64;
+        Some(Effect::CutReasoning { tokens })
     }
-
-    /// Whether some of it is sentences, outside any block of code.
-    fn is_prose(&self) -> bool {
-        // The unit may start anywhere in a line, and twice over it holds each line whole.
-        let twice = self.unit.repeat(2);
-        let outside = twice
-            .split("```")
-            .skip(usize::from(self.starts_in_code_block))
-            .step_by(2);
-        let mut lines: Vec<&str> = outside
-            .flat_map(|text| text.split_inclusive('\n'))
-            .collect();
-        if lines.len() > 2 && !twice.contains("```") {
-            lines = lines[1..lines.len() - 1].to_vec();
-        }
-        let is_one_line = !self.unit.trim().contains('\n');
-        let is_in_paragraphs =
-            twice.contains("\n\n") && !twice.trim().replace("\n\n", "").contains('\n');
-        lines
-            .iter()
-            .map(|line| without_inline_code(line))
-            .any(|line| {
-                let runs_on = is_one_line && !line.ends_with('\n');
-                is_words(&line) && (ends_a_sentence(&line) || runs_on || is_in_paragraphs)
-            })
-    }
-}
-
-fn without_inline_code(line: &str) -> String {
-    line.split('`').step_by(2).collect()
-}
-
-/// A colon inside a line is a key's or a log level's.
-fn ends_a_sentence(line: &str) -> bool {
-    let line = line.trim_end();
-    let has_full_stop = [". ", "! ", "? "].iter().any(|end| line.contains(end));
-    has_full_stop
-        || line.ends_with(['.', '!', '?', ':', '：'])
-        || line.contains(['。', '！', '？', '…'])
-}
-
-fn is_words(line: &str) -> bool {
-    let is_a_string = line.trim_start().starts_with('"') && line.trim_end().ends_with(['"', ',']);
-    let is_laid_out = line.starts_with("  ")
-        || line.contains(['|', '\t'])
-        || line.trim_start().starts_with(['#', '/'])
-        || is_a_string;
-    let line = line.trim();
-    let share = |count: usize| count as f64 / line.chars().count().max(1) as f64;
-    let letters = || line.chars().filter(|c| c.is_alphabetic());
-    let bare_commas =
-        line.matches(',').count() - line.matches(", ").count() - usize::from(line.ends_with(','));
-    let symbols = line.matches(|c| "{}[]()<>=;\"\\_$&*+".contains(c)).count() + bare_commas;
-    let first = letters().next();
-    let is_varied = letters().any(|letter| Some(letter) != first);
-    let has_word_breaks = line.contains([' ', '.']) || !line.is_ascii();
-    !is_laid_out
-        && is_varied
-        && has_word_breaks
-        && share(letters().count()) >= LEAST_SHARE_OF_LETTERS
-        && share(symbols) <= MOST_SHARE_OF_SYMBOLS
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn is_cut(unit: &str, bytes: u64, starts_in_code_block: bool) -> bool {
-        let found = Repetition {
-            unit,
-            bytes,
-            starts_in_code_block,
-            reasoning_bytes: bytes,
+    /// The tokens of each try that was cut, where every try reasons for `opening` bytes and then loops to the limit.
+    fn cuts_of(max_tokens: u64, opening: u64) -> Vec<u64> {
+        let mut cuts = Cuts::default();
+        let one_try = || {
+            let mut runs = (WORTH_ASKING_BYTES..4 * max_tokens - opening).step_by(256);
+            runs.find_map(|bytes| {
+                match cuts.judge(&Repetition {
+                    unit_bytes: 40,
+                    bytes,
+                    reasoning_bytes: opening + bytes,
+                    max_tokens: Some(max_tokens),
+                }) {
+                    Some(Effect::CutReasoning { tokens }) => Some(tokens),
+                    _ => None,
+                }
+            })
         };
-        matches!(found.judge(&mut 0), Effect::CutReasoning { .. })
+        std::iter::from_fn(one_try).collect()
     }
 
     #[test]
-    fn sentences_that_repeat_are_a_loop_wherever_the_unit_starts() {
-        let loops = [
-            "Wait, let me check the file again. ",
-            "Hmm.\n",
-            "the the ",
-            "OK.\n\nLet me write the patch.\n\nGo.\n\n",
-            "等等，让我再想想。",
-            "好的\n\n我来写代码\n\n执行\n\n",
-            "Let me write the code\n\nActually let me check first\n\n",
-            "Wait, `parse_args(argv)` returns `Option<Args>`. Let me re-check `main()`.\n",
-            "\"Done\" is not right. Let me think again. ",
-            "我需要再检查一下这个函数\n好的，我现在开始。\n",
-            "So the fix is:\n```rust\nlet x = y[0];\n```\nBut wait, that fails too.\n",
-        ];
-        for unit in loops {
-            for (at, _) in unit.char_indices().take(4) {
-                let turned = [&unit[at..], &unit[..at]].concat();
-                assert!(
-                    is_cut(&turned, 12_500, false) && !is_cut(&turned, 11_000, false),
-                    "{turned:?}"
-                );
+    fn each_try_has_eight_times_the_room_and_the_last_is_never_cut() {
+        assert_eq!(cuts_of(256_000, 0), [4_008, 32_104]);
+    }
+
+    #[test]
+    fn cuts_throw_away_at_most_a_fifth_of_any_limit() {
+        for max_tokens in [4_096, 8_192, 32_768, 65_536, 256_000, 384_000] {
+            for opening in [0, 5_000, 16_000] {
+                let thrown_away: u64 = cuts_of(max_tokens, opening).iter().sum();
+                assert!(thrown_away <= max_tokens / 5, "{max_tokens} {opening}");
             }
         }
-    }
-
-    #[test]
-    fn tables_data_and_code_are_not() {
-        let data = [
-            "0, ",
-            "AAAA",
-            "-",
-            "哈",
-            "| alice | passed. All good |\n",
-            "alice,bob,carol\n",
-            "foo bar\n",
-            "name: test user\nrole: admin\n",
-            "WARN: connection refused by upstream\n",
-            "\"It was a dark and stormy night. It rained.\",\n",
-            "{\"name\": \"test user\", \"id\": 1},\n",
-            "    assert result is not None  # Check it.\n",
-            "x = x + 1;\n",
-            "print(\"Hello, world.\")\n",
-            "<td>empty</td>",
-        ];
-        for unit in data {
-            assert!(
-                !is_cut(unit, 150_000, false) && is_cut(unit, DATA_BYTES, false),
-                "{unit:?}"
-            );
-        }
-        assert!(!is_cut("Lorem ipsum dolor sit amet. ", 150_000, true));
-    }
-
-    #[test]
-    fn a_long_passage_must_come_four_times_and_the_third_cut_ends_the_turn() {
-        let passage: String = (0..200)
-            .map(|n| format!("Then consider the case number {n}. "))
-            .collect();
-        let bytes = passage.len() as u64;
-        assert!(!is_cut(&passage, 3 * bytes, false));
-        let found = Repetition {
-            unit: &passage,
-            bytes: 4 * bytes,
-            starts_in_code_block: false,
-            reasoning_bytes: 0,
-        };
-        let mut cuts = 0;
-        let ends = [(); 3].map(|()| {
-            found.judge(&mut cuts)
-                == Effect::CutReasoning {
-                    tokens: 0,
-                    ends_turn: true,
-                }
-        });
-        assert_eq!(ends, [false, false, true]);
     }
 }

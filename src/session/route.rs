@@ -19,7 +19,6 @@ pub struct Route {
 pub struct Model {
     pub name: String,
     pub efforts: Vec<String>,
-    pub default_effort: Option<String>,
 }
 
 /// What the host would do by itself, and what it could do.
@@ -29,6 +28,8 @@ pub struct Proposal {
     pub route: Route,
     /// That of a subagent's parent.
     pub parent: Option<Route>,
+    /// What DSH gives a session for which nothing was chosen.
+    pub saved_default: Option<Route>,
     /// The person picked it for this session.
     pub is_picked: bool,
     /// The route's model and the one that was asked about, if its provider has them.
@@ -37,7 +38,7 @@ pub struct Proposal {
 
 /// A setting that cannot be followed.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Lack {
+pub enum Unavailable {
     Model {
         model: String,
         provider: String,
@@ -53,74 +54,115 @@ pub enum Lack {
 #[serde(rename_all = "snake_case")]
 pub enum Routing {
     #[default]
-    Hosts,
+    #[serde(alias = "hosts")]
+    LeftToDsh,
+    /// The settings ask for these, and DSH has not yet said what it offers.
     Wanted {
         model: Option<String>,
         effort: Effort,
     },
-    Fixed {
-        from: Route,
-        to: Route,
-    },
+    #[serde(alias = "fixed")]
+    Changed { from: Route, to: Route },
+}
+
+/// What `te` sends in place of DSH's own choice. Each is spelled as its setting is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SetByTe {
+    pub model: Option<String>,
+    pub effort: Option<String>,
+}
+
+/// As a setting's value, `off` means that it is not set.
+fn as_setting(effort: &str) -> String {
+    if effort == "off" { "none" } else { effort }.to_owned()
+}
+
+impl SetByTe {
+    fn between(from: &Route, to: &Route) -> Self {
+        let effort = to.effort.as_deref().filter(|_| to.effort != from.effort);
+        Self {
+            model: (to.model != from.model).then(|| to.model.clone()),
+            effort: effort.map(as_setting),
+        }
+    }
 }
 
 impl Routing {
-    pub(super) fn on_start(&mut self, start: &Start, settings: &Settings) -> Option<Effect> {
-        let is_fixed = matches!(self, Self::Fixed { .. });
-        match (start.kind, start.parent) {
-            (StartKind::Fresh, _) if !is_fixed => *self = Self::wanted(settings, start.is_subagent),
-            (StartKind::Forked { .. }, Some(parent)) => self.clone_from(&parent.routing),
-            _ => {}
+    /// `None` before the first request, and once the person has picked another.
+    pub fn set_by_te(&self) -> Option<SetByTe> {
+        match self {
+            Self::Changed { from, to } => Some(SetByTe::between(from, to)),
+            Self::LeftToDsh | Self::Wanted { .. } => None,
         }
-        let has_history = !matches!(start.kind, StartKind::Fresh | StartKind::PresetChanged);
-        if has_history && matches!(self, Self::Wanted { .. }) {
-            *self = Self::Hosts;
+    }
+
+    pub(super) fn on_start(&mut self, start: &Start, settings: &Settings) -> Option<Effect> {
+        let is_settled = matches!(self, Self::Changed { .. });
+        let is_blank = start.kind.is_blank();
+        if is_blank && !is_settled {
+            *self = Self::wanted(settings, start.is_subagent);
+        }
+        if let (StartKind::Forked { .. }, Some(parent)) = (start.kind, start.parent) {
+            self.clone_from(&parent.routing);
+        }
+        if !is_blank && matches!(self, Self::Wanted { .. }) {
+            *self = Self::LeftToDsh;
         }
         match self {
-            Self::Hosts => None,
+            Self::LeftToDsh => None,
             Self::Wanted { model, .. } => Some(Effect::AskRoute(Vec::from_iter(model.clone()))),
-            Self::Fixed { .. } => Some(Effect::AskRoute(Vec::new())),
+            Self::Changed { .. } => Some(Effect::AskRoute(Vec::new())),
         }
     }
 
     fn wanted(settings: &Settings, is_subagent: bool) -> Self {
-        let model = settings.subagent_model.clone().filter(|_| is_subagent);
-        let effort = if is_subagent {
-            settings.subagent_effort
-        } else {
-            settings.effort
+        let (model, effort) = match is_subagent {
+            true => (settings.subagent_model.clone(), settings.subagent_effort),
+            false => (settings.model.clone(), settings.effort),
         };
         if model.is_none() && effort == Effort::Off {
-            return Self::Hosts;
+            return Self::LeftToDsh;
         }
         Self::Wanted { model, effort }
     }
 
     pub(super) fn on_proposal(&mut self, proposal: &Proposal, is_headless: bool) -> Vec<Effect> {
-        let mut lacks = Vec::new();
         if proposal.is_picked {
-            *self = Self::Hosts;
+            *self = Self::LeftToDsh;
         }
-        if let Self::Wanted { model, effort } = self.clone() {
-            let from = proposal.route.clone();
-            let mut to = from.clone();
-            if !proposal.has_chosen_model() {
-                lacks.extend(model.and_then(|model| proposal.set_model(&mut to, model)));
+        match self.clone() {
+            Self::Wanted { model, effort } => self.settle(proposal, model, effort),
+            // A headless resume starts from DSH's saved default, which may have changed since.
+            Self::Changed { from, to } if from == proposal.route || is_headless => {
+                vec![Effect::Route { to, news: None }]
             }
-            if effort != Effort::Off && !proposal.has_chosen_effort(is_headless) {
-                lacks.extend(proposal.set_effort(&mut to, effort));
-            }
-            *self = if to == from {
-                Self::Hosts
-            } else {
-                Self::Fixed { from, to }
-            };
+            Self::Changed { .. } | Self::LeftToDsh => Vec::new(),
+        }
+    }
+
+    fn settle(
+        &mut self,
+        proposal: &Proposal,
+        model: Option<String>,
+        effort: Effort,
+    ) -> Vec<Effect> {
+        let from = proposal.route.clone();
+        let mut to = from.clone();
+        let mut lacks = Vec::new();
+        if !proposal.has_chosen_model() {
+            lacks.extend(model.and_then(|model| proposal.set_model(&mut to, model)));
+        }
+        if effort != Effort::Off && !proposal.has_chosen_effort() {
+            lacks.extend(proposal.set_effort(&mut to, effort));
         }
         let mut effects = Vec::from_iter(lacks.into_iter().map(Effect::CannotRoute));
-        if let Self::Fixed { from, to } = self
-            && *from == proposal.route
-        {
-            effects.push(Effect::Route(to.clone()));
+        *self = Self::LeftToDsh;
+        if to != from {
+            effects.push(Effect::Route {
+                to: to.clone(),
+                news: Some(SetByTe::between(&from, &to)),
+            });
+            *self = Self::Changed { from, to };
         }
         effects
     }
@@ -131,31 +173,25 @@ impl Proposal {
         self.models.iter().find(|model| model.name == name)
     }
 
-    /// A subagent starts on its parent's route, unless it was given another.
+    /// A subagent starts on its parent's route and any other session on DSH's default, unless it was given another.
+    fn inherited(&self) -> &Route {
+        let inherited = self.parent.as_ref().or(self.saved_default.as_ref());
+        inherited.unwrap_or(&self.route)
+    }
+
     fn has_chosen_model(&self) -> bool {
-        let Route {
-            provider, model, ..
-        } = &self.route;
-        let differs = |parent: &Route| parent.provider != *provider || parent.model != *model;
-        self.parent.as_ref().is_some_and(differs)
+        let inherited = self.inherited();
+        inherited.provider != self.route.provider || inherited.model != self.route.model
     }
 
-    fn has_chosen_effort(&self, is_headless: bool) -> bool {
+    fn has_chosen_effort(&self) -> bool {
         let effort = &self.route.effort;
-        let unchosen = match &self.parent {
-            Some(parent) if !self.has_chosen_model() => &parent.effort,
-            // DSH's picker saves a model's default effort along with any model that was ever picked.
-            None if !is_headless => self
-                .model(&self.route.model)
-                .map_or(&None, |model| &model.default_effort),
-            _ => &None,
-        };
-        effort.is_some() && effort != unchosen
+        effort.is_some() && (self.has_chosen_model() || *effort != self.inherited().effort)
     }
 
-    fn set_model(&self, route: &mut Route, name: String) -> Option<Lack> {
+    fn set_model(&self, route: &mut Route, name: String) -> Option<Unavailable> {
         let Some(model) = self.model(&name) else {
-            return Some(Lack::Model {
+            return Some(Unavailable::Model {
                 model: name,
                 provider: route.provider.clone(),
             });
@@ -167,21 +203,19 @@ impl Proposal {
         None
     }
 
-    fn set_effort(&self, route: &mut Route, effort: Effort) -> Option<Lack> {
+    fn set_effort(&self, route: &mut Route, effort: Effort) -> Option<Unavailable> {
         let model = self.model(&route.model);
         let offered = model.map(|model| model.efforts.clone()).unwrap_or_default();
-        // As a setting's value, `off` means that it is not set.
-        let as_set = |name: &String| if name == "off" { "none" } else { name }.to_owned();
         let effort = effort.show();
-        match offered.iter().find(|name| as_set(name) == effort) {
+        match offered.iter().find(|name| as_setting(name) == effort) {
             Some(name) => {
                 route.effort = Some(name.clone());
                 None
             }
-            None => Some(Lack::Effort {
+            None => Some(Unavailable::Effort {
                 effort,
                 model: route.model.clone(),
-                offered: offered.iter().map(as_set).collect(),
+                offered: offered.iter().map(|name| as_setting(name)).collect(),
             }),
         }
     }
@@ -204,11 +238,11 @@ mod tests {
         let model = |name: &str, efforts: &str| Model {
             name: name.into(),
             efforts: efforts.split_whitespace().map(String::from).collect(),
-            default_effort: Some("high".into()),
         };
         Proposal {
             route: route(own),
             parent: parent.map(route),
+            saved_default: Some(route(own)),
             is_picked: false,
             models: vec![
                 model("pro", "off low high max"),
@@ -225,15 +259,27 @@ mod tests {
         Routing::wanted(&settings, is_subagent)
     }
 
+    fn sent(routing: &mut Routing, proposal: &Proposal, is_headless: bool) -> Option<Route> {
+        match routing.on_proposal(proposal, is_headless).as_slice() {
+            [] => None,
+            [Effect::Route { to, .. }] => Some(to.clone()),
+            other => panic!("{other:?}"),
+        }
+    }
+
     #[test]
-    fn a_setting_fills_in_only_what_nobody_chose() {
+    fn a_setting_beats_the_saved_default_and_nothing_that_was_chosen_for_the_session() {
         let high = Some("pro high");
         let table = [
             ("effort=low", "pro", None, Some("pro low")),
             ("effort=none", "pro", None, Some("pro off")),
             ("effort=off", "pro", None, None),
             ("effort=low", "pro high", None, Some("pro low")),
-            ("effort=low", "pro max", None, None),
+            ("effort=low", "pro max", None, Some("pro low")),
+            ("model=flash", "pro max", None, Some("flash max")),
+            ("model=plain", "pro max", None, Some("plain")),
+            ("model=pro", "pro max", None, None),
+            ("model=flash", "pro high", high, None),
             ("effort=low", "pro high", high, None),
             ("subagent_effort=low", "pro", None, None),
             ("subagent_effort=low", "pro high", high, Some("pro low")),
@@ -247,13 +293,19 @@ mod tests {
         for (setting, own, parent, expected) in table {
             let mut routing = wanting(setting, parent.is_some());
             assert_eq!(
-                routing.on_proposal(&proposal(own, parent), false),
-                Vec::from_iter(expected.map(route).map(Effect::Route)),
+                sent(&mut routing, &proposal(own, parent), false),
+                expected.map(route),
                 "{setting} on {own}"
             );
         }
-        let headless = wanting("effort=low", false).on_proposal(&proposal("pro high", None), true);
-        assert_eq!(headless, []);
+        for (setting, given) in [("model=flash", "plain"), ("effort=low", "pro high")] {
+            let by_a_program = Proposal {
+                route: route(given),
+                ..proposal("pro max", None)
+            };
+            let mut routing = wanting(setting, false);
+            assert_eq!(sent(&mut routing, &by_a_program, false), None);
+        }
     }
 
     #[test]
@@ -262,12 +314,13 @@ mod tests {
             ("effort=medium", "pro", None),
             ("effort=low", "plain", None),
             ("effort=low", "unlisted", None),
+            ("model=flsh", "pro", None),
             ("subagent_model=flsh", "pro", Some("pro")),
         ] {
             let mut routing = wanting(setting, parent.is_some());
             let effects = routing.on_proposal(&proposal(own, parent), false);
             assert!(matches!(effects[..], [Effect::CannotRoute(_)]), "{setting}");
-            assert_eq!(routing, Routing::Hosts);
+            assert_eq!(routing, Routing::LeftToDsh);
         }
     }
 
@@ -275,11 +328,14 @@ mod tests {
     fn a_route_holds_until_the_person_picks_another() {
         let mut routing = wanting("effort=low", false);
         let mut usual = proposal("pro", None);
-        let first = routing.on_proposal(&usual, false);
-        assert_eq!(routing.on_proposal(&usual, false), first);
-        assert_eq!(routing.on_proposal(&proposal("flash", None), false), []);
+        let low = Some(route("pro low"));
+        assert_eq!(sent(&mut routing, &usual, false), low);
+        assert_eq!(sent(&mut routing, &usual, false), low);
+        assert_eq!(sent(&mut routing, &proposal("flash", None), false), None);
+        assert_eq!(sent(&mut routing, &proposal("flash", None), true), low);
+        assert_eq!(routing.set_by_te().unwrap().effort.unwrap(), "low");
         usual.is_picked = true;
-        assert_eq!(routing.on_proposal(&usual, false), []);
-        assert_eq!(routing, Routing::Hosts);
+        assert_eq!(sent(&mut routing, &usual, false), None);
+        assert_eq!(routing.set_by_te(), None);
     }
 }

@@ -27,7 +27,7 @@ impl Seen {
             } => {
                 self.effects.insert(Mechanism::Guard);
             }
-            Record::Compacted | Record::CompactionFailed => {
+            Record::Compacted(_) | Record::CompactionFailed => {
                 self.effects.insert(Mechanism::Compaction);
             }
             Record::Request(_) => self.last_request_ms = logged.time_ms,

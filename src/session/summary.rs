@@ -4,12 +4,12 @@ use super::record::{Ending, Logged, Origin, Record, Topic};
 use super::{Seen, metering};
 use crate::bounded::keep_last;
 use crate::call::{Place, Reading};
-use crate::compaction::{Compactions, RECALL};
-use crate::loopguard::{Figures, Guard, Options};
-use crate::microskills::{Machine, Notes};
-use crate::toolprune::Usage;
-use crate::trial::SignReader;
-use crate::usage::{Meter, Prices};
+use crate::mechanisms::compaction::{RECALL, Trace};
+use crate::mechanisms::facts::{Machine, Notes};
+use crate::mechanisms::loops::{Figures, Guard, Options};
+use crate::mechanisms::tools::Usage;
+use crate::money::trial::SignReader;
+use crate::money::usage::Meter;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -40,7 +40,7 @@ pub struct Summary {
     /// The tools of the last request.
     pub offer: BTreeMap<String, u32>,
     #[serde(default)]
-    pub compactions: Compactions,
+    pub trace: Trace,
     #[serde(default)]
     pub seen: Seen,
     #[serde(default)]
@@ -51,6 +51,8 @@ pub struct Summary {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Turn {
     /// Run with the default rules, so that a loop from before `te` was installed is no healthy turn either.
+    /// It holds hashes of commands and outputs, so it is read from the log again and never stored.
+    #[serde(skip)]
     guard: Guard,
     looped: bool,
     /// A finished subagent can wake the turn again, and its figures are then replaced.
@@ -63,7 +65,6 @@ struct Turn {
 pub struct ReadOptions<'a> {
     pub place: &'a Place,
     pub machine: &'a dyn Machine,
-    pub prices: &'a Prices,
     /// Up to this time only spending is kept.
     pub unlearned_until_ms: i64,
 }
@@ -75,7 +76,7 @@ impl Summary {
             _ => None,
         };
         metering::observe(&mut self.meter, logged, reading.as_ref(), self.turn.looped);
-        self.note_context(logged, options.prices);
+        self.note_context(logged, reading.as_ref());
         if !logged.inherited {
             self.seen.observe(logged);
             self.note_quality(logged, reading.as_ref());
@@ -93,11 +94,12 @@ impl Summary {
                 topic: Topic::Nudge,
                 ..
             } => self.turn.looped = true,
-            Record::Compacted => self.turn.guard.forget_results(),
+            Record::Compacted(_) => self.turn.guard.forget_results(),
             Record::AskedForTools => self.turn.asked_for_tools = true,
             Record::Prompt { origin, .. } => {
                 self.turn = Turn::default();
                 let stretch = self.stretch_at(logged.time_ms);
+                stretch.notes.start_turn();
                 stretch.prompts += u32::from(*origin == Origin::Person);
                 stretch.rounds += u32::from(matches!(origin, Origin::Goal | Origin::Schedule));
             }
@@ -122,31 +124,39 @@ impl Summary {
         }
     }
 
-    fn note_context(&mut self, logged: &Logged, prices: &Prices) {
-        let compactions = &mut self.compactions;
+    fn note_context(&mut self, logged: &Logged, reading: Option<&Reading>) {
+        let trace = &mut self.trace;
         match &logged.record {
-            Record::HostLimit { compacts_at, keeps } => {
-                compactions.note_host_limit(*compacts_at, *keeps)
-            }
-            Record::Request(request) if logged.inherited => compactions.inherit(request),
+            Record::HostLimit { compacts_at, keeps } => trace.note_host_limit(*compacts_at, *keeps),
+            Record::Request(request) if logged.inherited => trace.inherit(request),
             _ if logged.inherited => {}
-            Record::Request(request) => compactions.note_request(request, prices),
-            Record::Prompt { text, .. } => compactions.note_prompt(text.len() as u64),
-            Record::ResultSize(bytes) => compactions.note_result(*bytes),
-            Record::Call(call) if call.tool == RECALL => compactions.note_recall(),
+            Record::Request(request) => trace.note_request(request),
+            Record::Prompt { text, .. } => trace.note_prompt(text.len() as u64),
+            Record::ResultSize(bytes) => trace.note_result(*bytes),
+            Record::Call(call) if call.tool == RECALL => trace.note_recall(),
             Record::Told {
-                topic: Topic::Compacted,
+                topic: Topic::Compacted | Topic::CompactedAgain,
                 ..
-            } => compactions.note_own(),
-            Record::Compacted => compactions.note_compacted(logged.time_ms),
-            Record::Pruned => compactions.note_pruned(),
+            } => trace.note_own(),
+            Record::Compacted(request) => trace.note_summary(logged.time_ms, request.as_ref()),
+            Record::Pruned => trace.note_pruned(),
             _ => {}
+        }
+        if let Some(reading) = reading {
+            trace.moment.note_call(reading);
+        }
+    }
+
+    /// Gets back what is never stored. `reread` is the summary of the last two turns alone.
+    pub fn take_up(&mut self, mut reread: Self) {
+        self.turn.guard = reread.turn.guard;
+        if let Some((stretch, reread)) = self.stretches.last_mut().zip(reread.stretches.pop()) {
+            stretch.notes.take_up_failures(reread.notes);
         }
     }
 
     /// Drops each word that an earlier `te` kept and that is not known to be harmless.
     pub fn clean(&mut self, machine: &dyn Machine) {
-        self.turn.guard.clean();
         for stretch in &mut self.stretches {
             stretch.notes.clean(machine);
         }
@@ -224,10 +234,6 @@ impl Summary {
             .last()
             .is_none_or(|last| time_ms - last.last_ms >= IDLE_MS)
         {
-            self.stretches
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.notes.close());
             keep_last(&mut self.stretches, RECENT_SESSIONS - 1);
             self.stretches.push(Stretch {
                 first_ms: time_ms,

@@ -2,7 +2,7 @@
 
 use super::{Effect, Feature, Hiding, Known, Origin, Start, StartKind};
 use crate::call::Call;
-use crate::toolprune::{Tool, way_back};
+use crate::mechanisms::tools::{Tool, way_back};
 use serde::{Deserialize, Serialize};
 
 /// The tool that brings hidden ones back.
@@ -53,7 +53,7 @@ impl ToolPlan {
         let has_own_plan = !start.is_subagent && start.parent.is_none();
         let may_plan = match start.kind {
             StartKind::Fresh => has_own_plan && !is_planned,
-            StartKind::PresetChanged => has_own_plan,
+            StartKind::PresetChanged | StartKind::FirstPrompt => has_own_plan,
             StartKind::Resumed { .. } | StartKind::Forked { .. } => false,
         };
         if let Some(offered) = &start.offered {
@@ -77,6 +77,7 @@ impl ToolPlan {
     fn plan(&mut self, start: &Start, catalog: &[Tool], known: &Known) -> Option<Effect> {
         let first_catalog = match start.kind {
             StartKind::PresetChanged => self.first_catalog.take().unwrap_or_default(),
+            StartKind::FirstPrompt => self.first_catalog.take().unwrap_or(names(catalog)),
             _ => names(catalog),
         };
         // The person chose a preset for the tools that it brings.

@@ -1,7 +1,7 @@
 //! `.te.json` at a checkout's root. It comes with the clone, so it is small, plain and never a way to another file.
 
 use super::edited::{self, Object};
-use super::file::{self, Durability};
+use super::file;
 use crate::say;
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
@@ -67,7 +67,7 @@ impl CheckoutFile {
                 .map(|(key, text)| (key, CstInputValue::String(text)));
             list.append(CstInputValue::Object(fields.collect()));
         }
-        let written = file::write(&self.path, root.to_string().as_bytes(), Durability::Synced);
+        let written = file::write_through_links(&self.path, root.to_string().as_bytes());
         written.with_context(|| say!("checkout-not-written"))
     }
 }

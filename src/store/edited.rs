@@ -110,7 +110,8 @@ pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
         metadata.len() <= MAX_BYTES,
         say!("edited-too-large", path = path.display())
     );
-    let bytes = std::fs::read(path).with_context(|| say!("cannot-read", path = path.display()))?;
+    let bytes = file::read(path).with_context(|| say!("cannot-read", path = path.display()))?;
+    let bytes = bytes.unwrap_or_default();
     // This follows a byte-order mark, so it reads what Notepad and PowerShell save.
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(

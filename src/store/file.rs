@@ -2,7 +2,7 @@
 
 use crate::os;
 use crate::say;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
@@ -23,7 +23,14 @@ pub enum Durability {
 
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match os::retry_while_busy(|| fs::read(path)) {
+    let attempt = || {
+        // To open a pipe is to wait for its writer.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other(say!("file-not-plain")));
+        }
+        fs::read(path)
+    };
+    match os::retry_while_busy(attempt) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
     }
@@ -35,6 +42,7 @@ pub fn write(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
         file.write_all(bytes)?;
         if durability == Durability::Synced {
             if let Ok(old) = fs::metadata(path) {
+                os::keep_owner(file.as_file(), &old);
                 file.as_file().set_permissions(old.permissions())?;
             }
             file.as_file().sync_all()?;
@@ -60,6 +68,10 @@ fn put_in_place(mut temporary: TempPath, path: &Path) -> io::Result<()> {
 pub fn delete(path: &Path) -> Result<()> {
     os::retry_while_busy(|| fs::remove_file(path))
         .with_context(|| say!("file-cannot-delete", path = path.display()))
+}
+
+pub fn delete_if_there(path: &Path) -> Result<()> {
+    delete(path).or_else(|failure| if path.exists() { Err(failure) } else { Ok(()) })
 }
 
 /// Copies a program, with its time, over one that may be running.
@@ -115,13 +127,55 @@ fn delete_leftovers(folder: &Path) {
     }
 }
 
+/// A rename replaces whatever is there, so this asks first whether the person meant it to be written.
+pub fn check_editable(path: &Path) -> Result<()> {
+    let Ok(metadata) = fs::metadata(path) else {
+        return match fs::read_link(path) {
+            Ok(target) => bail!(say!("file-dangling", target = target.display())),
+            Err(_) => Ok(()),
+        };
+    };
+    ensure!(metadata.is_file(), say!("file-not-plain"));
+    // Root can open anything, so the mode is asked too.
+    let can_open = || os::retry_while_busy(|| OpenOptions::new().write(true).open(path)).is_ok();
+    ensure!(
+        !metadata.permissions().readonly() && can_open(),
+        say!("file-read-only")
+    );
+    Ok(())
+}
+
 /// For a file that a person edits: a link to it, as from a dotfiles repository, stays a link.
 pub fn write_through_links(path: &Path, bytes: &[u8]) -> Result<()> {
+    let cannot_write = || say!("file-cannot-write", path = path.display());
+    check_editable(path).with_context(cannot_write)?;
+    if fs::metadata(path).is_ok_and(|file| os::has_other_names(&file)) {
+        // A rename would part it from them.
+        let in_place = || {
+            let mut file = OpenOptions::new().write(true).open(path)?;
+            file.write_all(bytes)?;
+            file.set_len(bytes.len() as u64)?;
+            file.sync_all()
+        };
+        return in_place().with_context(cannot_write);
+    }
     write(
         &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
         bytes,
         Durability::Synced,
     )
+}
+
+/// For a file that is written in place. It is created like any other, so that it gets the right owner.
+pub fn open_or_create(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    match options.open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        other => return other,
+    }
+    match in_folder_of(path, |_| os::create_private_file(path)) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+        _ => options.open(path),
+    }
 }
 
 /// Creates the folder only if the attempt shows that it is missing.
@@ -180,14 +234,8 @@ pub struct Lock {
 impl Lock {
     /// `None` if someone else still holds it after `wait`.
     pub fn try_take(path: &Path, wait: Duration) -> Result<Option<Self>> {
-        let open = |_: &Path| {
-            OpenOptions::new()
-                .create(true)
-                .truncate(false)
-                .write(true)
-                .open(path)
-        };
-        let file = in_folder_of(path, open)
+        // With reading too, a pipe in its place opens at once.
+        let file = open_or_create(path, OpenOptions::new().read(true).write(true))
             .with_context(|| say!("file-cannot-open", path = path.display()))?;
         let (mut file, started) = (fd_lock::RwLock::new(file), Instant::now());
         loop {

@@ -1,6 +1,7 @@
 //! The state folder: where each document lives, and how it is read and written safely.
 
 mod checkout_file;
+mod copy;
 mod document;
 mod edited;
 pub mod file;
@@ -8,31 +9,32 @@ mod formats;
 mod price_table;
 mod records;
 mod repository;
+pub mod tail;
 mod trials;
 mod upkeep;
 
 pub use checkout_file::CheckoutFile;
 pub use document::{Document, SET_ASIDE, Stored, format_of};
 pub use edited::EditedFile;
-pub use formats::{DayCosts, name_models};
+pub use formats::name_models;
 pub use records::{
-    Activity, Bill, Budgeted, Changes, DatedChange, Host, KnownCheckout, Learned, SessionRecord,
-    Unlearned,
+    Activity, Bill, BudgetUnits, Budgeted, Changes, DatedChange, Host, Inherited, Job,
+    KnownCheckout, Learned, Origins, OuterFolders, Recent, SessionRecord, Unlearned, Vacated,
 };
-pub use repository::{Names, Repository};
+pub use repository::{Location, Repository, is_on_windows, slug};
 pub use trials::{Kept, Running};
 pub use upkeep::age;
 
-use crate::budget::Calendar;
 use crate::call::{Digest, digest, safe};
-use crate::compaction::Habits;
+use crate::mechanisms::compaction::Habits;
+use crate::money::ledger::Tally;
 use crate::say;
 use crate::session::{Decisions, DistillerState, MissingPrograms};
-use chrono::NaiveDate;
+use anyhow::Result;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-const OVERHEAD: &str = ".overhead.json";
+const TAIL: &str = "tail.jsonl";
 
 /// The failures that are named in the error log.
 #[derive(Debug)]
@@ -94,9 +96,20 @@ impl Store {
         Document::derived(self.folder_of(repository).join("activity.json"))
     }
 
-    /// A known checkout and its first remote each hold the other's key. The state stays under the checkout's.
-    pub fn link(&self, repository: &str) -> Document<String> {
-        Document::derived(self.folder_of(repository).join("link.json")).with_synced_copy()
+    pub fn origins(&self, repository: &str) -> Document<Origins> {
+        Document::derived(self.folder_of(repository).join("origins.json"))
+    }
+
+    pub fn inherited(&self, repository: &str) -> Document<Inherited> {
+        Document::derived(self.folder_of(repository).join("inherited.json"))
+    }
+
+    pub fn vacated(&self, repository: &str) -> Document<Vacated> {
+        Document::derived(self.folder_of(repository).join("vacated.json"))
+    }
+
+    pub fn outer_folders(&self, repository: &str) -> Document<OuterFolders> {
+        Document::derived(self.folder_of(repository).join("outer-folders.json")).with_copy()
     }
 
     pub fn knows(&self, repository: &str) -> bool {
@@ -125,6 +138,11 @@ impl Store {
         .with_copy()
     }
 
+    pub fn job(&self, name: &str) -> Document<Job> {
+        let name = format!("{:012x}.json", digest([name]));
+        Document::derived(self.root.join("jobs").join(name)).with_copy()
+    }
+
     pub fn host(&self) -> Document<Host> {
         Document::derived(self.root.join("host.json"))
     }
@@ -141,8 +159,34 @@ impl Store {
         Document::derived(self.root.join("budgeted.json"))
     }
 
-    pub fn calendar(&self) -> Document<Calendar> {
-        Document::derived(self.root.join("days").join("calendar.json"))
+    pub fn budget_units(&self) -> Document<BudgetUnits> {
+        Document::derived(self.root.join("budget-units.json")).with_copy()
+    }
+
+    pub fn taken_steps<T: Stored>(&self) -> Document<T> {
+        Document::derived(self.root.join("taken-steps.json")).with_synced_copy()
+    }
+
+    pub fn installed<T: Stored>(&self) -> Document<T> {
+        Document::derived(self.root.join("installed.json")).with_copy()
+    }
+
+    pub fn lock_tail(&self) -> Result<tail::Tail> {
+        tail::Tail::lock(self.root.join(TAIL))
+    }
+
+    /// For one who changes nothing, and reads the bills afterwards.
+    pub fn read_tail(&self) -> Result<Vec<tail::Item>> {
+        tail::read(&self.root.join(TAIL))
+    }
+
+    pub fn recent(&self) -> Document<Recent> {
+        Document::derived(self.root.join("recent.json"))
+    }
+
+    /// Of a top-level session with its subagents.
+    pub fn team(&self, top: &str) -> Document<Tally> {
+        Document::derived(self.root.join("totals").join(file_stem(top) + ".json"))
     }
 
     /// Every document in one of the folders.
@@ -163,10 +207,6 @@ impl Store {
             .collect()
     }
 
-    pub fn day_costs(&self, day: NaiveDate) -> Document<DayCosts> {
-        Document::derived(self.root.join("days").join(format!("{day}.json")))
-    }
-
     pub fn bill(&self, session: &str) -> Document<Bill> {
         Document::derived(
             self.root
@@ -175,26 +215,8 @@ impl Store {
         )
     }
 
-    /// `te`'s own calls, which are in no log.
-    pub fn overhead(&self, session: &str) -> Document<Bill> {
-        Document::derived(
-            self.root
-                .join("spending")
-                .join(file_stem(session) + OVERHEAD),
-        )
-        .with_copy()
-    }
-
-    /// Every bill, with whether it is for `te`'s own calls.
-    pub fn bills(&self) -> Vec<(Document<Bill>, bool)> {
-        let with_kind = |document: Document<Bill>| {
-            let is_overhead = document.path.to_string_lossy().ends_with(OVERHEAD);
-            (document, is_overhead)
-        };
+    pub fn bills(&self) -> Vec<Document<Bill>> {
         self.documents_in("spending")
-            .into_iter()
-            .map(with_kind)
-            .collect()
     }
 
     pub fn index<T: Stored>(&self) -> Document<T> {

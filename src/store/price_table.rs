@@ -1,8 +1,8 @@
 //! Says what is wrong in the user's price table.
 
+use crate::money::usage::Prices;
+use crate::money::usage::prices::{Problem, TableError};
 use crate::say;
-use crate::usage::Prices;
-use crate::usage::prices::{Problem, TableError};
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value};
 

@@ -2,11 +2,14 @@
 
 use super::Repository;
 use crate::bounded::push_bounded;
-use crate::budget::Account;
 use crate::call::Digest;
-use crate::session::{Change, Feature, Knowledge, Mechanism, Session};
-use crate::trial::{Enrolment, Signs};
-use crate::usage::Spending;
+use crate::config::Money;
+use crate::mechanisms::facts::Fact;
+use crate::money::budget::Account;
+use crate::money::ledger::{Line, Marks, Reported, Tally};
+use crate::money::trial::{Enrolment, Signs};
+use crate::money::usage::{Slot, Spending};
+use crate::session::{Change, Feature, Knowledge, Mechanism, Session, Summary};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -37,7 +40,10 @@ pub struct Bill {
     pub session: String,
     pub delegated_by: Option<String>,
     pub repository: Repository,
+    /// As its log has it.
     pub spending: Spending,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reported: Reported,
     /// Its log was read this far while learning was off, so no later reading learns from that part.
     #[serde(default)]
     pub unlearned_until_ms: i64,
@@ -57,18 +63,55 @@ impl Bill {
         self.foreign_user.is_some()
     }
 
-    /// Its line in the running costs. `te`'s own calls are numbered apart from the log's records.
-    pub fn line_key(session: &str, is_overhead: bool) -> String {
-        format!("{session}{}", if is_overhead { " te" } else { "" })
+    pub fn is_empty(&self) -> bool {
+        self.spending.is_empty() && self.reported.is_empty()
+    }
+
+    pub fn marks(&self) -> Marks {
+        self.reported.marks(self.spending.mark())
+    }
+
+    pub fn take(&mut self, line: &Line) {
+        self.reported.take(line, self.spending.mark());
+    }
+
+    /// All that it holds, estimates too.
+    pub fn slots(&self) -> impl Iterator<Item = &Slot> {
+        self.settled_slots().chain(self.reported.awaited())
+    }
+
+    /// Those that no log will take the place of.
+    pub fn settled_slots(&self) -> impl Iterator<Item = &Slot> {
+        let logged = self.spending.all_slots();
+        logged.chain(self.reported.unlogged.all_slots())
     }
 }
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// What all sessions have spent in the last month or so.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Recent {
+    /// The prices by which its rows were merged.
+    pub basis: Digest,
+    pub tally: Tally,
+}
+
+/// What each budget that a settings file gives with no unit was worth when it was first read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BudgetUnits(pub BTreeMap<String, Money>);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Learned {
     /// Stands for all that it was worked out from, so the fold knows when it is out of date.
     pub basis: Digest,
     pub knowledge: Knowledge,
-    /// It is from format 1, and may hold words that are no longer kept.
+    /// Set where some of the evidence is inherited: the missing programs by the rest, so that none counts twice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_offers: Option<Vec<Fact>>,
+    /// It is from an earlier format, and may hold words that are no longer kept.
     #[serde(default)]
     pub needs_cleaning: bool,
 }
@@ -88,6 +131,9 @@ pub struct Changes(pub Vec<DatedChange>);
 
 impl Changes {
     pub fn add(&mut self, change: DatedChange) {
+        // The host tells of one summary twice, and the facts follow it once.
+        self.0
+            .pop_if(|last| matches!(last.change, Change::Facts(_)) && last.change == change.change);
         push_bounded(&mut self.0, change, MOST_CHANGES);
     }
 }
@@ -98,6 +144,12 @@ pub struct Activity {
     pub loops: Changes,
     /// The groups of tools that the person knows to be hidden.
     pub announced: BTreeSet<String>,
+}
+
+/// The top-level sessions that have run in one CI job.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub sessions: BTreeSet<String>,
 }
 
 /// What is known of the DSH on this machine.
@@ -118,9 +170,38 @@ pub struct Budgeted {
     pub everywhere: bool,
     /// Each with its repository's key.
     pub checkouts: BTreeMap<String, String>,
+    /// The setting, for what the shim says by itself.
+    #[serde(default)]
+    pub language: String,
 }
 
-/// Which repository a checkout belongs to, whatever becomes of its path and its remote.
+/// The repositories that checkouts have come from, each bringing a copy.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Origins {
+    /// Where they went. It has only its key until a checkout of it is seen.
+    pub heir: Repository,
+    pub keys: BTreeSet<String>,
+    /// Those whose sessions the fold has yet to copy.
+    pub uncopied: BTreeSet<String>,
+}
+
+/// The sessions that were copied as evidence, each with its subagents after it. Their bills stay where they were.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Inherited(pub BTreeMap<String, Vec<Summary>>);
+
+/// A repository that is known by its path, and whose one checkout has left it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Vacated {
+    pub left_for: Repository,
+    /// Another checkout has come, so the fold is to hand the earlier sessions over to `left_for`.
+    pub is_taken: bool,
+}
+
+/// The keys of the folders around one that has no git, the nearest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct OuterFolders(pub Vec<String>);
+
+/// A checkout as it was last seen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KnownCheckout {
     pub key: String,

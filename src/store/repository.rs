@@ -1,10 +1,9 @@
-//! Follows TokenEconomizer's repository identity (the remote first, then the path), with SHA-256.
+//! A repository is its remote, or else its path.
 
-use crate::call::{Digest, digest, safe};
+use crate::call::{Digest, digest, path, safe};
 use file_id::FileId;
 use serde::{Deserialize, Serialize};
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::UNIX_EPOCH;
@@ -18,17 +17,17 @@ pub struct Repository {
     pub root: PathBuf,
 }
 
-/// A repository as its folder names it, and as its remote does.
-pub struct Names {
+/// A folder as it is on disk now.
+pub struct Location {
+    pub repository: Repository,
+    /// Without links. For a worktree, it is the clone's.
     pub folder: PathBuf,
-    pub by_folder: Repository,
-    pub by_remote: Option<Repository>,
     git_folder: Option<PathBuf>,
 }
 
-impl Names {
+impl Location {
     /// The search for a checkout stops below any of `ceilings`.
-    pub fn at(directory: &Path, ceilings: &[PathBuf]) -> Self {
+    pub fn of(directory: &Path, ceilings: &[PathBuf]) -> Self {
         let is_ceiling =
             |folder: &Path| folder != directory && ceilings.iter().any(|ceiling| ceiling == folder);
         let checkout = directory
@@ -36,91 +35,133 @@ impl Names {
             // A log from another system has a folder that is not absolute here.
             .take_while(|folder| folder.is_absolute() && !is_ceiling(folder))
             .find_map(|root| Some((root, git_folder(root)?)));
-        let root = checkout
-            .as_ref()
-            .map_or(directory, |(root, _)| root)
-            .to_owned();
-        let by_remote = checkout
-            .as_ref()
-            .and_then(|(_, git)| remote(git))
-            .map(|url| {
-                let remote = normal_remote(&url);
-                let parts: Vec<&str> = remote.split('/').collect();
-                let label = parts[parts.len().saturating_sub(2)..].join("/");
-                Repository::named(parts[parts.len() - 1], &remote, &label, root.clone())
-            });
+        let Some((root, git_folder)) = checkout else {
+            return Self::without_git(directory);
+        };
         // Worktrees share their clone's `.git`, and so its identity.
-        let git_folder = checkout.map(|(_, git)| git);
-        let clone = git_folder.clone().filter(|git| git.ends_with(".git"));
-        let folder = clone.as_deref().and_then(Path::parent).unwrap_or(&root);
-        let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        let path = real.to_string_lossy();
-        let name = match real.file_name().filter(|_| real.is_absolute()) {
-            Some(name) => name.to_string_lossy(),
-            None => path
-                .rsplit(['\\', '/'])
-                .find(|part| !part.is_empty())
-                .unwrap_or(&path)
-                .into(),
+        let clone = git_folder.parent().filter(|_| git_folder.ends_with(".git"));
+        let folder = real(clone.unwrap_or(root));
+        let repository = match remote(&git_folder) {
+            Some(url) if is_relative_path(&url) => {
+                let url = real(&folder.join(url));
+                Repository::of_remote(&path::clean(&url.to_string_lossy()))
+            }
+            Some(url) => Repository::of_remote(&url),
+            None => Repository::of_path(&folder),
         };
         Self {
-            by_folder: Repository::named(&name, &path, &name, root),
-            by_remote,
-            folder: real,
-            git_folder,
+            repository: repository.at(root),
+            folder,
+            git_folder: Some(git_folder),
         }
     }
 
-    /// Stands for this very checkout, under any name on its disk. A file's number alone would be used again.
-    pub fn mark_on_disk(&self) -> Option<Digest> {
-        let folder = self.git_folder.as_ref().unwrap_or(&self.folder);
-        let born = folder
-            .metadata()
-            .ok()?
-            .created()
-            .ok()?
-            .duration_since(UNIX_EPOCH)
-            .ok()?;
-        let number = match file_id::get_file_id(folder).ok()? {
-            FileId::Inode { inode_number, .. } => inode_number.into(),
-            FileId::LowRes { file_index, .. } => file_index.into(),
-            FileId::HighRes { file_id, .. } => file_id,
-        };
-        Some(digest([
-            born.as_nanos().to_le_bytes(),
-            number.to_le_bytes(),
-        ]))
+    pub fn without_git(directory: &Path) -> Self {
+        let folder = real(directory);
+        Self {
+            repository: Repository::of_path(&folder).at(directory),
+            folder,
+            git_folder: None,
+        }
     }
 
-    /// Stands for the first thing that git did in it, which a move to another disk keeps, and so does a copy.
-    pub fn mark_in_history(&self) -> Option<Digest> {
-        let log = File::open(self.git_folder.as_ref()?.join("logs/HEAD")).ok()?;
-        Some(digest([BufReader::new(log).split(b'\n').next()?.ok()?]))
+    pub fn has_git(&self) -> bool {
+        self.git_folder.is_some()
+    }
+
+    /// What stands for this very checkout, under any name on its disk. A second mark is its folder's from before
+    /// `git init`.
+    pub fn marks(&self) -> impl Iterator<Item = Digest> {
+        let folders = self.git_folder.iter().chain([&self.folder]);
+        folders.filter_map(|folder| mark_of(folder))
     }
 }
 
+fn real(folder: &Path) -> PathBuf {
+    dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())
+}
+
+/// A file's number alone would be used again. Where the disk keeps no time of birth, a move is not recognised.
+fn mark_of(folder: &Path) -> Option<Digest> {
+    let number: u128 = match file_id::get_file_id(folder).ok()? {
+        FileId::Inode { inode_number, .. } => inode_number.into(),
+        FileId::LowRes { file_index, .. } => file_index.into(),
+        FileId::HighRes { file_id, .. } => file_id,
+    };
+    let born = folder.metadata().and_then(|it| it.created()).ok();
+    let born = match born.and_then(|born| born.duration_since(UNIX_EPOCH).ok()) {
+        Some(born) => &born.as_nanos().to_le_bytes(),
+        None => folder.as_os_str().as_encoded_bytes(),
+    };
+    Some(digest([born, &number.to_le_bytes()]))
+}
+
 impl Repository {
-    /// The next project in the same folder.
-    pub fn successor(self) -> Self {
-        Self::named(&self.label, &self.key, &self.label, self.root)
+    /// Where a call that belongs to no session is billed.
+    pub fn of_no_session() -> Self {
+        Self::named("no-session", "", "(no session)")
     }
 
-    fn named(name: &str, identity: &str, label: &str, root: PathBuf) -> Self {
-        let name = name.to_ascii_lowercase();
-        let words: Vec<&str> = name
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let slug = if words.is_empty() {
-            "repo".to_owned()
-        } else {
-            words.join("-")
+    pub fn is_of_no_session(&self) -> bool {
+        self.key == Self::of_no_session().key
+    }
+
+    fn of_remote(url: &str) -> Self {
+        let remote = normal_remote(url);
+        let parts: Vec<&str> = remote.split('/').collect();
+        let label = parts[parts.len().saturating_sub(2)..].join("/");
+        let identity = format!("{}{remote}", qualifier(url));
+        Self::named(parts[parts.len() - 1], &identity, &label)
+    }
+
+    pub fn of_path(folder: &Path) -> Self {
+        let spelled = folder.to_string_lossy();
+        let name = match folder.file_name().filter(|_| folder.is_absolute()) {
+            Some(name) => name.to_string_lossy(),
+            None => spelled
+                .rsplit(['\\', '/'])
+                .find(|part| !part.is_empty())
+                .unwrap_or(&spelled)
+                .into(),
         };
-        Self {
-            key: format!("{slug:.40}-{:010x}", digest([identity]) >> 8),
-            label: safe::printable(label),
-            root,
+        if is_on_windows(folder) {
+            Self::named(&name, &path::clean(&spelled).to_lowercase(), &name)
+        } else {
+            Self::named(&name, &spelled, &name)
         }
+    }
+
+    fn at(self, root: &Path) -> Self {
+        let root = root.to_owned();
+        Self { root, ..self }
+    }
+
+    fn named(name: &str, identity: &str, label: &str) -> Self {
+        Self {
+            key: format!("{}-{:010x}", slug(name), digest([identity]) >> 8),
+            label: safe::printable(label),
+            root: PathBuf::new(),
+        }
+    }
+}
+
+/// There, neither the case of a path nor the kind of its slashes matters.
+pub fn is_on_windows(folder: &Path) -> bool {
+    let spelled = folder.to_string_lossy();
+    path::has_drive(&spelled) || spelled.starts_with(r"\\")
+}
+
+/// The part of a key that a person can read.
+pub fn slug(name: &str) -> String {
+    let name = name.to_ascii_lowercase();
+    let words: Vec<&str> = name
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() {
+        "repo".to_owned()
+    } else {
+        format!("{:.40}", words.join("-"))
     }
 }
 
@@ -193,6 +234,38 @@ fn remotes_from_git(config: &Path) -> Option<Vec<(String, String)>> {
             .filter_map(entry)
             .collect(),
     )
+}
+
+fn is_relative_path(url: &str) -> bool {
+    !url.contains(':') && !url.starts_with(['/', '\\', '~'])
+}
+
+/// What tells two remotes with one host and path apart: whose home the path is in, or which tunnel leads there.
+/// It is empty for a forge, which serves one repository under several users and ports.
+fn qualifier(url: &str) -> &str {
+    if let Some((_, address)) = url.split_once("://") {
+        let (server, path) = address.split_once('/').unwrap_or_default();
+        let server = server.rsplit('@').next().unwrap_or_default();
+        let (host, port) = server.rsplit_once(':').unwrap_or_default();
+        let is_tunnel = ["localhost", "127.0.0.1", "[::1]"].contains(&host);
+        let has_owner = path.trim_matches('/').contains('/');
+        let is_usual = ["22", "80", "443"].contains(&port);
+        return if !is_usual && (is_tunnel || !has_owner) {
+            port
+        } else {
+            ""
+        };
+    }
+    let (server, path) = url.split_once(':').unwrap_or_default();
+    let (user, _) = server.split_once('@').unwrap_or_default();
+    let is_forge = ["git", "forgejo", "gogs", "org-"]
+        .iter()
+        .any(|it| user.starts_with(it));
+    if is_forge || path.starts_with('/') {
+        ""
+    } else {
+        user
+    }
 }
 
 /// `host/owner/name`, with no scheme, credentials, port or `.git`.

@@ -1,7 +1,7 @@
 //! Where trials are stored: what hooks need of those that run, and the results that are kept.
 
 use super::{Document, Repository, SessionRecord, Store, Stored, file_stem};
-use crate::trial::{Enrolment, TaskAttempt, TaskRun, Trial, Unit};
+use crate::money::trial::{Enrolment, TaskAttempt, TaskRun, Trial, Unit};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 

@@ -17,6 +17,8 @@ const MAX_LOG_BYTES: u64 = 128 * 1024;
 const OWN_FOLDERS: &[&str] = &[
     "live",
     "days",
+    "totals",
+    "jobs",
     "spending",
     "summaries",
     "unlearned",
@@ -32,6 +34,11 @@ const OWN_FILES: &[&str] = &[
     "habits.json",
     "missing-programs.json",
     "budgeted.json",
+    "budget-units.json",
+    "recent.json",
+    "tail.jsonl",
+    "taken-steps.json",
+    "installed.json",
     "trial.json",
     "trial-run.lock",
     "errors.log",
@@ -51,9 +58,7 @@ impl Store {
         if path.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             fs::rename(&path, with_suffix(&path, ".1"))?;
         }
-        let mut log = file::in_folder_of(&path, |_| {
-            OpenOptions::new().create(true).append(true).open(&path)
-        })?;
+        let mut log = file::open_or_create(&path, OpenOptions::new().append(true))?;
         log.write_all(format!("{line}\n").as_bytes())
     }
 
@@ -66,7 +71,9 @@ impl Store {
         for path in self.files() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-            let is_transient = folder == "live" || folder == "days";
+            let is_transient = ["live", "totals", "jobs", "days"]
+                .iter()
+                .any(|it| folder == *it);
             // A lock file is never written to, so it is as old as the record that it guards.
             let measured = if is_transient && name.ends_with(".lock") {
                 path.with_extension("")
@@ -78,14 +85,14 @@ impl Store {
                 () if is_transient
                     || name.ends_with(document::SET_ASIDE) && folder != "spending" =>
                 {
-                    30 * DAY
+                    33 * DAY
                 }
                 () => continue,
             };
             if age(&measured)
                 .or(age(&path))
                 .is_some_and(|age| age > keep_for)
-                && !self.is_a_strangers(&path)
+                && !self.is_another_programs(&path)
             {
                 let _ = fs::remove_file(&path);
             }
@@ -124,7 +131,7 @@ impl Store {
 
     /// `TE_HOME` may name a folder that other programs use too, so a file's name alone proves nothing.
     /// An empty file is what a power cut leaves.
-    pub fn is_a_strangers(&self, path: &Path) -> bool {
+    pub fn is_another_programs(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let starts = |is_ours: fn(&[u8]) -> bool| {
             fs::read(path).is_ok_and(|bytes| bytes.is_empty() || is_ours(&bytes))
@@ -174,7 +181,7 @@ impl Store {
         for path in self
             .files()
             .into_iter()
-            .filter(|path| !self.is_a_strangers(path))
+            .filter(|path| !self.is_another_programs(path))
         {
             fs::remove_file(&path)
                 .with_context(|| crate::say!("file-cannot-delete", path = path.display()))?;

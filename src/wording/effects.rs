@@ -1,14 +1,20 @@
 //! What is said of the engine's effects: as they happen, and in lists afterwards.
 
-use super::budgets;
-use crate::config::{Resolved, Source};
+use super::announcement::capitalised;
+use super::{Announcement, budgets, window};
+use crate::config::{Currency, Resolved, Source};
 use crate::environment::local_time;
-use crate::loopguard::{Loop, Rule};
+use crate::mechanisms::compaction::{CacheLoss, Culprit};
+use crate::mechanisms::loops::{Loop, Rule};
+use crate::money::usage::cost_model::Quote;
+use crate::money::usage::short_count;
 use crate::say;
-use crate::session::{Change, Effect, Mechanism};
+use crate::session::{Change, Effect, Flaw, Mechanism, NoWait, SetByTe, Unavailable};
 use crate::store::DatedChange;
-use crate::usage::short_count;
 use serde_json::{Value, json};
+
+/// A size to compact at by hand, where the session has not shown that a smaller one pays.
+const USUAL_COMPACT_AT: u64 = 150_000;
 
 fn tokens(count: u64) -> String {
     short_count(count as f64)
@@ -19,74 +25,165 @@ pub fn clock(time_ms: i64) -> String {
 }
 
 /// `None` for an effect that the person need not hear of.
-pub fn notice(
+pub fn announce(
     effect: &Effect,
     is_subagent: bool,
     is_headless: bool,
     resolved: &Resolved,
-) -> Option<String> {
-    let who = || {
-        if is_subagent {
-            say!("who-subagent")
-        } else {
-            say!("who-agent")
-        }
+) -> Option<Announcement> {
+    let (lasting, passing) = (Announcement::lasting, Announcement::passing);
+    let who = || match is_subagent {
+        true => say!("who-subagent"),
+        false => say!("who-agent"),
     };
     Some(match effect {
-        Effect::HideTools(_) => say!("tools-hidden", what = change(&effect.change()?)),
-        Effect::Nudge(found) => say!("nudged", who = who(), reason = reason(found)),
-        Effect::StillLooping(found) if matches!(found.rule, Rule::IdleRounds { .. }) => {
-            say!("rounds-idle", reason = reason(found))
+        Effect::HideTools(_) => {
+            let what = in_brief(&effect.change()?);
+            let text = say!(
+                "tools-hidden",
+                what = what,
+                in_window = window::is_entered()
+            );
+            lasting(say!("lead-tools-hidden"), text)
         }
-        Effect::StillLooping(found) => say!("still-looping", who = who(), reason = reason(found)),
+        Effect::Nudge(found) => lasting(
+            say!("lead-nudged"),
+            say!("nudged", who = who(), reason = reason(found)),
+        ),
+        Effect::StillLooping(found) if matches!(found.rule, Rule::IdleRounds { .. }) => lasting(
+            say!("lead-rounds-idle"),
+            say!("rounds-idle", reason = reason(found)),
+        ),
+        Effect::StillLooping(found) => passing(
+            say!("lead-still-looping"),
+            say!("still-looping", who = who(), reason = reason(found)),
+        ),
         Effect::Compact {
             tokens: size,
-            kept_steps: Some(steps),
+            kept_steps,
             ..
         } => {
-            say!(
-                "compacting",
-                who = who(),
-                tokens = tokens(*size),
-                steps = steps
-            )
+            let (who, size) = (who(), tokens(*size));
+            let text = match kept_steps {
+                Some(steps) => say!("compacting", who = who, tokens = size, steps = steps),
+                None => say!("compacting-all", who = who, tokens = size),
+            };
+            passing(say!("lead-compacting"), text)
         }
-        Effect::Compact { tokens: size, .. } => {
-            say!("compacting-all", who = who(), tokens = tokens(*size))
-        }
-        Effect::SuggestCompacting {
-            tokens: size,
-            quote,
+        Effect::SummaryFailed(flaw) => lasting(
+            say!("lead-summary-failed"),
+            say!("summary-failed", who = who(), cause = flawed(*flaw)),
+        ),
+        Effect::PoorSummaryKept(flaw) => lasting(
+            say!("lead-summary-poor"),
+            say!("summary-poor", who = who(), cause = flawed(Some(*flaw))),
+        ),
+        Effect::CacheLoss(loss) => lasting(
+            say!("lead-cache-loss"),
+            cache_loss(loss, resolved.settings.currency),
+        ),
+        Effect::SuggestCompacting { tokens, quote } => lasting(
+            say!("lead-suggest"),
+            suggestion(*tokens, quote, is_headless, resolved),
+        ),
+        Effect::Wait {
+            until_ms,
+            is_new: true,
         } => {
-            let currency = resolved.settings.currency;
-            let figures = say!(
-                "suggest-figures",
-                requests = quote.payback().ceil() as u64,
-                tokens = tokens(*size),
-                cost = quote.cost.money(currency),
-            );
-            match resolved.source_of("compact_at") {
-                _ if !is_headless => say!("suggest-command", figures = figures),
-                Source::Environment => say!("suggest-variable", figures = figures),
-                _ => say!("suggest-setting", figures = figures),
-            }
+            let until = clock(*until_ms);
+            let text = match is_headless {
+                true => say!("waiting-headless", until = until),
+                false => say!("waiting", until = until),
+            };
+            passing(say!("lead-waiting", until = until), text)
         }
-        Effect::Wait {
-            until_ms,
-            is_new: true,
-        } if is_headless => say!("waiting-headless", until = clock(*until_ms)),
-        Effect::Wait {
-            until_ms,
-            is_new: true,
-        } => say!("waiting", until = clock(*until_ms)),
-        Effect::CutReasoning {
-            ends_turn: false, ..
-        } => say!("cut-retry", who = who()),
-        Effect::CutReasoning {
-            ends_turn: true, ..
-        } => say!("cut-ended", who = who()),
+        Effect::NoWait(NoWait::CalledOff) => lasting(say!("lead-no-wait"), say!("wait-called-off")),
+        Effect::NoWait(NoWait::CostsMore { until_ms }) => lasting(
+            say!("lead-no-wait"),
+            say!("wait-costs-more", until = clock(*until_ms)),
+        ),
+        Effect::CutReasoning { .. } => lasting(say!("lead-cut"), say!("cut-retry", who = who())),
+        Effect::CannotRoute(what) => unavailable(what),
         _ => return None,
     })
+}
+
+fn suggestion(size: u64, quote: &Quote, is_headless: bool, resolved: &Resolved) -> String {
+    let figures = say!(
+        "suggest-figures",
+        requests = quote.payback().ceil() as u64,
+        tokens = tokens(size),
+        cost = quote.cost.money(resolved.settings.currency),
+    );
+    let at = format!("{}k", size.min(USUAL_COMPACT_AT) / 1000);
+    match resolved.source_of("compact_at") {
+        _ if !is_headless => say!("suggest-command", figures = figures),
+        Source::Environment => say!("suggest-variable", figures = figures, at = at),
+        _ => say!("suggest-setting", figures = figures, at = at),
+    }
+}
+
+fn unavailable(what: &Unavailable) -> Announcement {
+    match what {
+        Unavailable::Model { model, provider } => Announcement::lasting(
+            say!("lead-lack-model"),
+            say!("lack-model", model = model, provider = provider),
+        ),
+        Unavailable::Effort {
+            effort,
+            model,
+            offered,
+        } => {
+            let offered = offered.join(", ");
+            let text = match offered.is_empty() {
+                true => say!("lack-efforts", effort = effort, model = model),
+                false => say!(
+                    "lack-effort",
+                    effort = effort,
+                    model = model,
+                    offered = offered
+                ),
+            };
+            Announcement::lasting(say!("lead-lack-effort"), text)
+        }
+    }
+}
+
+fn flawed(flaw: Option<Flaw>) -> String {
+    match flaw {
+        Some(Flaw::ToolCall) => say!("summary-tool-call"),
+        Some(Flaw::TooShort) => say!("summary-too-short"),
+        None => say!("summary-error"),
+    }
+}
+
+fn culprit(loss: &CacheLoss) -> String {
+    match &loss.culprit {
+        Culprit::Section(name) if name.is_empty() => say!("cache-prompt"),
+        Culprit::Section(name) => say!("cache-section", name = name),
+        Culprit::Tool(name) => say!("cache-tool", name = name),
+        Culprit::Provider => say!("cache-provider"),
+    }
+}
+
+fn cache_loss(loss: &CacheLoss, currency: Currency) -> String {
+    let amount = match loss.cost {
+        Some(cost) => cost.money(currency).to_string(),
+        None => say!("cache-tokens", tokens = tokens(loss.tokens)),
+    };
+    let remedy = match loss.culprit {
+        Culprit::Section(_) => say!("cache-mend-section"),
+        Culprit::Tool(_) => say!("cache-mend-tool"),
+        Culprit::Provider => say!("cache-mend-provider"),
+    };
+    say!(
+        "cache-loss",
+        times = loss.times,
+        amount = amount,
+        share = format!("{:.0}%", 100.0 * loss.share),
+        cause = culprit(loss),
+        remedy = remedy
+    )
 }
 
 pub fn reason(found: &Loop) -> String {
@@ -119,7 +216,20 @@ pub fn reason(found: &Loop) -> String {
     }
 }
 
+/// A terminal's list has each change's kind in a column beside it. The window's rows are sentences.
 pub fn change(change: &Change) -> String {
+    let text = in_brief(change);
+    if !window::is_entered() {
+        return text;
+    }
+    let sentence = say!("change-sentence", kind = change.kind(), text = text);
+    match change {
+        Change::Budget(_) => capitalised(&window::plain(&sentence)),
+        _ => sentence,
+    }
+}
+
+fn in_brief(change: &Change) -> String {
     match change {
         Change::Facts(lines) => say!("count-lines", count = lines.len()),
         Change::Hint(text) | Change::Worded { text, .. } => text.clone(),
@@ -127,10 +237,24 @@ pub fn change(change: &Change) -> String {
             say!("change-tools", count = count, groups = groups.join(", "))
         }
         Change::Nudge(found) | Change::Notice(found) => reason(found),
-        Change::Compaction { tokens: size } => say!("change-compaction", tokens = tokens(*size)),
+        Change::Compaction { tokens: size, .. } => {
+            say!("change-compaction", tokens = tokens(*size))
+        }
+        Change::FailedSummary(flaw) => say!("change-failed-summary", cause = flawed(*flaw)),
+        Change::CacheLoss(loss) => say!("change-cache", times = loss.times, cause = culprit(loss)),
         Change::Wait { until_ms } => say!("change-wait", until = clock(*until_ms)),
         Change::Cut { tokens: size } => say!("change-cut", tokens = tokens(*size)),
         Change::Budget(notice) => budgets::notice(notice),
+        Change::Route(set) => say!("change-route", route = route(set)),
+    }
+}
+
+/// "deepseek-flash at effort high"
+pub fn route(set: &SetByTe) -> String {
+    match (&set.model, &set.effort) {
+        (Some(model), Some(effort)) => say!("route-both", model = model, effort = effort),
+        (None, Some(effort)) => say!("route-effort", effort = effort),
+        (model, None) => model.clone().unwrap_or_default(),
     }
 }
 

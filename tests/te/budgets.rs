@@ -1,6 +1,6 @@
 use crate::support::world::{now_ms, write};
 use crate::support::{HOUR_MS, Log, World};
-use serde_json::json;
+use serde_json::{Value, json};
 
 const DOLLAR_PER_MILLION: &str = r#"{"models":{"m":{"usd":{"hit":1,"miss":1,"output":1}}}}"#;
 
@@ -8,6 +8,15 @@ fn priced_at_a_dollar_per_million() -> World {
     let world = World::new();
     write(&world.state.join("prices.json"), DOLLAR_PER_MILLION);
     world
+}
+
+#[track_caller]
+fn assert_goes_in_silence(reply: &Value) {
+    assert_eq!(reply["budgeted"], true);
+    assert!(
+        reply["continue"].is_null() && reply["systemMessage"].is_null(),
+        "{reply}"
+    );
 }
 
 #[test]
@@ -71,10 +80,7 @@ fn with_no_budget_nothing_stops_and_with_no_price_it_says_so() {
             .unwrap()
             .contains("cannot be enforced on mystery")
     );
-    assert_eq!(
-        session.request("mystery", [9; 3]),
-        json!({ "counted": true })
-    );
+    assert_goes_in_silence(&session.request("mystery", [9; 3]));
 }
 
 #[test]
@@ -93,29 +99,32 @@ fn the_fold_replaces_live_usage_and_adds_what_no_hook_saw() {
     let session = world.start_with(&[], json!({ "session_id": seen.id() }));
     session.request("m", [600_000, 0, 0]);
     world.fold([&seen]);
-    assert_eq!(
-        world.start().request("m", [0; 3]),
-        json!({ "counted": true })
-    );
+    assert_goes_in_silence(&world.start().request("m", [0; 3]));
     world.fold([&log(400_001)]);
     assert_eq!(world.start().request("m", [0; 3])["continue"], false);
 }
 
 #[test]
-fn a_long_session_gets_one_notice_or_is_compacted_without_thrashing() {
+fn where_dsh_can_keep_no_steps_a_long_session_gets_one_notice_or_is_compacted_without_thrashing() {
     let world = World::new();
-    let session = world.start();
+    let start = || {
+        world.start_with(
+            &[],
+            json!({ "features": ["compact_all", "stock_compaction"] }),
+        )
+    };
+    let session = start();
     let notices = [60_000, 200_000, 300_000].map(|hit| {
         session.request("deepseek-flash", [0, hit, 0])["systemMessage"]
             .as_str()
             .map(String::from)
     });
     assert!(
-        matches!(&notices, [None, Some(notice), None] if notice.contains("about 20 requests") && notice.contains("200.0k tokens")),
+        matches!(&notices, [None, Some(notice), None] if notice.contains("about 23 requests") && notice.contains("200.0k tokens")),
         "{notices:?}"
     );
     world.ok(&["config", "set", "compact_at=100k"]);
-    let session = world.start();
+    let session = start();
     let compacts = [
         90_000, 130_000, 120_000, 125_000, 190_000, 95_000, 20_000, 120_000,
     ]
@@ -154,9 +163,7 @@ fn a_budget_counts_all_after_a_new_price_a_lost_tab_or_a_typo_in_the_prices() {
     assert!(!stops(json!({})));
     write(&world.state.join("prices.json"), DOLLAR_PER_MILLION);
     assert!(stops(json!({})));
-    crate::support::world::files_in(&world.state.join("days"))
-        .iter()
-        .for_each(|path| write(path, "{"));
+    write(&world.state.join("recent.json"), "{");
     write(
         &world.state.join("prices.json"),
         DOLLAR_PER_MILLION.replace("miss", "mis"),
@@ -173,7 +180,7 @@ fn a_turns_last_request_is_not_charged_to_the_next() {
     let session = world.start();
     let last = json!({ "session_id": session.id, "seq": 1, "model": "m", "usage": { "inputTokens": 2_000_000 } });
     session.send("UserPromptSubmit", json!({ "requests": [last] }));
-    assert_eq!(session.send("PreRequest", json!({})), json!({}));
+    assert_goes_in_silence(&session.send("PreRequest", json!({})));
     world.ok(&["config", "set", "budget_session=1"]);
     assert_eq!(session.send("PreRequest", json!({}))["continue"], false);
 }
@@ -197,10 +204,7 @@ fn a_request_that_is_reported_late_counts_on_its_own_day() {
     let session = world.start();
     let usage = json!({ "inputTokens": 2_000_000 });
     let late = json!({ "session_id": session.id, "seq": 1, "time": now_ms() - 25 * HOUR_MS, "model": "m", "usage": usage });
-    assert_eq!(
-        session.send("PreRequest", json!({ "requests": [late] })),
-        json!({ "counted": true })
-    );
+    assert_goes_in_silence(&session.send("PreRequest", json!({ "requests": [late] })));
     world.ok(&["config", "set", "budget_session=1"]);
     assert!(
         session.send("PreRequest", json!({}))["stopReason"]

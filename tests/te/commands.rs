@@ -29,6 +29,7 @@ pub fn transcript(world: &World, lines: &[&str]) -> String {
     let all: String = lines.iter().map(run).collect();
     all.replace(world.te.to_str().unwrap(), "/bin/te")
         .replace(world.root.to_str().unwrap(), "")
+        .replace(&chrono::Utc::now().date_naive().to_string(), "TODAY")
 }
 
 pub fn snapshot(name: &str, transcript: String) {
@@ -118,6 +119,8 @@ fn reports() {
         "usage --by model --currency cny",
         "usage --by month --csv",
         "why",
+        "save",
+        "",
         "replay",
         "repos",
         "config",
@@ -142,7 +145,7 @@ fn every_report_has_json() {
     let world = after_a_week();
     for command in [
         "install", "status", "usage", "why", "report", "facts", "tools", "config", "repos",
-        "doctor", "fold",
+        "doctor", "fold", "save",
     ] {
         assert!(!world.json(&[command]).is_null(), "{command}");
     }

@@ -49,9 +49,7 @@ fn a_request_that_is_a_little_smaller_or_has_no_usage_leaves_the_estimate_as_it_
     let saving_with = |odd: Option<[u64; 3]>| {
         let world = World::new();
         let mut log = world.log().billing([1000, 299_000, 10]).turn(&[]);
-        log = log.billing([500, 280_000, 8000]).compacted();
-        let source = json!({ "kind": "te", "summary": "te: compacted" });
-        log.add("user/message", json!({ "source": source, "content": [] }));
+        log = log.billing([500, 280_000, 8000]).compacted_by_te();
         log = log.billing([35_000, 5000, 10]).turn(&[]);
         for number in 0..100 {
             let usage = odd.filter(|_| number == 5).unwrap_or([0, 40_000, 10]);
@@ -67,4 +65,78 @@ fn a_request_that_is_a_little_smaller_or_has_no_usage_leaves_the_estimate_as_it_
     for odd in [[0, 39_950, 10], [0, 0, 0]] {
         assert!((saving_with(Some(odd)) - plain).abs() < 0.01, "{odd:?}");
     }
+}
+
+fn long_session(world: &World, provider: &str, model: &str, requests: u64) {
+    let mut log = world.log().asking(provider, model);
+    for number in 0..requests {
+        log = log.billing([2000, 8000 + 2300 * number, 300]).turn(&[]);
+    }
+    world.fold([&log]);
+}
+
+#[test]
+fn gateways_and_plans_are_estimated_at_the_makers_prices_under_any_name() {
+    let share = |provider, model| {
+        let world = World::new();
+        long_session(&world, provider, model, 250);
+        let is_marked = world.ok(&["replay"]).contains("the makers' prices");
+        let compactions = &world.json(&["why"])["compactions"];
+        let share = compactions["if_auto"]["estimated_share"].as_f64().unwrap();
+        ((100.0 * share).round(), is_marked)
+    };
+    let (own, is_marked) = share("deepseek-official", "deepseek-flash");
+    assert!(own > 10.0 && !is_marked);
+    for (provider, model) in [
+        ("opencode-go", "deepseek-v4-flash"),
+        ("my-gateway", "deepseek/deepseek-v4.1-flash"),
+        (
+            "my-gateway",
+            "accounts/fireworks/models/deepseek-v4p1-flash",
+        ),
+        ("my-gateway", "deepseek-ai/DeepSeek-V4-Flash-0731:batch"),
+    ] {
+        assert_eq!(share(provider, model), (own, true), "{model}");
+    }
+}
+
+#[test]
+fn where_nothing_would_be_compacted_each_command_says_why() {
+    for (provider, model, requests, cause) in [
+        ("ollama", "deepseek-v4-flash", 250, "on your own machine"),
+        ("my-gateway", "house-7b", 250, "has no price"),
+    ] {
+        let world = World::new();
+        long_session(&world, provider, model, requests);
+        for command in ["status", "install", "replay"] {
+            let said = world.ok(&[command]);
+            assert!(
+                said.contains(cause) && !said.contains("that long"),
+                "{said}"
+            );
+        }
+    }
+    let world = World::new();
+    long_session(&world, "deepseek-official", "deepseek-flash", 80);
+    for command in ["install", "replay"] {
+        assert!(world.ok(&[command]).contains("reached 191.7k tokens"));
+    }
+}
+
+#[test]
+fn a_saving_follows_a_change_of_price_after_the_log_is_gone() {
+    let world = World::new();
+    let mut log = world.log().billing([1000, 299_000, 10]).turn(&[]);
+    log = log.billing([500, 280_000, 8000]).compacted_by_te();
+    log = (0..50).fold(log.billing([0, 40_000, 10]), |log, _| log.turn(&[]));
+    world.fold([&log]);
+    std::fs::remove_file(world.path_of(&log)).unwrap();
+    let saving_at = |rate: &str| {
+        let rates = ["--input", rate, "--cached", rate, "--output", rate];
+        world.ok(&[&["prices", "set", "deepseek-flash"][..], &rates].concat());
+        let compactions = &world.json(&["status"])["compactions"];
+        compactions["estimated_saving"]["usd"].as_f64().unwrap()
+    };
+    let single = saving_at("1");
+    assert!(single > 5.0 && (saving_at("2") - 2.0 * single).abs() < 1e-9);
 }

@@ -51,7 +51,7 @@ fn a_wrong_key_or_value_is_named_and_changes_nothing() {
         ("loopguard.stagnation=NaN", "a number from 0 to 1"),
         ("loopguard.min_turns=true", "a whole number"),
         ("budget_day=-5", "an amount above 0"),
-        ("budget_day=1,500", "an amount above 0"),
+        ("budget_day=1,500", "could mean thousands or decimals"),
         ("budget_day=5eur", "an amount above 0"),
         ("budget_day=", "no value"),
         ("budget_day=.50", "a shell swallows `$`"),
@@ -146,7 +146,7 @@ fn a_file_that_cannot_be_read_is_never_overwritten_and_its_last_good_copy_holds(
                 std::fs::read(&path).unwrap(),
                 setting(&world, "budget_day").as_str()
             ),
-            (broken.to_vec(), "5 from global")
+            (broken.to_vec(), "5usd from global")
         );
     }
 }
@@ -223,4 +223,115 @@ fn a_setting_in_the_wrong_place_is_named() {
             .fails(&["config", "set", "budget_steps="])
             .contains("te config unset budget_steps")
     );
+}
+
+#[test]
+fn amounts_and_counts_are_taken_as_a_chinese_input_method_types_them() {
+    let mut world = World::new();
+    for (pair, key, expected) in [
+        ("budget_day=３０", "budget_day", "30usd from global"),
+        ("budget_day＝30。5块", "budget_day", "30.5cny from global"),
+        ("budget_day=￥３０元", "budget_day", "30cny from global"),
+        (
+            "budget_steps=２００步",
+            "budget_steps",
+            "200 from repository",
+        ),
+        ("compact_at=15万", "compact_at", "150000 from repository"),
+        ("currency=元", "currency", "cny from global"),
+        (
+            "loopguard.stagnation=０。４",
+            "loopguard.stagnation",
+            "0.4 from repository",
+        ),
+        ("model=模型（２）", "model", "模型（２） from repository"),
+    ] {
+        world.ok(&["config", "set", pair]);
+        assert_eq!(setting(&world, key), expected);
+    }
+    world.set("TE_BUDGET_TURN", "５美元");
+    assert_eq!(setting(&world, "budget_turn"), "5usd from environment");
+}
+
+#[test]
+fn show_lists_the_everyday_settings_and_those_that_are_set() {
+    let world = World::new();
+    world.ok(&["config", "set", "loopguard_nudges=1"]);
+    let rows = |args: &[&str]| {
+        let shown = world.ok(args);
+        let is_row = |line: &&str| line.ends_with(" default") || line.ends_with(" repository");
+        let name = |line: &str| line.split_whitespace().next().unwrap().to_owned();
+        Vec::from_iter(shown.lines().filter(is_row).map(name))
+    };
+    assert_eq!(
+        rows(&["config"]).join(" "),
+        "enabled loopguard_nudges currency budget_day budget_month compact_at model effort offpeak"
+    );
+    let all = world.json(&["config", "show"])["settings"].clone();
+    let all = all.as_object().unwrap().len();
+    assert_eq!(all, te::config::KEYS.len() + te::config::THRESHOLDS.len());
+    assert_eq!(rows(&["config", "show", "--all"]).len(), all);
+    assert!(world.ok(&["config"]).contains(&format!("{} more", all - 9)));
+    let said = world.fails(&["config", "set", "--all", "shadow=on"]);
+    assert!(said.contains("use --global"), "{said}");
+}
+
+#[test]
+fn off_is_a_value_and_unset_is_none() {
+    let world = World::new();
+    world.ok(&["config", "set", "--global", "effort=low"]);
+    world.ok(&["config", "set", "effort=off"]);
+    assert_eq!(setting(&world, "effort"), "off from repository");
+    assert!(
+        world
+            .fails(&["config", "set", "effort="])
+            .contains("unset effort")
+    );
+    world.ok(&["config", "unset", "effort"]);
+    assert_eq!(setting(&world, "effort"), "low from global");
+}
+
+#[test]
+fn a_bare_budget_does_not_keep_the_currency_that_stood_in_for_a_mistyped_one() {
+    let world = World::new();
+    for (currency, expected) in [
+        (r#""currency": "cny.""#, "30usd from global"),
+        (r#""curency": "cny""#, "30usd from global"),
+        (r#""currency": "cny""#, "30cny from global"),
+    ] {
+        let file = format!(r#"{{{currency}, "budget_day": 30}}"#);
+        write(&world.state.join("config.json"), file);
+        assert_eq!(setting(&world, "budget_day"), expected);
+    }
+}
+
+#[test]
+fn a_budget_is_not_shown_as_holding_while_te_is_not_installed() {
+    let world = World::new();
+    let warns = |args: &[&str]| text(&world.run(args).stderr).contains("not installed");
+    assert!(!warns(&["config"]));
+    assert!(warns(&["config", "set", "budget_day=5"]) && warns(&["config"]));
+}
+
+#[test]
+fn a_model_with_no_price_that_no_session_has_used_is_questioned() {
+    let world = World::new();
+    let log = world.log().asking("my-gateway", "house-7b");
+    world.save(&log.billing([9, 9, 9]).turn(&[]));
+    let warns = |args: &[&str]| {
+        let output = world.run(args);
+        assert!(output.status.success());
+        text(&output.stderr).contains("Check the name")
+    };
+    for known in [
+        "deepseek-flash",
+        "deepseek-v4-pro",
+        "gpt-5",
+        "house-7b",
+        "off",
+    ] {
+        assert!(!warns(&["config", "set", "model", known]), "{known}");
+    }
+    assert!(warns(&["config", "set", "subagent_model=house-8b"]));
+    assert!(warns(&["trial", "start", "model=deepseek-flsh"]));
 }

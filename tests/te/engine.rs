@@ -50,6 +50,10 @@ struct Played<'a> {
     calls: u64,
     requests: u64,
     context: u64,
+    /// What each request adds to the context.
+    growth: u64,
+    /// The host makes the compactions that it is asked for.
+    obeys: bool,
 }
 
 impl<'a> Played<'a> {
@@ -74,6 +78,8 @@ impl<'a> Played<'a> {
             calls: 0,
             requests: 0,
             context: 5000,
+            growth: 2500,
+            obeys: true,
         }
     }
 
@@ -107,17 +113,39 @@ impl<'a> Played<'a> {
 
     fn request(&mut self, step: usize, uses: &[Use]) {
         let fields = json!({ "turn": self.log.turns, "step": step, "last_request": self.last_request, "has_recall": self.has_recall });
-        if self.send("PreRequest", fields)["compact"] == true {
+        let reply = self.send("PreRequest", fields);
+        if reply["compact"] == true {
             self.effects.compactions.push(self.requests);
+            self.answer_compaction(reply["keepSteps"].as_u64().unwrap());
         }
-        self.log.usage = [2500, self.context, 50];
-        let usage =
-            json!({ "inputTokens": 2500, "cacheReadTokens": self.context, "outputTokens": 50 });
-        let seq = self.log.records.len() + 1;
-        self.last_request = json!({ "seq": seq, "provider": self.log.provider, "model": self.log.model, "usage": usage });
+        self.log.usage = [self.growth, self.context, 50];
+        self.last_request = self.next_request(1);
         self.log.step(step, uses);
-        self.context += 2500;
+        self.context += self.growth;
         self.requests += 1;
+    }
+
+    /// As the shim reports the request whose record comes after so many others.
+    fn next_request(&self, after: usize) -> Value {
+        let log = &self.log;
+        json!({
+            "seq": log.records.len() + after, "time": log.time + (after as i64 + 1) * log.tick_ms,
+            "provider": log.provider, "model": log.model, "usage": log.usage_json(),
+        })
+    }
+
+    fn answer_compaction(&mut self, kept_steps: u64) {
+        if !self.obeys {
+            return self.log.add("compaction/end", json!({ "error": "no" }));
+        }
+        let kept = kept_steps * self.growth;
+        self.log.usage = [500, self.context.saturating_sub(kept), 3000];
+        let summary = self.next_request(0);
+        self.log = self.log.clone().compacted_by_te();
+        self.context = 8000 + kept;
+        let fields = json!({ "source": "compact", "last_request": summary });
+        let reply = self.send("SessionStart", fields);
+        self.effects.facts.push(fact_lines(&reply));
     }
 
     fn call(&mut self, step: usize, used: &Use) {
@@ -143,7 +171,10 @@ impl<'a> Played<'a> {
         self.log = self.log.clone().compacted();
         self.last_request = Value::Null;
         self.context = 6000;
-        let reply = self.send("SessionStart", json!({ "source": "compact" }));
+        let reply = self.send(
+            "SessionStart",
+            json!({ "source": "compact", "unasked": true }),
+        );
         self.effects.facts.push(fact_lines(&reply));
     }
 
@@ -201,6 +232,7 @@ fn play_family<'a>(world: &'a World, random: &mut fastrand::Rng) -> Vec<Played<'
             }
             _ => {}
         }
+        family[next].obeys = random.u8(..4) > 0;
         family[next].turn(
             source,
             PROMPTS[random.usize(..PROMPTS.len())],
@@ -276,4 +308,51 @@ fn hooks_and_replay_give_the_same_effects() {
         assert_eq!(world.errors(), "");
     }
     assert!(!seen.contains(&0), "some effect never came: {seen:?}");
+}
+
+/// A long session, on a route that has only its maker's price.
+fn play_long<'a>(world: &'a World, seed: u64) -> Played<'a> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let log = world.log_at(crate::support::world::now_ms() - crate::support::HOUR_MS);
+    let mut played = Played::start(world, log.asking("gateway", "deepseek/deepseek-v4-pro"));
+    for _ in 0..20 {
+        played.growth = random.u64(2000..9000);
+        played.obeys = random.u8(..5) > 0;
+        played.turn("user", PROMPTS[0], &random_uses(&mut random));
+    }
+    world.save(&played.log);
+    played
+}
+
+#[test]
+fn under_auto_hooks_shadow_replay_and_the_estimate_compact_at_the_same_requests() {
+    let mut compactions = 0;
+    for seed in 0..3 {
+        let world = World::new();
+        let live = play_long(&world, seed);
+        // What this session showed of its route came too late for it.
+        let _ = std::fs::remove_file(world.state.join("habits.json"));
+        let replayed = world.json(&["replay"]);
+        assert_eq!(
+            replayed["compaction_requests"],
+            json!(live.effects.compactions)
+        );
+        compactions += live.effects.compactions.len();
+
+        let world = World::new();
+        world.ok(&["config", "set", "shadow=on"]);
+        let shadow = play_long(&world, seed);
+        let replayed = world.json(&["replay"]);
+        let requests: Vec<u64> = list(&replayed["compaction_requests"]);
+        assert_eq!(requests[0], live.effects.compactions[0]);
+        assert_eq!(replayed["estimated_compactions"], requests.len());
+        let record = world.state.join(format!("live/{}.json", shadow.log.id()));
+        let record: Value = serde_json::from_slice(&std::fs::read(record).unwrap()).unwrap();
+        let context = &record["body"]["session"]["context"];
+        assert!(context["failures"] == 0 && context["withheld"] != 0);
+        let withheld = list::<Vec<Value>>(&record["body"]["changes"]).into_iter();
+        let withheld = withheld.filter(|done| done["change"]["compaction"].is_object());
+        assert_eq!(withheld.count(), requests.len());
+    }
+    assert!(compactions > 4);
 }

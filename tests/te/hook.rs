@@ -1,8 +1,10 @@
 //! The hook's contract.
 
-use crate::support::world::{feed, write};
+use crate::support::world::{context_in, feed, write};
 use crate::support::{World, missing, sh};
+use regex::{Captures, Regex};
 use serde_json::json;
+use te::messages::Language::{Chinese, English};
 
 const WIKI: [&str; 2] = ["mcp__wiki__find", "mcp__wiki__open"];
 
@@ -98,123 +100,6 @@ fn state_is_private_and_stays_in_its_folder() {
 }
 
 #[test]
-fn clones_and_worktrees_of_one_remote_share_what_they_learn() {
-    let mut world = World::new();
-    let remote = |world: &World, url: &str| {
-        write(
-            &world.project.join(".git/config"),
-            format!("[core]\n\turl = x\n[remote \"origin\"]\n\turl = {url}\n"),
-        )
-    };
-    remote(&world, "git@git.example.test:Team/Shop.git");
-    let unused = ["workflow", "create_goal"];
-    world.history_offering(&unused, 5, &[sh("ls", "a", 0)]);
-    write(&world.project.join(".git/worktrees/w/commondir"), "../..\n");
-    write(
-        &world.root.join("w/.git"),
-        format!("gitdir: {}/.git/worktrees/w\n", world.project.display()),
-    );
-    world.project = world.root.join("w");
-    assert_eq!(world.hidden(&unused).len(), 2);
-    world.project = world.root.join("home/clone");
-    write(&world.project.join(".git/HEAD"), "");
-    assert!(world.hidden(&unused).is_empty());
-    for url in [
-        "https://me:pw@git.example.test/team/shop/",
-        "ssh://git@git.example.test:2222/team/shop.git",
-    ] {
-        remote(&world, url);
-        assert_eq!(world.hidden(&unused).len(), 2, "{url}");
-    }
-}
-
-fn push_to(world: &World, name: &str) {
-    write(
-        &world.project.join(".git/config"),
-        format!("[remote \"origin\"]\n\turl = git@git.example.test:{name}\n"),
-    )
-}
-
-fn move_to_clone(world: &mut World, name: &str) -> std::path::PathBuf {
-    let left = std::mem::replace(&mut world.project, world.root.join("home/clone"));
-    write(&world.project.join(".git/HEAD"), "");
-    push_to(world, name);
-    left
-}
-
-fn budget(world: &World) -> serde_json::Value {
-    world.json(&["config"])["settings"]["budget_turn"]["value"].clone()
-}
-
-#[test]
-fn a_checkout_keeps_its_state_through_a_first_remote_and_a_changed_one() {
-    let mut world = World::new();
-    world.ok(&["install"]);
-    world.history(4, &[missing("rg TODO")]);
-    world.ok(&["config", "set", "budget_turn=2"]);
-    push_to(&world, "team/shop");
-    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
-    world.fold([]);
-    let first = move_to_clone(&mut world, "team/shop");
-    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
-
-    world.project = first;
-    push_to(&world, "team/another");
-    assert!(budget(&world) == "2usd" && world.facts().contains("rg"));
-    world.project = world.root.join("home/later");
-    write(&world.project.join(".git/HEAD"), "");
-    push_to(&world, "team/another");
-    assert_eq!(budget(&world), "2usd");
-}
-
-#[test]
-fn a_checkout_keeps_its_settings_when_a_clone_of_its_first_remote_is_met_first() {
-    for sessions in [0, 1] {
-        let mut world = World::new();
-        world.history(sessions, &[]);
-        world.ok(&["config", "set", "budget_turn=2"]);
-        push_to(&world, "team/shop");
-        let first = move_to_clone(&mut world, "team/shop");
-        world.ok(&["config", "set", "budget_turn=3"]);
-        world.history(1, &[]);
-        assert_eq!(budget(&world), "3usd");
-        world.project = first;
-        assert_eq!(budget(&world), "2usd");
-    }
-}
-
-#[test]
-fn a_reused_path_joins_no_two_projects() {
-    let replace_folder = |world: &World| {
-        world.settle();
-        std::fs::rename(&world.project, world.root.join("home/moved")).unwrap();
-        write(&world.project.join(".git/HEAD"), "");
-    };
-    let mut world = World::new();
-    world.history(1, &[]);
-    world.ok(&["config", "set", "budget_turn=2"]);
-    replace_folder(&world);
-    push_to(&world, "acme/unrelated");
-    world.fold([]);
-    assert_eq!(budget(&world), "off");
-    move_to_clone(&mut world, "acme/unrelated");
-    assert_eq!(budget(&world), "off");
-
-    let mut world = World::new();
-    world.history(1, &[]);
-    push_to(&world, "team/shop");
-    world.fold([]);
-    world.ok(&["config", "set", "budget_turn=2"]);
-    replace_folder(&world);
-    assert_eq!(budget(&world), "off");
-    world.ok(&["config", "set", "budget_turn=3"]);
-    push_to(&world, "team/next");
-    assert_eq!(budget(&world), "3usd");
-    world.project = world.root.join("home/moved");
-    assert_eq!(budget(&world), "2usd");
-}
-
-#[test]
 fn facts_come_once_per_history_and_tools_are_fixed_at_the_start() {
     let world = World::new();
     let early = world.start_with(&WIKI, json!({}));
@@ -250,9 +135,97 @@ fn facts_come_once_per_history_and_tools_are_fixed_at_the_start() {
     assert_eq!(
         world
             .start_with(&WIKI, json!({ "source": "resume" }))
-            .opening,
-        json!({})
+            .opening
+            .get("hookSpecificOutput"),
+        None
     );
+}
+
+#[test]
+fn an_event_with_only_the_required_fields_works() {
+    let world = taught();
+    let send = |name: &str| {
+        let event = json!({ "hook_event_name": name, "session_id": "bare", "cwd": world.project });
+        world.hook_bytes(event.to_string().as_bytes())
+    };
+    assert!(context_in(&send("SessionStart")).contains("rg"));
+    world.ok(&["config", "set", "budget_steps=1"]);
+    let stops = [(); 2].map(|()| send("PreRequest")["continue"] == false);
+    assert_eq!((stops, world.errors()), ([false, true], String::new()));
+}
+
+/// DSH's row has room for 35 narrow characters on a phone.
+#[test]
+fn every_notice_leads_with_a_line_that_fits_a_phone() {
+    let lead = Regex::new(r"(?m)^lead-[a-z-]+ = (.*)$").unwrap();
+    let shims = Regex::new(r"'([^']*)\\n").unwrap();
+    let words = include_str!("../../hooks/words.mjs");
+    let mut leads = Vec::from_iter(shims.captures_iter(words).map(|it| it[1].to_owned()));
+    for (language, longest_name) in [(English, "budget per session"), (Chinese, "每个会话预算")]
+    {
+        let messages = language.sources().concat();
+        let filled = |it: Captures| it[1].replace("{ $name }", longest_name);
+        leads.extend(lead.captures_iter(&messages).map(filled));
+    }
+    assert!(leads.len() > 50);
+    for lead in leads {
+        let width: usize = lead
+            .chars()
+            .map(|c| if c >= '\u{3000}' { 2 } else { 1 })
+            .sum();
+        assert!(width <= 32, "{lead}");
+    }
+}
+
+#[test]
+fn in_the_window_a_budget_has_its_name_and_is_raised_in_the_tab() {
+    for (language, near, reached, tab) in [
+        (
+            "en",
+            "Request limit runs low\n",
+            "Request limit reached\n",
+            "Cost tab",
+        ),
+        (
+            "zh",
+            "即将达到每轮请求上限\n",
+            "已达到每轮请求上限\n",
+            "“费用”标签页",
+        ),
+    ] {
+        let mut world = World::new();
+        world.set("TE_LANGUAGE", language);
+        world.ok(&["config", "set", "budget_steps=5"]);
+        let session = world.start();
+        let ask = |_| session.send("PreRequest", json!({ "profile": "web" }))["notices"][0].clone();
+        let rows = Vec::from_iter((0..6).map(ask));
+        let [warning, stop] = [4, 5].map(|at| rows[at]["text"].as_str().unwrap());
+        assert!(warning.starts_with(near) && rows[4]["isPassing"] == true);
+        assert!(stop.starts_with(reached) && stop.contains(tab) && rows[5]["isPassing"] == false);
+        assert!(!stop.contains("budget_") && !stop.contains('`'), "{stop}");
+    }
+}
+
+#[test]
+fn a_turn_whose_wait_would_lose_its_cache_says_that_it_goes_now() {
+    let world = World::new();
+    let rates = json!({ "hit": 0.01, "miss": 10, "output": 1 });
+    let end = chrono::Utc::now() + chrono::Duration::hours(3);
+    let periods = json!([
+        { "usd": rates, "peak": { "times": 2, "utc_hours": [[0, 24]] } },
+        { "usd": rates, "from": end.to_rfc3339() },
+    ]);
+    let table = json!({ "models": { "m": periods } });
+    write(&world.state.join("prices.json"), table.to_string());
+    world.ok(&["config", "set", "offpeak=wait", "compact_at=900k"]);
+    let session = world.start();
+    let told = ["user", "goal", "user"].map(|kind| {
+        session.send("UserPromptSubmit", json!({ "source_kind": kind }));
+        let reply = session.request("m", [0, 200_000, 0]);
+        assert!(reply["waitUntil"].is_null());
+        reply["systemMessage"].to_string().contains("does not wait")
+    });
+    assert_eq!(told, [true, false, true]);
 }
 
 #[test]
@@ -266,11 +239,7 @@ fn off_and_shadow_change_nothing() {
         world.set(name, value);
         let session = world.start_with(&WIKI, json!({}));
         assert_eq!(session.opening, json!({}));
-        let receipt = if name == "TE_DISABLE" {
-            json!({})
-        } else {
-            json!({ "counted": true })
-        };
+        let receipt = json!({ "budgeted": false, "counted": true });
         for _ in 0..12 {
             assert_eq!(session.call(&missing("ruff")), json!({}));
             assert_eq!(session.request("deepseek-flash", [1; 3]), receipt);
@@ -282,7 +251,7 @@ fn off_and_shadow_change_nothing() {
 fn a_repository_that_is_off_learns_nothing_and_is_still_billed() {
     let world = World::new();
     world.ok(&["config", "set", "enabled=false"]);
-    (0..4).for_each(|_| world.save(&world.log().turn(&[missing("some-tool")])));
+    (0..4).for_each(|_| world.save(&world.log().turn(&[missing("some-tool -v")])));
     world.ok(&["config", "unset", "enabled"]);
     std::fs::remove_dir_all(world.state.join("summaries")).unwrap();
     std::fs::remove_file(world.state.join("fold-index.json")).unwrap();

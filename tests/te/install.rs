@@ -3,10 +3,10 @@
 use crate::support::World;
 use crate::support::world::{files_in, script, write};
 use std::fs;
-use te::dsh::patch::{self, Row};
+use te::dsh::patch::{self, PatchRow};
 
-fn row() -> Row {
-    Row {
+fn row() -> PatchRow {
+    PatchRow {
         shim: "C:\\Users\\李 \"Q\"\\.dsh\\te\\hooks\\shim.mjs".into(),
         bin: "/opt/it's #1/te".into(),
     }
@@ -272,4 +272,120 @@ fn purge_leaves_another_programs_file_that_has_a_format_too() {
     world.set("TE_HOME", settings.parent().unwrap().to_str().unwrap());
     world.ok(&["uninstall", "--purge", "--yes"]);
     assert!(settings.exists());
+}
+
+#[cfg(unix)]
+fn make_pipe(path: &std::path::Path) {
+    let made = std::process::Command::new("mkfifo").arg(path).status();
+    assert!(made.unwrap().success());
+}
+
+#[test]
+#[cfg(unix)]
+fn what_is_no_plain_file_is_refused_and_left_as_it_is() {
+    use std::os::unix::fs::symlink;
+    type Make = fn(&std::path::Path);
+    let kinds: [(Make, &str); 5] = [
+        (
+            |path| symlink("gone.yml", path).unwrap(),
+            "link to gone.yml",
+        ),
+        (|path| symlink(path, path).unwrap(), "symbolic links"),
+        (make_pipe, "must be a plain file"),
+        (|path| fs::create_dir(path).unwrap(), "must be a plain file"),
+        (
+            |path| {
+                make_pipe(&path.with_extension("pipe"));
+                symlink(path.with_extension("pipe"), path).unwrap();
+            },
+            "must be a plain file",
+        ),
+    ];
+    for (make, cause) in kinds {
+        let world = World::new();
+        let path = world.dsh_home.join("cordis.patch.yml");
+        fs::create_dir_all(&world.dsh_home).unwrap();
+        make(&path);
+        let kind = path.symlink_metadata().unwrap().file_type();
+        for args in [&["install", "--dry-run"][..], &["install"]] {
+            assert!(world.fails(args).contains(cause), "{cause}");
+        }
+        assert!(!world.state.exists(), "{cause}");
+        assert!(world.fails(&["doctor"]).contains("cordis.patch.yml"));
+        world.ok(&["status"]);
+        world.run(&["uninstall"]);
+        assert_eq!(path.symlink_metadata().unwrap().file_type(), kind);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_among_tes_own_files_holds_nothing_up() {
+    let world = World::new();
+    let hooks = world.state.join("hooks");
+    fs::create_dir_all(&hooks).unwrap();
+    make_pipe(&hooks.join("shim.mjs"));
+    make_pipe(&hooks.join("install.lock"));
+    world.ok(&["install"]);
+    assert!(hooks.join("shim.mjs").is_file());
+}
+
+#[test]
+fn a_read_only_patch_file_is_never_changed() {
+    let world = World::new();
+    let path = world.dsh_home.join("cordis.patch.yml");
+    write(&path, "- id: a\n");
+    let writable = path.metadata().unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    for command in ["install", "uninstall"] {
+        let before = fs::read(&path).unwrap();
+        fs::set_permissions(&path, read_only.clone()).unwrap();
+        for args in [&[command, "--dry-run"][..], &[command]] {
+            assert!(world.fails(args).contains("it is read-only"), "{args:?}");
+        }
+        if command == "uninstall" {
+            // With the row in place, the files beside it are still renewed.
+            for renewing in ["status", "install"] {
+                fs::remove_file(world.state.join("hooks/shim.mjs")).unwrap();
+                world.ok(&[renewing]);
+                assert!(world.state.join("hooks/shim.mjs").exists());
+            }
+        }
+        assert_eq!(fs::read(&path).unwrap(), before);
+        fs::set_permissions(&path, writable.clone()).unwrap();
+        world.ok(&[command]);
+    }
+}
+
+/// Only root can give a home to someone else. For anyone else, this shows that the mode is kept.
+#[test]
+#[cfg(unix)]
+fn all_that_is_written_in_a_home_belongs_to_its_owner() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    let owner = |path: &std::path::Path| path.metadata().map(|it| (it.uid(), it.gid())).unwrap();
+    let world = World::new();
+    world.save(&world.log().turn(&[]));
+    let path = world.dsh_home.join("cordis.patch.yml");
+    write(&path, "- id: a\n");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    let _ = chown(&world.dsh_home, Some(1234), Some(1234));
+    let _ = chown(&path, Some(1234), Some(2345));
+    let before = owner(&path);
+    for args in [
+        &["install"][..],
+        &["config", "set", "shadow=on"],
+        &["uninstall"],
+    ] {
+        world.ok(args);
+        assert_eq!(owner(&path), before);
+        assert_eq!(path.metadata().unwrap().mode() & 0o777, 0o640);
+        for entry in walkdir::WalkDir::new(&world.state) {
+            let entry = entry.unwrap();
+            assert_eq!(owner(entry.path()), owner(&world.dsh_home), "{entry:?}");
+        }
+    }
+    fs::remove_file(&path).unwrap();
+    world.ok(&["install"]);
+    assert_eq!(owner(&path), owner(&world.dsh_home));
 }

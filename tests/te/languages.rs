@@ -47,6 +47,21 @@ fn variables(id: &str, catalogue: &BTreeMap<String, String>) -> BTreeSet<String>
     names
 }
 
+#[test]
+fn a_message_that_tells_budgets_apart_has_a_case_for_each() {
+    for language in [Language::English, Language::Chinese] {
+        let mut messages = catalogue(language);
+        messages.retain(|_, text| text.contains("[budget_day]"));
+        assert!(!messages.is_empty());
+        for (id, text) in messages {
+            for limit in te::config::Limit::ALL {
+                let key = limit.key();
+                assert!(text.contains(&format!("[{key}]")), "{id} lacks {key}");
+            }
+        }
+    }
+}
+
 fn source_code() -> String {
     let files = files_in(&checkout().join("src"));
     let code = files.iter().filter(|path| !path.ends_with("messages.rs"));

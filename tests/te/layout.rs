@@ -1,4 +1,4 @@
-//! The architecture's two rules.
+//! Which module may import which. Clippy holds the pure ones to being so.
 
 use crate::support::dsh::checkout;
 use crate::support::world::files_in;
@@ -7,20 +7,19 @@ use crate::support::world::files_in;
 const LAYERS: &[&[&str]] = &[
     &["cli", "hook"],
     &["wording"],
+    &["report"],
     &["fold"],
     &["environment"],
     &["dsh"],
     &["store"],
     &["os", "messages", "say"],
     &["session"],
-    &["budget", "compaction", "trial"],
-    &["microskills", "toolprune", "usage"],
+    &["mechanisms"],
+    &["money"],
     &["config"],
-    &["loopguard"],
     &["call"],
     &["bounded"],
 ];
-const FIRST_PURE: usize = 7;
 
 fn layer(module: &str) -> usize {
     LAYERS
@@ -41,7 +40,7 @@ fn imports(text: &str) -> Vec<&str> {
 }
 
 #[test]
-fn imports_point_down_and_the_mechanisms_are_pure() {
+fn imports_point_down() {
     let source = checkout().join("src");
     for path in files_in(&source) {
         let top = path.strip_prefix(&source).unwrap().iter().next().unwrap();
@@ -57,20 +56,15 @@ fn imports_point_down_and_the_mechanisms_are_pure() {
                 path.display()
             );
         }
-        let impure = [
-            "std::fs",
-            "std::env",
-            "std::process",
-            "std::io",
-            "std::time",
-            "::now()",
-            "Local",
-        ];
-        assert!(
-            layer(module) < FIRST_PURE || !impure.iter().any(|name| text.contains(name)),
-            "{} is not pure",
-            path.display()
-        );
+        if let Ok(inside) = path.strip_prefix(source.join("mechanisms")) {
+            let own = inside.iter().next().unwrap().to_str().unwrap();
+            let mut imported = text.split("crate::mechanisms::").skip(1);
+            assert!(
+                imported.all(|after| after.starts_with(own)),
+                "{} imports another mechanism",
+                path.display()
+            );
+        }
         let is_system_specific = ["cfg(unix)", "cfg(windows)", "std::os::"]
             .iter()
             .any(|mark| text.contains(mark));

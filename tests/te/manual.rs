@@ -1,8 +1,11 @@
 //! The manual's reference pages are written from the code. `UPDATE_MANUAL=1 cargo test manual` rewrites them.
 
+#[path = "../../examples/demo/month.rs"]
+mod month;
+
 use crate::support::dsh::checkout;
 use clap::{Arg, Command, CommandFactory};
-use te::config::{KEYS, THRESHOLD_PREFIX, THRESHOLDS};
+use te::config::{KEYS, Key, Listed, THRESHOLD_PREFIX, THRESHOLDS};
 
 const MARKER: &str =
     "<!-- The rest is generated from the code: UPDATE_MANUAL=1 cargo test manual -->\n";
@@ -17,65 +20,57 @@ fn assert_current(page: &str, generated: &str) {
     assert_eq!(std::fs::read_to_string(path).unwrap(), expected);
 }
 
-fn argument_row(argument: &Arg) -> String {
+/// Such as `--since DAY`.
+fn spelling(argument: &Arg) -> String {
     let value = argument
         .get_value_names()
         .map_or(argument.get_id().as_str().to_uppercase(), |names| {
             names[0].to_string()
         });
-    let name = match argument.get_long() {
+    match argument.get_long() {
         Some(long) if argument.get_action().takes_values() => format!("--{long} {value}"),
         Some(long) => format!("--{long}"),
         None => value,
-    };
-    let choices: Vec<String> = argument
-        .get_possible_values()
-        .iter()
-        .map(|choice| format!("`{}`", choice.get_name()))
-        .collect();
-    let choices = if choices.is_empty() || !argument.get_action().takes_values() {
-        String::new()
-    } else {
-        format!(": {}", choices.join(", "))
-    };
-    format!(
-        "| `{name}` | {}{choices} |\n",
-        argument
-            .get_help()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-    )
+    }
 }
 
-fn section(command: &Command, path: &str) -> String {
-    let level = "#".repeat(path.split(' ').count().max(2));
-    let aliases: String = command
-        .get_visible_aliases()
-        .map(|alias| format!(" Also `te {alias}`."))
-        .collect();
-    let about = command.get_about().unwrap().to_string();
-    let mut text = format!(
-        "\n{level} `{path}`\n\n{}.{aliases}\n",
-        about.trim_end_matches('.')
-    );
-    let rows: String = command
-        .get_arguments()
-        .filter(|argument| !argument.is_hide_set())
-        .map(argument_row)
-        .collect();
-    if !rows.is_empty() {
-        text += &format!("\n| Argument | Meaning |\n|---|---|\n{rows}");
+fn shown_arguments(command: &Command) -> impl Iterator<Item = &Arg> {
+    command.get_arguments().filter(|it| !it.is_hide_set())
+}
+
+/// Those under `command`, each with the words that run it.
+fn commands_under<'a>(command: &'a Command, path: &str) -> Vec<(String, &'a Command)> {
+    let mut all = Vec::new();
+    for inner in command.get_subcommands().filter(|it| !it.is_hide_set()) {
+        let path = format!("{path} {}", inner.get_name());
+        all.push((path.clone(), inner));
+        all.extend(commands_under(inner, &path));
     }
-    let lines = examples(command);
-    if !lines.is_empty() {
-        text += &format!("\n```sh\n{}\n```\n", lines.join("\n"));
+    all
+}
+
+fn command_row((path, command): &(String, &Command)) -> String {
+    let word = |argument: &Arg| match argument.is_required_set() {
+        true => format!(" {}", spelling(argument)),
+        false => format!(" [{}]", spelling(argument)),
+    };
+    let arguments: String = shown_arguments(command).map(word).collect();
+    let about = command.get_about().unwrap();
+    format!("| `{path}{arguments}` | {about}. |\n")
+}
+
+/// The options of `te` itself, and those that mean the same in three commands or more.
+fn shared_option_rows(te: &Command, commands: &[(String, &Command)]) -> String {
+    let row = |it: &Arg| format!("| `{}` | {} |\n", spelling(it), it.get_help().unwrap());
+    let arguments = commands.iter().flat_map(|(_, it)| shown_arguments(it));
+    let all: Vec<String> = arguments.map(row).collect();
+    let mut rows: Vec<String> = shown_arguments(te).map(row).collect();
+    for one in &all {
+        if all.iter().filter(|it| *it == one).count() >= 3 && !rows.contains(one) {
+            rows.push(one.clone());
+        }
     }
-    let shown = command
-        .get_subcommands()
-        .filter(|inner| !inner.is_hide_set());
-    text + &shown
-        .map(|inner| section(inner, &format!("{path} {}", inner.get_name())))
-        .collect::<String>()
+    rows.concat()
 }
 
 fn examples(command: &Command) -> Vec<String> {
@@ -91,7 +86,15 @@ fn examples(command: &Command) -> Vec<String> {
 
 #[test]
 fn the_commands_page_is_current() {
-    assert_current("commands.md", &section(&te::cli::Cli::command(), "te"));
+    let te = te::cli::Cli::command();
+    let commands = commands_under(&te, "te");
+    let rows: String = commands.iter().map(command_row).collect();
+    let options = shared_option_rows(&te, &commands);
+    let generated = format!(
+        "\n| Command | What it does |\n|---|---|\n{rows}\n## Shared options\n\n\
+         The first three work with every command.\n\n| Option | Meaning |\n|---|---|\n{options}"
+    );
+    assert_current("commands.md", &generated);
 }
 
 #[test]
@@ -104,18 +107,18 @@ fn the_settings_page_is_current() {
             format!("`{text}`")
         }
     };
-    let keys: String = KEYS
-        .iter()
-        .map(|key| {
-            format!(
-                "| `{}` | {} | {} | {} |\n",
-                key.name,
-                default(key.default),
-                te::messages::plain(key.expects),
-                key.help
-            )
-        })
-        .collect();
+    let key_row = |key: &Key| {
+        let takes = te::messages::plain(key.expects);
+        let (name, default, help) = (key.name, default(key.default), key.help);
+        format!("| `{name}` | {default} | {takes} | {help} |\n")
+    };
+    let table = |is_everyday: bool| {
+        let keys = KEYS.iter();
+        let keys = keys.filter(|key| (key.listed == Listed::Everyday) == is_everyday);
+        let rows: String = keys.map(key_row).collect();
+        format!("| Key | Default | Takes | Meaning |\n|---|---|---|---|\n{rows}")
+    };
+    let (everyday, others) = (table(true), table(false));
     let row = |known: &te::config::Threshold| {
         let [conservative, default, aggressive] = known.presets;
         format!(
@@ -125,7 +128,7 @@ fn the_settings_page_is_current() {
     };
     let thresholds: String = THRESHOLDS.iter().map(row).collect();
     let generated = format!(
-        "\n## Settings\n\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n{keys}\n## Loop guard thresholds\n\n\
+        "\n## Everyday settings\n\n{everyday}\n## Other settings\n\n{others}\n## Loop guard thresholds\n\n\
          A value that you set wins over the preset and over what was learned.\n\n\
          | Key | Conservative | Default | Aggressive | Meaning |\n|---|--:|--:|--:|---|\n{thresholds}"
     );
@@ -135,6 +138,7 @@ fn the_settings_page_is_current() {
 #[test]
 fn every_example_in_the_help_runs() {
     let world = crate::support::World::new();
+    month::write_into(&world.dsh_home);
     world.history_offering(
         &["workflow", "ralph"],
         1,
@@ -143,11 +147,16 @@ fn every_example_in_the_help_runs() {
     let cli = te::cli::Cli::command();
     let mut commands: Vec<&Command> = [&cli].into_iter().chain(cli.get_subcommands()).collect();
     commands.sort_by_key(|command| ["reset", "uninstall"].contains(&command.get_name()));
-    for line in commands.into_iter().flat_map(examples) {
-        world.ok(&shlex::split(&line).unwrap()[1..]
-            .iter()
-            .map(String::as_str)
-            .collect::<Vec<_>>());
+    for command in commands {
+        let asks_first = command.get_arguments().any(|it| it.get_id() == "yes");
+        for line in examples(command) {
+            let words = shlex::split(&line).unwrap();
+            let mut words: Vec<&str> = words[1..].iter().map(String::as_str).collect();
+            if asks_first && !words.contains(&"--yes") {
+                words.push("--yes");
+            }
+            world.ok(&words);
+        }
     }
 }
 

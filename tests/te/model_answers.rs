@@ -108,6 +108,24 @@ fn a_request_is_handed_over_at_most_twice_and_billed_once_each() {
 }
 
 #[test]
+fn in_shadow_nothing_is_asked_or_taken_and_a_call_under_way_is_still_billed() {
+    let world = distilling();
+    let session = world.start();
+    world.ok(&["config", "set", "shadow=on"]);
+    assert!(handed(&session).is_null());
+    world.ok(&["config", "unset", "shadow"]);
+    let call = handed(&session);
+    world.ok(&["config", "set", "shadow=on"]);
+    answer(&session, &call, Some(&proposal(json!({}))));
+    world.ok(&["config", "unset", "shadow"]);
+    assert_eq!(
+        world.json(&["usage"])["total"]["overhead"],
+        json!({ "optimizer_tokens": 100.0 })
+    );
+    assert_eq!(world.facts(), "");
+}
+
+#[test]
 fn a_later_request_lists_the_known_facts_and_a_distilled_fact_can_be_forgotten() {
     let world = distilling();
     let session = world.start();

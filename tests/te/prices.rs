@@ -5,7 +5,7 @@ use crate::support::world::write;
 use crate::usage::{assert_close, at};
 use genai_prices::{Calculator, PriceRequest, Usage, UsageKey};
 use std::time::{Duration, UNIX_EPOCH};
-use te::usage::{ModelId, Prices, Tokens};
+use te::money::usage::{ModelId, Prices, Tokens};
 
 fn calculated(provider: &str, model: &str, time_ms: i64, tokens: &Tokens) -> Option<f64> {
     let usage = Usage::from([
@@ -51,6 +51,35 @@ fn every_price_from_the_data_set_agrees_with_its_own_calculator() {
         }
     }
     assert!(compared > 2000, "{compared}");
+}
+
+#[test]
+fn no_price_is_used_that_cannot_be_right() {
+    let (prices, now) = (Prices::built_in(), at("2026-12-08T12:00"));
+    let rates = |price: Option<te::money::usage::Price>| {
+        Some(price?.off_peak().rates(te::config::Currency::Usd))
+    };
+    let mut left_out = Vec::new();
+    for provider in Calculator::bundled().providers() {
+        for name in provider.models().map(|model| model.id()) {
+            let model = ModelId::new(provider.id(), name);
+            let Some(own) = rates(prices.at(&model, now, 0)) else {
+                left_out.push(model.to_string());
+                continue;
+            };
+            let makers = rates(prices.worth(&ModelId::new("gateway", name), now, 0));
+            let least = makers.unwrap_or_default().output / 6.0;
+            let is_believable = own.output >= own.miss.max(least) && own.hit <= own.miss;
+            assert!(own.output == 0.0 || is_believable, "{model}: {own:?}");
+        }
+    }
+    for name in [
+        "deepseek/deepseek-v4.1-flash",
+        "z-ai/glm-5.3",
+        "~deepseek/deepseek-flash-latest",
+    ] {
+        assert!(left_out.contains(&format!("openrouter/{name}")), "{name}");
+    }
 }
 
 #[test]
@@ -130,7 +159,7 @@ fn a_price_is_shown_with_its_source_and_can_be_set_and_taken_back() {
 
     let before = std::fs::read_to_string(&file).unwrap();
     assert!(refused("prices set x --like nothing").contains("has no price"));
-    assert!(refused("prices set x --input 1,5 --cached 0 --output 0").contains("not a number"));
+    assert!(refused("prices set x --input 1,500 --cached 0 --output 0").contains("thousands"));
     assert!(refused("prices unset x").contains("no price under x"));
     assert_eq!(std::fs::read_to_string(&file).unwrap(), before);
     assert!(before.contains("// Mine."));

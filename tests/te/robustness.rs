@@ -43,7 +43,7 @@ pub fn lived_in() -> World {
     world.ok(&[
         "facts",
         "forget",
-        &te::microskills::Subject::Program("fd".into()).id(),
+        &te::mechanisms::facts::Subject::Program("fd".into()).id(),
     ]);
     world.ok(&["tools", "restore", WIKI[0]]);
     let session = world.start_with(&WIKI, json!({ "session_id": "open" }));
@@ -64,7 +64,14 @@ pub fn assert_whole(world: &World, when: &str) {
         ["5usd", "envfacts+distiller"],
         "{when}"
     );
-    assert_eq!(world.total("input_tokens"), 18_007.0, "{when}");
+    // Its last request has no log. Released versions kept only what that had cost, for budgets.
+    let missed = world.total("input_tokens");
+    let is_released = world.state.join("days").exists();
+    assert_eq!(
+        missed,
+        if is_released { 18_007.0 } else { 18_012.0 },
+        "{when}"
+    );
     let session = world.start_with(&WIKI, json!({}));
     assert!(
         session
@@ -110,8 +117,8 @@ fn sixteen_sessions_at_once_lose_and_double_nothing() {
         let mut nudged = Vec::new();
         for attempt in 0..6 {
             nudged.extend(session.nudged_at([deploy(attempt)]).iter().map(|_| attempt));
-            session.request("deepseek-flash", [1, 0, 0]);
             log = log.turn(&[]);
+            session.send("PreRequest", json!({ "requests": [log.requests().last()] }));
             world.save(&log);
             session.send("Stop", json!({}));
         }
@@ -357,7 +364,7 @@ fn a_read_only_state_folder_loses_nothing() {
     fs::set_permissions(&world.state, fs::Permissions::from_mode(0o700)).unwrap();
     assert_eq!(text(&hook.stdout), "{}\n");
     assert!(
-        text(&doctor.stdout).contains("Permission denied") && text(&usage.stdout).contains("18007")
+        text(&doctor.stdout).contains("Permission denied") && text(&usage.stdout).contains("18012")
     );
     assert_whole(&world, "after being read-only");
 }
@@ -411,7 +418,7 @@ fn a_clock_set_back_and_a_deleted_checkout_lose_nothing() {
     fs::remove_file(world.state.join("fold-index.json")).unwrap();
     assert_eq!(
         world.json(&["usage", "--repo", "team/shop"])["total"]["input_tokens"],
-        18_007
+        18_012
     );
     assert!(
         world

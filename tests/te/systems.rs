@@ -78,10 +78,10 @@ fn fold_expands_wildcards_itself() {
 }
 
 #[test]
-fn a_variables_case_counts_where_the_system_says_so() {
+fn a_variable_may_be_in_lower_case() {
     let mut world = World::new();
     world.set("te_disable", "1");
-    assert_eq!(world.json(&["status"])["enabled"], !cfg!(windows));
+    assert_eq!(world.json(&["status"])["enabled"], false);
 }
 
 #[test]

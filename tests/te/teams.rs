@@ -204,3 +204,93 @@ fn colleagues_logs_give_a_row_for_each_repository_and_touch_no_budget_or_lesson(
         None
     );
 }
+
+#[test]
+fn the_readers_price_fills_in_only_where_a_row_has_none() {
+    let home = World::new();
+    let log = |id| session(id, "/srv/shop", at(OFF_PEAK));
+    let house = Log::new("house", "/srv/shop", at(OFF_PEAK)).asking("gw", "house");
+    home.fold([&log("flash"), &house.billing([2_000_000, 0, 0]).turn(&[])]);
+    let lead = World::new();
+    write(&lead.project.join("a.jsonl"), home.ok(&["export"]));
+    let args = ["usage", "--from", "a.jsonl"];
+    assert!(lead.ok(&args).contains("te prices gw/house`"));
+    for model in ["gw/house", "deepseek-flash"] {
+        let rates = ["--input", "1", "--cached", "1", "--output", "1"];
+        lead.ok(&[&["prices", "set", model], &rates[..]].concat());
+    }
+    assert_close(cost(&lead.json(&args)), 2.15);
+}
+
+#[test]
+fn a_row_is_its_twins_users_whichever_is_newer_or_read_first() {
+    let home = World::new();
+    let exports = || [home.ok(&["export"]), home.ok(&["export", "--user", "ada"])];
+    let log = session("s", "/srv/shop", at(OFF_PEAK));
+    home.fold([&log]);
+    let [early, early_named] = exports();
+    home.fold([&log.turn_opened_by("subagent-settled", &[])]);
+    let [late, late_named] = exports();
+    let lead = World::new();
+    for [one, other] in [
+        [&late, &late_named],
+        [&early, &late_named],
+        [&late, &early_named],
+    ] {
+        for both in [format!("{one}{other}"), format!("{other}{one}")] {
+            write(&lead.project.join("both.jsonl"), both);
+            let report = lead.json(&["usage", "--by", "user", "--from", "both.jsonl"]);
+            assert_eq!(names(&report, "user"), ["ada"]);
+            assert_close(cost(&report), 0.30);
+        }
+    }
+}
+
+#[test]
+fn a_teams_page_starts_with_its_people_and_names_the_files_that_gave_nothing() {
+    let lead = World::new();
+    for (file, content) in [
+        ("p0.jsonl", export_of("p0")),
+        ("p1.jsonl", export_of("p1")),
+        ("p2.jsonl", "\u{feff}\r\n".to_owned()),
+        ("p3.txt", export_of("p3")),
+    ] {
+        write(&lead.project.join("our team").join(file), content);
+    }
+    let page = lead.ok(&["report", "--out", "-", "--from", "our team"]);
+    let places = [
+        "p2.jsonl is empty",
+        "p3.txt",
+        "By user<",
+        "By user and month",
+        "By day",
+    ];
+    let places = places.map(|text| page.find(text).expect(text));
+    assert!(places.is_sorted(), "{places:?}");
+    let csv = lead.ok(&["usage", "--by", "user,month", "--csv", "--from", "our team"]);
+    assert!(csv.starts_with("user,month,requests,"), "{csv}");
+    assert!(csv.contains("\np1,2026-11,3,"), "{csv}");
+
+    let home = World::new();
+    let weeks = (0..9).map(|week| {
+        let time = at(OFF_PEAK) - week * 7 * 24 * 3_600_000;
+        session(&format!("s{week}"), "/srv/shop", time)
+    });
+    home.fold(&Vec::from_iter(weeks));
+    write(
+        &lead.project.join("our team/p4.jsonl"),
+        home.ok(&["export"]),
+    );
+    let page = lead.ok(&["report", "--out", "-", "--from", "our team"]);
+    assert!(page.contains("usage --by week --from &#x27;our team&#x27;"));
+}
+
+#[test]
+fn requests_with_no_usage_are_not_passed_off_as_free() {
+    let world = World::new();
+    world.fold([&world.log().billing([0; 3]).turn(&[])]);
+    let file = world.root.join("ada.jsonl");
+    write(&file, world.ok(&["export", "--user", "ada"]));
+    let report = world.ok(&["usage", "--from", file.to_str().unwrap()]);
+    assert!(report.contains("reported no usage"), "{report}");
+}

@@ -196,7 +196,7 @@ fn each_way_back_returns_a_whole_group_for_good() {
         json!(WIKI)
     );
     assert_eq!(
-        shown("UserPromptSubmit", json!({ "goal_round": true })),
+        shown("UserPromptSubmit", json!({ "source_kind": "goal" })),
         json!(GOAL)
     );
     assert_eq!(

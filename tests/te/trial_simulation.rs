@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use te::config::Currency;
-use te::trial::statistics::{Figure, paired_costs, paired_passes, sessions_needed};
-use te::trial::{Arm, Comparison, Signs, Unit, Verdict};
+use te::money::trial::statistics::{Figure, paired_costs, paired_passes, sessions_needed};
+use te::money::trial::{Arm, Comparison, Signs, Unit, Verdict};
 
 const SAVING: f64 = 0.3;
 const DAYS: usize = 60;
@@ -76,9 +76,67 @@ impl Costs {
     }
 }
 
+/// Sessions of which the costliest 8.5% pass the point where they could be compacted, and hold a third of the money.
+#[derive(Clone, Copy)]
+struct Mix {
+    /// The share that the treatment takes off what a session costs from that point on.
+    saving: f64,
+    counts_from_point: bool,
+}
+
+impl Mix {
+    const SPREAD: f64 = 0.94;
+    /// The normal distribution's 91.5% point.
+    const LONG_FROM: f64 = 1.372;
+    /// The `saving` with which long sessions cost 30% less in all, since three fifths of their cost comes before the point.
+    const SAVING_ON_THE_WHOLE: f64 = 0.74;
+
+    fn cost_at_point() -> f64 {
+        (Self::SPREAD * Self::LONG_FROM).exp()
+    }
+
+    fn session(self, rng: &mut Rng) -> Unit {
+        let mut unit = Unit::new(Arm::BOTH[rng.usize(..2)], "");
+        let cost = Costs::LogNormal(Self::SPREAD).draw(rng);
+        let before = cost.min(Self::cost_at_point());
+        let after = match unit.arm {
+            Arm::Control => cost - before,
+            Arm::Treatment => (cost - before) * (1.0 - self.saving),
+        };
+        unit.is_long = self.counts_from_point.then_some(after > 0.0);
+        unit.cost.usd = after + if self.counts_from_point { 0.0 } else { before };
+        unit
+    }
+
+    /// The sessions started and the verdict at each look, with a quarter more sessions each time.
+    fn looks(self, seed: u64) -> impl Iterator<Item = (usize, Verdict)> {
+        let mut rng = Rng::with_seed(seed);
+        let (mut started, mut units) = (0, Vec::new());
+        std::iter::repeat_with(move || {
+            let more = (started / 4).max(100);
+            started += more;
+            let sessions = (0..more).map(|_| self.session(&mut rng));
+            units.extend(sessions.filter(|unit| unit.is_long != Some(false)));
+            (started, Comparison::of(&units, Currency::Usd).verdict)
+        })
+    }
+
+    /// In the median trial.
+    fn started_until_found(self, trials: u64) -> usize {
+        let until_found = |seed| self.looks(seed).find(|look| look.1 == Verdict::Cheaper);
+        let mut started = Vec::from_iter((0..trials).map(|seed| until_found(seed).unwrap().0));
+        started.sort_unstable();
+        started[started.len() / 2]
+    }
+}
+
+fn runs() -> u64 {
+    std::env::var("SIMULATED_TRIALS").map_or(200, |runs| runs.parse().unwrap())
+}
+
 /// The share of seeds for which it holds.
 fn share(what: &str, holds: impl Fn(u64) -> bool) -> f64 {
-    let runs = std::env::var("SIMULATED_TRIALS").map_or(200, |runs| runs.parse().unwrap());
+    let runs = runs();
     let share = (0..runs).filter(|seed| holds(*seed)).count() as f64 / runs as f64;
     println!("{what}: {:.1}% of {runs}", 100.0 * share);
     share
@@ -140,6 +198,54 @@ fn a_planted_saving_is_found_within_three_times_a_fixed_size() {
         });
         assert!(found >= 0.8, "{costs:?}");
     }
+}
+
+#[test]
+fn the_mix_of_sessions_is_as_described() {
+    let mix = Mix {
+        saving: Mix::SAVING_ON_THE_WHOLE,
+        counts_from_point: false,
+    };
+    let mut rng = Rng::with_seed(0);
+    let units = Vec::from_iter((0..200_000).map(|_| mix.session(&mut rng)));
+    let is_long = |unit: &&Unit| unit.cost.usd > Mix::cost_at_point();
+    let cost = |unit: &Unit| unit.cost.usd;
+    let [control, treatment] = Arm::BOTH.map(|arm| units.iter().filter(move |it| it.arm == arm));
+    let long_cost: f64 = control.clone().filter(is_long).map(cost).sum();
+    let treated_cost: f64 = treatment.filter(is_long).map(cost).sum();
+    let long_share = units.iter().filter(is_long).count() as f64 / units.len() as f64;
+    assert!((long_share - 0.085).abs() < 0.003);
+    assert!((long_cost / control.map(cost).sum::<f64>() - 1.0 / 3.0).abs() < 0.02);
+    assert!((1.0 - treated_cost / long_cost - SAVING).abs() < 0.02);
+}
+
+#[test]
+fn a_trial_of_compaction_needs_a_fraction_of_the_sessions_if_it_counts_from_the_point() {
+    for (saving, times_fewer) in [(Mix::SAVING_ON_THE_WHOLE, 10), (SAVING, 5)] {
+        let mix = |counts_from_point| Mix {
+            saving,
+            counts_from_point,
+        };
+        let from_point = mix(true).started_until_found(runs() / 4);
+        let whole = mix(false).started_until_found(runs() / 25);
+        println!("{saving} off the rest: {from_point} sessions started, not {whole}");
+        assert!(from_point * times_fewer <= whole, "{saving}");
+    }
+}
+
+#[test]
+fn equal_arms_of_a_trial_of_compaction_are_seldom_called_different() {
+    let equal = Mix {
+        saving: 0.0,
+        counts_from_point: true,
+    };
+    let called = share("compaction, called different", |seed| {
+        let mut looks = equal
+            .looks(seed + 3_000_000)
+            .take_while(|(started, _)| *started < 10_000);
+        looks.any(|(_, it)| matches!(it, Verdict::Cheaper | Verdict::Dearer | Verdict::Mixed))
+    });
+    assert!(called <= 0.05);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::support::world::{files_in, write};
 use crate::support::{HOUR_MS, Log, Use, World, missing, sh};
 use serde_json::{Value, json};
-use te::trial::Arm;
+use te::money::trial::Arm;
 
 /// A Tuesday, at 00:00 UTC.
 const MIDNIGHT: i64 = 1_797_897_600_000;
@@ -56,7 +56,7 @@ fn near(value: &Value, expected: f64) -> bool {
 fn a_trial_shows_cost_beside_quality_whatever_the_hour_and_keeps_its_result() {
     let world = World::new();
     world.history(2, &[check(0)]);
-    world.ok(&["trial", "start", "compact_at=off"]);
+    world.ok(&["trial", "start", "shadow=on"]);
     assert!(world.ok(&["trial"]).contains("Too early to say. About 5"));
     play_both(&world, 12);
     assert!(world.total("peak_surcharge_usd") > 0.0);
@@ -74,7 +74,7 @@ fn a_trial_shows_cost_beside_quality_whatever_the_hour_and_keeps_its_result() {
     assert!(near(&result["failing_turns"]["change"], 1.0));
     assert!(near(&result["steps_per_prompt"]["control"], 2.5));
     let text = world.ok(&["trial"]);
-    assert!(text.contains("cost less with compact_at=off"), "{text}");
+    assert!(text.contains("cost less with shadow=on"), "{text}");
     assert!(text.contains("failing check: +100 pt"), "{text}");
     assert!(
         world
@@ -192,11 +192,11 @@ fn a_teams_exports_add_up_to_one_trial() {
     let lead = World::new();
     for user in ["one", "two"] {
         let world = World::new();
-        world.ok(&["trial", "start", "compact_at=off"]);
+        world.ok(&["trial", "start", "shadow=on"]);
         play_both(&world, 6);
         assert_eq!(first(world.json(&["trial"]))["verdict"], "too_early");
         let export = world.ok(&["export", "--user", user]);
-        assert!(export.contains(r#""trial":"compact_at=off","arm":"control""#));
+        assert!(export.contains(r#""trial":"shadow=on","arm":"control""#));
         for copy in ["a", "b"] {
             write(
                 &lead.project.join(format!("team/{user}-{copy}.jsonl")),
@@ -244,12 +244,15 @@ fn a_bad_command_or_task_list_says_why_and_changes_nothing() {
         ("start effort=lo", "none (no reasoning)"),
         ("start effort=off", "that is none"),
         ("start compact_at=auto", "is auto already"),
+        ("start microskills=envfacts+distiller", "vary the distiller"),
         ("start budget_day=9", "the same in both arms"),
         (
             "run tasks.toml --budget 1",
             "tasks.toml, line 5: this task has no check",
         ),
         ("run tasks.toml --budget .50", "an amount above 0"),
+        ("run tasks.toml --budget ￥３０ --repeat ２次", "no check"),
+        ("run tasks.toml --budget 1 --repeat 101", "from 1 to 100"),
         ("run nowhere.toml --budget 1", "cannot read"),
     ] {
         let words = Vec::from_iter(["trial"].into_iter().chain(line.split(' ')));
@@ -261,6 +264,149 @@ fn a_bad_command_or_task_list_says_why_and_changes_nothing() {
 
 #[test]
 fn the_example_task_list_is_valid() {
-    let tasks = te::trial::tasks::parse(include_bytes!("../../examples/tasks.toml"));
+    let tasks = te::money::trial::tasks::parse(include_bytes!("../../examples/tasks.toml"));
     assert_eq!(tasks.unwrap().len(), 3);
+}
+
+/// Sessions that get to a context of this size with a failing check, and then write this much in each of 4 requests.
+fn play_long(world: &World, arm: Arm, skip: usize, context: u64, output: u64) {
+    for (id, number) in ids_in(world, arm).skip(skip).take(12).zip(0..) {
+        world.start_with(&[], json!({ "session_id": id }));
+        let log = Log::new(&id, world.project.to_str().unwrap(), MIDNIGHT);
+        let early = log.billing([9_000, 0, 7_000 * number]).turn(&[check(1)]);
+        let grown = early.billing([context, 0, 0]).turn(&[]);
+        world.fold([&grown]);
+        let late = grown.billing([0, 1, output * (10 + number % 3)]);
+        world.save(&late.turn(&[check(0)]).turn(&[check(0)]));
+    }
+}
+
+#[test]
+fn a_trial_of_compaction_counts_long_sessions_from_the_point_on_in_exports_too() {
+    let world = World::new();
+    world.ok(&["trial", "start", "compact_at=100k"]);
+    for arm in Arm::BOTH {
+        play_long(&world, arm, 0, 99_000, 1);
+    }
+    let text = world.ok(&["trial"]);
+    assert!(
+        text.contains("compact_at=100000 never came into play"),
+        "{text}"
+    );
+    assert!(text.contains("never got there: 24."), "{text}");
+
+    play_long(&world, Arm::Control, 12, 100_000, 2_000);
+    play_long(&world, Arm::Treatment, 12, 100_000, 1_000);
+    write(&world.project.join("all.jsonl"), world.ok(&["export"]));
+    for args in [&["trial"][..], &["trial", "--from", "all.jsonl"]] {
+        let result = first(world.json(args));
+        assert_eq!(
+            json!([
+                result["verdict"],
+                result["sessions"],
+                result["short"],
+                result["prompts"]
+            ]),
+            json!(["cheaper", [12, 12], 24, [24, 24]])
+        );
+        assert!(
+            near(&result["cost_per_session"]["change"], -0.5),
+            "{result}"
+        );
+        assert!(near(&result["steps_per_prompt"]["control"], 2.0));
+        assert!(near(&result["failing_turns"]["control"], 0.0));
+    }
+}
+
+#[test]
+fn the_point_of_auto_is_the_floor_of_the_model_in_both_arms() {
+    let world = World::new();
+    world.ok(&["trial", "start", "compact_at=off"]);
+    for arm in Arm::BOTH {
+        play_long(&world, arm, 0, 140_000, 1);
+        play_long(&world, arm, 12, 600_000, 1);
+    }
+    let result = first(world.json(&["trial"]));
+    assert_eq!(
+        json!([result["sessions"], result["short"]]),
+        json!([[12, 12], 24])
+    );
+}
+
+#[test]
+fn a_result_says_when_its_setting_never_came_into_play() {
+    for (setting, reason) in [
+        ("loopguard=off", "The guard never spoke."),
+        ("toolprune=off", "No tool was hidden."),
+        ("subagent_effort=low", "No request had"),
+        ("model=deepseek-flash", "the other arm had it too"),
+    ] {
+        let world = World::new();
+        world.ok(&["trial", "start", setting]);
+        play_both(&world, 1);
+        assert_eq!(first(world.json(&["trial"]))["verdict"], "never_in_play");
+        assert!(world.ok(&["trial"]).contains(reason), "{setting}");
+
+        let id = ids_in(&world, Arm::Control).nth(1).unwrap();
+        let session = world.start_with(&[], json!({ "session_id": id }));
+        session.nudged_at(vec![sh("deploy", "fatal: no such cluster", 1); 12]);
+        let log = Log::new(&id, world.project.to_str().unwrap(), MIDNIGHT);
+        let log = log.asking("deepseek-official", "deepseek-v4-pro");
+        world.save(&log.billing([9, 9, 9]).turn(&[]));
+        let is_in_play = ["loopguard=off", "model=deepseek-flash"].contains(&setting);
+        assert_eq!(first(world.json(&["trial"]))["never_in_play"], !is_in_play);
+    }
+}
+
+#[test]
+fn starting_says_from_past_sessions_how_long_an_answer_takes() {
+    let world = World::new();
+    let start = |setting: &str| {
+        let said = world.ok(&["trial", "start", setting]);
+        let stopped = world.ok(&["trial", "stop"]);
+        assert!(stopped.contains("has stopped") && !stopped.contains("would show"));
+        said
+    };
+    assert!(start("effort=low").contains("cannot tell how long"));
+    let now = crate::support::world::now_ms();
+    for hours in (0..40).map(|number| 1 + number * 24) {
+        let log = world.log_at(now - hours * HOUR_MS);
+        let context = if hours % 10 == 1 { 600_000 } else { 1_000 };
+        world.save(&log.billing([0, context, 1_000]).turn(&[]));
+    }
+    let said = start("compact_at=off");
+    assert!(said.contains("about 570 sessions that grow long"), "{said}");
+    assert!(
+        said.contains("You had 6 with a price in the last 30 days"),
+        "{said}"
+    );
+    assert!(said.contains("about 7 years. A list of tasks"), "{said}");
+    let forecast = &world.json(&["trial", "start", "effort=low"])["forecast"];
+    assert_eq!(
+        [&forecast["past_sessions"], &forecast["past_days"]],
+        [30, 30]
+    );
+    assert_eq!(forecast["days"], forecast["sessions"]);
+}
+
+#[test]
+fn a_start_screen_follows_the_trial_that_runs_at_its_first_prompt() {
+    let world = World::new();
+    let start = |id: &str, source: &str| {
+        world.start_with(&[], json!({ "session_id": id, "source": source }));
+        let log = Log::new(id, world.project.to_str().unwrap(), MIDNIGHT);
+        log.billing([9, 9, 9]).turn(&[])
+    };
+    start("early", "startup");
+    world.ok(&["trial", "start"]);
+    world.save(&start("early", "first_prompt"));
+    start("late", "startup");
+    world.ok(&["trial", "stop"]);
+    world.save(&start("late", "first_prompt"));
+    let export = world.ok(&["export"]);
+    let has_arm = |id: &str| {
+        let mut rows = export.lines().filter(|row| row.contains(id));
+        rows.next().unwrap().contains(r#""arm":"#)
+    };
+    assert_eq!([has_arm("early"), has_arm("late")], [true, false]);
 }

@@ -2,8 +2,8 @@
 
 use crate::support::world::{files_in, now_ms, write};
 use crate::support::{HOUR_MS, Log, World, sh};
-use te::usage::split::Split;
-use te::usage::{Cause, Meter, Prices, Purpose, Request, Tokens, Totals};
+use te::money::usage::split::Split;
+use te::money::usage::{Cause, Meter, Prices, Purpose, Request, Tokens, Totals};
 
 const MIX: [u64; 3] = [2_000_000, 10_000_000, 500_000];
 
@@ -192,7 +192,7 @@ fn the_split_always_adds_up() {
                 &Request {
                     seq,
                     time_ms,
-                    model: te::usage::ModelId::new("", &model),
+                    model: te::money::usage::ModelId::new("", &model),
                     purpose: Purpose::Agent,
                     tokens: Tokens {
                         miss,

@@ -52,9 +52,10 @@ fn a_cache_that_is_written_again_is_lost() {
     assert_close(why["split"]["lost_cache"]["usd"].as_f64().unwrap(), 0.375);
     assert_eq!(why["cache_misses"][0]["cause"], "long_pause");
     assert_eq!(topics(&why), ["model", "cache"]);
+    // On top of the smaller model, whose rates are a third.
     assert_close(
         why["advice"][1]["amount"]["usd"].as_f64().unwrap(),
-        0.375 - 0.03,
+        (0.375 - 0.03) / 3.0,
     );
 }
 
@@ -64,8 +65,10 @@ fn with_no_price_it_speaks_in_tokens() {
     let log = world.log_at(at(NOON)).asking("gateway", "house-7b");
     world.fold([&log.billing([200_000, 0, 0]).turn(&[]).turn(&[]).turn(&[])]);
     let why = world.ok(&["why"]);
-    assert!(why.contains("67% was lost cache"), "{why}");
-    assert!(why.contains("About 400.0k tokens less"), "{why}");
+    assert!(
+        why.contains("67% of the weighted tokens was lost cache"),
+        "{why}"
+    );
     for said in [
         why,
         world.ok(&["usage"]),
@@ -125,25 +128,6 @@ fn searches_and_cut_off_requests_are_estimated_apart_from_the_total() {
 }
 
 #[test]
-fn advice_on_model_and_effort_tells_subagents_apart_and_ends_in_a_trial() {
-    let world = World::new();
-    let top = world.log_at(at(NOON)).turn(&[]);
-    let mut helper = top.subagent("helper").asking("deepseek", "deepseek-v4-pro");
-    let usage = json!({ "outputTokens": 1_000_000, "reasoningTokens": 600_000 });
-    answer(&mut helper, json!([]), usage);
-    world.fold([&top, &helper]);
-    let why = world.ok(&["why"]);
-    for expected in [
-        "About $1.38 less with subagents on deepseek-flash in place of deepseek-v4-pro",
-        "te trial start subagent_model=deepseek-flash",
-        "About $0.59 less if low effort halved subagents' reasoning",
-        "te trial start subagent_effort=low",
-    ] {
-        assert!(why.contains(expected), "{why}");
-    }
-}
-
-#[test]
 fn a_step_limit_is_worth_only_what_came_after_it() {
     let world = World::new();
     let uses = vec![sh("./go", "fatal: no", 1); 199];
@@ -155,11 +139,7 @@ fn a_step_limit_is_worth_only_what_came_after_it() {
         50.0 * 0.0006,
     );
     world.ok(&["config", "set", "--global", "budget_steps=150"]);
-    assert!(
-        world
-            .ok(&["why"])
-            .contains("Nothing here is worth changing.")
-    );
+    assert!(world.ok(&["why"]).contains("No step would take much off"));
 }
 
 #[test]
@@ -190,16 +170,4 @@ fn advice_on_servers_and_failures_has_commands_that_work() {
         world.ok(&Vec::from_iter(line.split(' ').skip(1)));
     }
     assert_eq!(topics(&world.json(&["why"])), ["recurring_failures"]);
-}
-
-#[test]
-fn advice_on_hours_names_them_and_offers_the_wait_until_it_is_set() {
-    let world = World::new();
-    let log = world.log_at(at("2026-11-03T02:00"));
-    world.fold([&log.billing([1_000_000, 0, 0]).turn(&[])]);
-    let advice = || world.json(&["why"])["advice"][0].clone();
-    assert_close(advice()["amount"]["usd"].as_f64().unwrap(), 0.15);
-    let command = advice()["command"].as_str().unwrap().to_owned();
-    world.ok(&Vec::from_iter(command.split(' ').skip(1)));
-    assert_eq!(advice()["command"], "te usage --by hour");
 }

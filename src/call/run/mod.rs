@@ -5,7 +5,7 @@ mod layers;
 
 use super::shell::{Command, Join, Word};
 use super::vocabulary::{self, Ecosystem, Intent};
-use super::{Digest, digest, path};
+use super::{Digest, keyed_digest, masked_digest, path};
 
 /// One of the tools that a command goes through: `uv run python -m pytest` has three.
 #[derive(Clone, Debug)]
@@ -44,6 +44,8 @@ pub struct Run {
     pub hides_errors: bool,
     /// It reads a pipe.
     pub piped: bool,
+    /// Only a change of folder or an activation is typed before it.
+    pub opens_line: bool,
     /// Absolute, when known.
     pub directory: Option<String>,
     pub activation: Option<Activation>,
@@ -79,6 +81,7 @@ impl Run {
             enclosed: command.enclosed,
             hides_errors: command.hides_errors,
             piped: false,
+            opens_line: false,
             directory: None,
             activation: None,
         };
@@ -98,7 +101,7 @@ impl Run {
 
     /// Its tool and subcommand, however its program is spelled.
     pub fn task(&self) -> Digest {
-        digest([self.tool(), self.subcommand().unwrap_or_default()])
+        keyed_digest([self.tool(), self.subcommand().unwrap_or_default()])
     }
 
     /// That, and what it is run on.
@@ -106,11 +109,21 @@ impl Run {
         let task = self.task().to_string();
         let directory = path::identity(self.directory.as_deref().unwrap_or_default());
         let operands = self.operands().map(|word| word.text.as_str());
-        digest(
+        keyed_digest(
             [task.as_str(), &directory, &self.input]
                 .into_iter()
                 .chain(operands),
         )
+    }
+
+    /// The same, as far as it may be kept for other sessions.
+    pub fn masked_work(&self, kind: &str) -> Digest {
+        let directory = path::identity(self.directory.as_deref().unwrap_or_default());
+        let task = [self.tool(), self.subcommand().unwrap_or_default()];
+        let place = path::file_name(&directory);
+        let operands = self.operands().map(|word| word.text.as_str());
+        let sized = format!("{kind} {} {}", directory.len(), self.input.len());
+        masked_digest(&sized, task.into_iter().chain([place]).chain(operands))
     }
 
     pub fn is_privileged(&self) -> bool {
@@ -134,9 +147,14 @@ impl Run {
         self.arguments.iter().filter(|word| !word.is_option())
     }
 
+    /// It takes any word that is no option's for an address.
+    pub fn takes_bare_hosts(&self) -> bool {
+        ["curl", "wget"].contains(&self.tool())
+    }
+
     /// The hosts in its URLs, without credentials or ports.
     pub fn hosts(&self) -> impl Iterator<Item = String> {
-        let takes_bare_hosts = ["curl", "wget"].contains(&self.tool());
+        let takes_bare_hosts = self.takes_bare_hosts();
         let literals = self.operands().filter(|word| !word.expands);
         literals.filter_map(move |word| match word.text.split_once("://") {
             Some((_, address)) => host_in(address),

@@ -1,6 +1,6 @@
 //! Words that are known to be no secret. A word that is not here is kept only if it names something real.
 
-/// Programs and packages that need no row in `programs`. Each is known only as a whole word.
+/// Programs, system packages and libraries that need no row in `programs`. Each is known only as a whole word.
 pub const NAMES: &str = "\
     7z,ab,ack,ansible,ansible-playbook,ant,ar,aria2c,as,autoconf,automake,autoreconf,aws,az,base64,bat,bc,bison,buf,bundler,\
     bzip2,cabal,ccache,chrome,chromium,clang-format,clang-tidy,cloc,cmd,column,convert,ctags,dc,dd,df,dig,dlv,dos2unix,dot,\
@@ -16,14 +16,21 @@ pub const NAMES: &str = "\
     zip,zstd,\
     binutils,build-essential,coreutils,dnsutils,fd-find,graphviz,imagemagick,iproute2,net-tools,poppler-utils,\
     postgresql-client,procps,psmisc,ripgrep,\
+    crypto,curses,dl,ffi,gmp,jpeg,ncurses,png,pq,pthread,readline,rt,ssl,zlib,zlib1g,\
+    project.assets.json";
+
+/// Packages, and the modules that they bring.
+pub const PYTHON_PACKAGES: &str = "\
     aiohttp,alembic,asgiref,attr,attrs,beautifulsoup4,boto3,bs4,celery,certifi,cffi,click,cryptography,cv2,cython,dateutil,\
-    docutils,fastapi,flask,gunicorn,h5py,httpx,hypothesis,jinja2,jsonschema,jwt,lxml,markdown,matplotlib,mock,networkx,\
-    numpy,opencv-python,openpyxl,packaging,pandas,pil,pillow,pkg_resources,pluggy,protobuf,psutil,psycopg,psycopg2,\
-    psycopg2-binary,pyarrow,pydantic,pygments,pytz,redis,requests,rich,scikit-image,scikit-learn,scipy,seaborn,setuptools,\
-    six,skimage,sklearn,sphinx,sqlalchemy,sqlparse,sympy,tensorflow,tomli,torch,tqdm,transformers,typing_extensions,tzdata,\
-    urllib3,uvicorn,wheel,xdist,\
-    axios,babel,esbuild,express,lodash,nodemon,prisma,react,rollup,typescript,vue,zod,\
-    crypto,curses,dl,ffi,gmp,jpeg,ncurses,png,pq,pthread,readline,rt,ssl,zlib,zlib1g";
+    docutils,factory-boy,faker,fastapi,flask,freezegun,gunicorn,h5py,httpx,hypothesis,jinja2,jsonschema,jwt,lxml,markdown,\
+    matplotlib,mock,networkx,numpy,opencv-python,openpyxl,packaging,pandas,pil,pillow,pkg_resources,pluggy,protobuf,psutil,\
+    psycopg,psycopg-binary,psycopg2,psycopg2-binary,pyarrow,pydantic,pygments,pyjwt,pymongo,pymysql,pytest-asyncio,pytest-cov,\
+    pytest-django,pytest-mock,pytest-timeout,pytest-xdist,python-dateutil,python-dotenv,pytz,pyyaml,redis,requests,rich,\
+    scikit-image,scikit-learn,scipy,seaborn,setuptools,six,skimage,sklearn,sphinx,sqlalchemy,sqlparse,sympy,tensorflow,tomli,\
+    torch,tqdm,transformers,typing_extensions,tzdata,urllib3,uvicorn,wheel,xdist";
+
+pub const NODE_PACKAGES: &str = "\
+    axios,babel,esbuild,express,jsdom,lodash,nodemon,prisma,react,rimraf,rollup,sass,supertest,ts-jest,typescript,vue,zod";
 
 /// The words that paths, tasks, options and settings are made of.
 pub const PARTS: &str = "\

@@ -1,12 +1,13 @@
 //! Follows TokenEconomizer's command vocabularies, as tables and for more ecosystems.
 
 mod harmless;
+mod index;
 mod launchers;
 mod programs;
 
 pub use launchers::{BARE_LAUNCHERS, LAUNCHER_FLAGS, LAUNCHERS, Launcher, NESTED_TOOLS};
 
-use programs::{ALIASES, PROGRAMS};
+use programs::ALIASES;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -155,8 +156,7 @@ pub fn tool_name(word: &str) -> String {
 
 /// What a program, or a program and its subcommand, is for.
 pub fn look_up(name: &str) -> Option<(Intent, Ecosystem)> {
-    let row = PROGRAMS.iter().find(|(.., names)| is_listed(names, name));
-    row.map(|&(intent, ecosystem, _)| (intent, ecosystem))
+    index::entry(name).program
 }
 
 pub fn intent_of(name: &str) -> Option<Intent> {
@@ -165,25 +165,23 @@ pub fn intent_of(name: &str) -> Option<Intent> {
 
 /// A program or package. `name` is in lower case.
 pub fn is_known_name(name: &str) -> bool {
-    let leads = |words: &str| words.split(' ').next() == Some(name);
-    let is_in_row = |names: &str| names.contains(name) && names.split(',').any(leads);
-    let is_program = PROGRAMS.iter().any(|(.., names)| is_in_row(names));
-    let is_launcher = || LAUNCHERS.iter().any(|launcher| leads(launcher.words));
-    is_program || is_launcher() || is_listed(harmless::NAMES, name)
+    index::entry(name).is_name
+}
+
+/// The one language that a program or package is for.
+pub fn ecosystem_of(name: &str) -> Option<Ecosystem> {
+    index::entry(name).ecosystem
 }
 
 /// A subcommand, or a word that paths, options and settings are made of. `part` is in lower case.
 pub fn is_known_part(part: &str) -> bool {
-    let ends = |words: &str| words.split(' ').nth(1) == Some(part);
-    let is_in_row = |names: &str| names.contains(part) && names.split(',').any(ends);
-    let is_subcommand = || PROGRAMS.iter().any(|(.., names)| is_in_row(names));
-    let is_verb = || LAUNCHERS.iter().any(|launcher| ends(launcher.words));
-    is_listed(harmless::PARTS, part) || is_subcommand() || is_verb()
+    index::entry(part).is_part
 }
 
 /// `list` is comma-separated.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split(',').any(|listed| listed == word)
+    let mut listed = list.as_bytes().split(|byte| *byte == b',');
+    list.contains(word) && listed.any(|listed| listed == word.as_bytes())
 }
 
 /// Whether any launcher or tool takes the word after this option as its value.

@@ -5,7 +5,7 @@ use crate::cli::context::Context;
 use crate::cli::output::when;
 use crate::config::BYTES_PER_TOKEN;
 use crate::fold::{self, History};
-use crate::microskills::{Block, Fact, Teacher, Withheld, distiller, own_line_id};
+use crate::mechanisms::facts::{Block, Fact, Teacher, Withheld, distiller, own_line_id};
 use crate::say;
 use crate::session::Episode;
 use crate::store::Repository;
@@ -65,7 +65,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         Some(Action::Share) => super::share::run(&repository, context),
         Some(Action::Distill { .. }) => {
             let (env, trees) = (&context.env, index.trees());
-            let history = History::load(env, &fold::recent(&trees, &repository.key))?;
+            let recent = fold::recent(&trees, &repository.key);
+            let history = History::load(env, &repository.key, &recent)?;
             let episodes = Episode::recent(history.episodes());
             let distiller = env.store.distiller(&repository.key).load_or_default()?;
             let (window, prompt) =

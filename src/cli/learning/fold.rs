@@ -22,8 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     if args.background {
-        return in_background(&args.logs, context)
-            .inspect_err(|error| context.env.log_error("fold", error));
+        return in_background(context).inspect_err(|error| context.env.log_error("fold", error));
     }
     let logs = context.log_paths(&args.logs)?;
     let headers = foreign_headers(&logs, context)?;
@@ -70,13 +69,13 @@ fn foreign_headers(logs: &[PathBuf], context: &Context) -> Result<Vec<Header>> {
     Ok(headers)
 }
 
-fn in_background(logs: &[PathBuf], context: &Context) -> Result<()> {
+fn in_background(context: &Context) -> Result<()> {
     let env = &context.env;
     let Some(lock) = fold::queue(env)? else {
         return Ok(());
     };
-    crate::cli::setup::install::refresh(env);
-    fold::catch_up(env, &lock, logs, &ProgressBar::hidden())?
+    env.refresh_installation();
+    fold::catch_up(env, &lock, &[], &ProgressBar::hidden())?
         .failures
         .into_iter()
         .next()

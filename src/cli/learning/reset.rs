@@ -3,6 +3,7 @@
 use crate::cli::context::Context;
 use crate::cli::output::Consent;
 use crate::say;
+use crate::session::Reset;
 use anyhow::{Result, bail};
 
 pub fn run(consent: &Consent, context: &mut Context) -> Result<()> {
@@ -11,9 +12,9 @@ pub fn run(consent: &Consent, context: &mut Context) -> Result<()> {
     // The fold erases it, once it has read what is new. If this one is cut off, the next does.
     let lock = context.lock_fold()?;
     let decisions = context.env.store.decisions(&repository.key);
-    decisions.update(|decisions| decisions.reset_ms = Some(i64::MAX))?;
+    decisions.update(|decisions| decisions.reset = Some(Reset::Everything))?;
     if let Some(failure) = context.try_fold(&lock, &[])?.failures.first()
-        && decisions.load_or_default()?.reset_ms.is_some()
+        && decisions.load_or_default()?.reset.is_some()
     {
         bail!(context.explain(failure));
     }

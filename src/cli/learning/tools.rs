@@ -2,10 +2,10 @@
 
 use crate::cli::context::Context;
 use crate::config::{Settings, Toolprune, Value as _};
+use crate::mechanisms::tools::{Choices, Group, Ruling, State, Tool, WORTH_HIDING_BYTES, is_named};
+use crate::money::usage::short_count;
 use crate::say;
 use crate::session::{Gate, Mechanism};
-use crate::toolprune::{Choices, Group, Ruling, State, Tool, WORTH_HIDING_BYTES, is_named};
-use crate::usage::short_count;
 use crate::wording::effects;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
@@ -82,6 +82,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         None | Some(Action::Show) => return show(&rulings, &settings, &repository.label, context),
         Some(action) => action,
     };
+    context.remember_checkout();
     let document = context.env.store.decisions(&repository.key);
     memory.decisions.tools = document.try_update(|decisions| {
         decide(action, &rulings, &mut decisions.tools)?;

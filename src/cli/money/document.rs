@@ -3,10 +3,18 @@
 use crate::call::safe::printable;
 use crate::cli::output::Output;
 use html_escape::encode_safe;
+use regex::Regex;
+use std::sync::LazyLock;
+use unicode_width::UnicodeWidthStr;
+
+/// On the page, wider text may break anywhere, so that the figures beside it stay in view.
+const WIDEST_UNBROKEN: usize = 18;
 
 pub enum Block {
     Heading(String),
     Line(String),
+    /// A remark on the table or chart above it.
+    Aside(String),
     /// Set apart at the end.
     Notes(Vec<String>),
     Table(Table),
@@ -72,16 +80,18 @@ impl Table {
             for (cell, column) in cells.iter().zip(&self.columns) {
                 let class = if column.ends_with('>') {
                     " class=\"figure\""
+                } else if cell.width() > WIDEST_UNBROKEN {
+                    " class=\"long\""
                 } else {
                     ""
                 };
-                row += &format!("<{tag}{class}>{}</{tag}>", html_text(cell));
+                row += &format!("<{tag}{class}>{}</{tag}>", with_whole_dates(cell));
             }
             format!("<tr>{row}</tr>")
         };
         let head = row("th", &self.names());
         let body: String = self.rows.iter().map(|cells| row("td", cells)).collect();
-        format!("<div class=\"table\"><table>{head}{body}</table></div>")
+        format!("<div class=\"table\"><table><thead>{head}</thead>{body}</table></div>")
     }
 }
 
@@ -100,6 +110,7 @@ impl Block {
         match self {
             Self::Heading(text) => out.heading(text),
             Self::Line(text) => out.line(text),
+            Self::Aside(text) => out.indented(text),
             Self::Notes(notes) => {
                 out.line("");
                 notes.iter().for_each(|note| out.line(note));
@@ -121,7 +132,7 @@ impl Block {
         let paragraph = |text: &String| markdown_text(text) + "\n";
         match self {
             Self::Heading(text) => format!("### {}", paragraph(text)),
-            Self::Line(text) => paragraph(text),
+            Self::Line(text) | Self::Aside(text) => paragraph(text),
             Self::Notes(notes) => Vec::from_iter(notes.iter().map(paragraph)).join("\n"),
             Self::Table(table) => table.markdown(),
             Self::Steps(steps) => {
@@ -135,10 +146,11 @@ impl Block {
     }
 
     pub fn html(&self) -> String {
-        let paragraph = |text: &String| format!("<p>{}</p>", html_text(text));
+        let paragraph = |text: &String| format!("<p>{}</p>", html_prose(text));
         match self {
             Self::Heading(text) => format!("<h2>{}</h2>", html_text(text)),
             Self::Line(text) => paragraph(text),
+            Self::Aside(text) => format!("<p class=\"aside\">{}</p>", html_prose(text)),
             Self::Notes(notes) => notes.iter().map(paragraph).collect(),
             Self::Table(table) => table.html(),
             Self::Steps(steps) => {
@@ -157,6 +169,23 @@ impl Block {
 
 pub fn html_text(text: &str) -> String {
     encode_safe(&printable(text)).into_owned()
+}
+
+/// A browser would break a line at a date's hyphens.
+fn with_whole_dates(text: &str) -> String {
+    static DATE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("[0-9]{4}-[0-9]{2}-[0-9]{2}").expect("the pattern is valid"));
+    DATE.replace_all(&html_text(text), "<time>$0</time>")
+        .into_owned()
+}
+
+/// A command between backticks is set as code.
+pub fn html_prose(text: &str) -> String {
+    static COMMAND: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("`([^`]+)`").expect("the pattern is valid"));
+    COMMAND
+        .replace_all(&with_whole_dates(text), "<code>$1</code>")
+        .into_owned()
 }
 
 fn markdown_text(text: &str) -> String {

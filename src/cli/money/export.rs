@@ -1,11 +1,13 @@
 //! `te export`
 
-use super::scope::{self, Scope};
+use super::scope;
 use crate::call::safe::printable;
 use crate::cli::context::Context;
+use crate::money::usage::export::{self, ExportRow};
+use crate::report::Scope;
 use crate::say;
-use crate::usage::export::{self, Row};
 use anyhow::{Result, ensure};
+use std::collections::HashSet;
 
 const LONGEST_LABEL: usize = 100;
 
@@ -28,6 +30,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     );
     let scope = Scope::new(&scope::Args::on(args.days.clone()), context)?;
 
+    let logs = scope.index.logs.values().filter(|entry| !entry.is_gone);
+    let logged: HashSet<&str> = logs.map(|entry| entry.session.as_str()).collect();
     let mut rows = Vec::new();
     let mut foreign_sessions = 0_usize;
     for (top, bill) in scope.bills() {
@@ -35,17 +39,22 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             foreign_sessions += 1;
             continue;
         }
-        let mut base = Row {
+        let mut base = ExportRow {
             user: user.clone(),
             repository: scope.repository_of(bill).label.clone(),
             session: top.to_owned(),
             is_subagent: bill.delegated_by.is_some(),
-            ..Row::default()
+            ..ExportRow::default()
         };
         if let Some(enrolment) = &bill.arm {
             enrolment.mark_row(&mut base, bill.signs);
         }
-        let all = export::rows(&bill.session, &bill.spending, &base, &scope.prices);
+        // A request that its log is about to show would get another id there, and count twice.
+        let slots = match logged.contains(&*bill.session) {
+            true => Vec::from_iter(bill.settled_slots()),
+            false => Vec::from_iter(bill.slots()),
+        };
+        let all = export::rows(&bill.session, slots, &base, &scope.prices);
         let covered = all
             .into_iter()
             .filter(|(time_ms, _)| scope.covers(*time_ms));

@@ -1,30 +1,39 @@
 //! How sums of money are put, so that nothing unknown passes for free, and what stands beside them.
 
-use super::days::Span;
-use super::scope::{Entry, Scope};
+use crate::cli::output::{quoted, short_id};
 use crate::config::Money;
-use crate::environment::{local_day, local_time};
+use crate::environment::local_time;
+use crate::money::budget::Used;
+use crate::money::usage::prices::{CHECKED_ON, DAY_MS};
+use crate::money::usage::split::Amount;
+use crate::money::usage::{Cost, ModelId, Prices, Totals};
+use crate::report::{Overview, Scope};
 use crate::say;
-use crate::usage::prices::{CHECKED_ON, DAY_MS};
-use crate::usage::split::Amount;
-use crate::usage::{Cost, ModelId, Prices, Purpose, Totals};
-use serde_json::{Value, json};
+use crate::wording::budgets;
+use chrono::NaiveDate;
 
-const MODELS_NAMED: usize = 5;
+const MOST_NAMED: usize = 5;
 /// Less would print as zero.
 const LEAST_SHOWN: f64 = 0.0001;
 
 impl Scope {
-    pub fn money(&self, cost: Cost) -> Money {
-        cost.money(self.currency)
-    }
-
     pub fn price_of(&self, amount: &Amount) -> String {
         self.partial(amount.cost, amount.unpriced_tokens > 0.0)
     }
 
     pub fn cost_of(&self, totals: &Totals) -> String {
-        self.partial(totals.cost, totals.unpriced_requests > 0)
+        let measured = match free_beside_unpriced(totals) {
+            Some(_) => say!("free-or-no-price"),
+            None => self.partial(totals.cost, totals.unpriced_requests > 0),
+        };
+        let estimated = self.partial(totals.unreported_cost, false);
+        match (totals.cost.usd, totals.unreported_cost.usd) {
+            (_, 0.0) => measured,
+            (0.0, _) if totals.unpriced_requests == 0 => {
+                say!("cost-estimated", estimated = estimated)
+            }
+            _ => say!("cost-with-estimate", cost = measured, estimated = estimated),
+        }
     }
 
     /// `None` where it is not known.
@@ -32,7 +41,7 @@ impl Scope {
         let is_partial = totals.unpriced_requests > 0;
         let cost = totals
             .per_prompt()
-            .filter(|cost| cost.usd > 0.0 || !is_partial)?;
+            .filter(|cost| cost.usd > 0.0 || !is_partial && totals.unreported_cost.usd == 0.0)?;
         Some(self.partial(cost, is_partial))
     }
 
@@ -58,6 +67,14 @@ impl Scope {
 
     /// The start of a headline.
     pub fn bill_of(&self, totals: &Totals) -> String {
+        if let Some(free) = free_beside_unpriced(totals) {
+            return say!(
+                "bill-free-and-unpriced",
+                requests = totals.requests,
+                free = free,
+                unpriced = totals.unpriced_requests
+            );
+        }
         let cost = self.total_cost(totals);
         let mut bill = say!("bill", cost = cost, requests = totals.requests);
         if let Some(initial) = bill.get_mut(..1) {
@@ -81,66 +98,32 @@ impl Scope {
     }
 }
 
-/// A report's total, with all that is said beside it.
-#[derive(Default)]
-pub struct Overview {
-    pub total: Totals,
-    pub searches: Totals,
-    pub cut_off: Totals,
-    /// This period and the one before.
-    periods: Vec<(Span, Totals)>,
-    /// One that was billed at its peak price.
-    pub peak_model: Option<ModelId>,
-    latest_ms: i64,
-}
-
 impl Overview {
-    /// `also` sees each entry that is in the total.
-    pub fn of(scope: &Scope, mut also: impl FnMut(&Entry)) -> anyhow::Result<Self> {
-        let mut overview = Self::default();
-        if let Some(days) = scope.compared_days() {
-            let spans = [Some(days), days.before()].into_iter().flatten();
-            overview.periods = spans.map(|span| (span, Totals::default())).collect();
+    /// It names the days that were asked for, or else those with any spending.
+    pub fn headline(&self, scope: &Scope) -> String {
+        let mut place = scope.describe();
+        if let Some(days) = self.days.filter(|_| !scope.is_dated()) {
+            place += &(say!("money-comma") + &days.describe());
         }
-        scope.each_entry(|entry| {
-            if overview.add(entry, scope) {
-                also(entry);
-            }
-        })?;
-        Ok(overview)
-    }
-
-    fn add(&mut self, entry: &Entry, scope: &Scope) -> bool {
-        let slot = entry.slot;
-        let price = entry.price.as_ref();
-        let is_measured = !slot.purpose.is_estimated();
-        let day = local_day(slot.time_ms);
-        for (span, totals) in &mut self.periods {
-            if is_measured && span.contains(day) {
-                totals.add_at(slot, price);
-            }
-        }
-        if !scope.covers(slot.time_ms) {
-            return false;
-        }
-        match slot.purpose {
-            Purpose::Search => self.searches.add_at(slot, price),
-            Purpose::CutOff => self.cut_off.add_at(slot, price),
-            _ => self.total.add_at(slot, price),
-        }
-        if self.peak_model.is_none() && price.is_some_and(|price| price.surge > 1.0) {
-            self.peak_model = Some(slot.model.clone());
-        }
-        self.latest_ms = self.latest_ms.max(slot.time_ms);
-        is_measured
+        say!("headline", bill = scope.bill_of(&self.total), place = place)
     }
 
     /// What stands right under the headline.
     pub fn lead(&self, scope: &Scope) -> Vec<String> {
-        let mut lines = scope.unread.clone();
-        lines.extend(self.counts(scope));
-        lines.extend(self.comparison(scope));
-        lines
+        let stop = |(session, used): &(String, Used)| {
+            say!(
+                "stopped-by-budget",
+                id = short_id(session),
+                used = budgets::used(used)
+            )
+        };
+        let stops = scope.stops.iter().map(stop).collect();
+        [scope.caveats(), stops, self.in_brief(scope)].concat()
+    }
+
+    /// The prompts, and the trend.
+    pub fn in_brief(&self, scope: &Scope) -> Vec<String> {
+        Vec::from_iter(self.counts(scope).into_iter().chain(self.comparison(scope)))
     }
 
     fn counts(&self, scope: &Scope) -> Option<String> {
@@ -155,31 +138,28 @@ impl Overview {
     }
 
     fn comparison(&self, scope: &Scope) -> Option<String> {
-        let [(days, now), (earlier_days, before)] = &self.periods[..] else {
-            return None;
+        let trend = self.trend(scope)?;
+        let figure = |amount: &Amount| match trend.in_money {
+            true => scope.price_of(amount),
+            false => tokens(amount.tokens),
         };
-        if before.requests == 0 {
-            return None;
+        let unpriced_tokens = trend.now.1.unpriced_tokens + trend.before.1.unpriced_tokens;
+        let mut now = figure(&trend.now.1);
+        if let Some(growth) = trend.growth {
+            now = say!(
+                "with-growth",
+                figure = now,
+                growth = format!("{:+.0}%", 100.0 * growth),
+                partial = trend.in_money && unpriced_tokens > 0.0
+            );
         }
-        let is_priced = now.unpriced_requests + before.unpriced_requests == 0;
-        let in_money = is_priced && before.cost.usd > 0.0;
-        let figure = |totals: &Totals| match in_money {
-            true => (totals.cost.usd, scope.money(totals.cost).to_string()),
-            false => {
-                let amount = totals.amount();
-                (amount.tokens, tokens(amount.tokens))
-            }
-        };
-        let (size, now) = figure(now);
-        let (earlier_size, before) = figure(before);
-        let change = 100.0 * (size / earlier_size - 1.0);
-        let change = change.is_finite().then(|| format!(" ({change:+.0}%)"));
         Some(say!(
             "comparison",
-            days = days.describe(),
-            now = now + &change.unwrap_or_default(),
-            earlier = earlier_days.describe(),
-            before = before
+            days = trend.now.0.describe(),
+            unfinished = trend.now.0.contains(scope.today()),
+            now = now,
+            earlier = trend.before.0.describe(),
+            before = figure(&trend.before.1)
         ))
     }
 
@@ -201,58 +181,72 @@ impl Overview {
             let cost = estimate(cut_off);
             notes.push(say!("cut-off", count = cut_off.requests, cost = cost));
         }
+        let count = self.total.requests_without_usage;
+        if count > 0 && scope.is_from_exports() {
+            notes.push(say!("exports-without-usage", count = count));
+        }
+        if self.on_plans.cost.usd > 0.0 {
+            let worth = scope.cost_of(&self.on_plans);
+            notes.push(say!(
+                "on-plans",
+                count = self.on_plans.requests,
+                worth = worth
+            ));
+        }
         if self.total.overhead_cost.usd > 0.0 {
             notes.push(say!(
                 "overhead",
                 cost = scope.money(self.total.overhead_cost)
             ));
         }
-        notes.extend(unpriced_note(&self.total));
-        notes.extend(old_prices_note(self.latest_ms));
+        notes.extend(unpriced_note(&self.total, scope));
+        notes.extend(self.days.and_then(|days| old_prices_note(days.last)));
         notes
     }
+}
 
-    pub fn to_json(&self, scope: &Scope) -> Value {
-        let period = |(span, totals): &(Span, Totals)| {
-            let mut period = totals.to_json();
-            period["since"] = span.first.to_string().into();
-            period["until"] = span.last.to_string().into();
-            period
-        };
-        json!({
-            "total": self.total.to_json(),
-            "estimated": {
-                "web_searches": self.searches.to_json(),
-                "cut_off_requests": self.cut_off.to_json(),
-            },
-            "this_period": self.periods.first().map(period),
-            "last_period": self.periods.get(1).map(period),
-            "unread": scope.unread,
-            "notes": ([scope.unread.clone(), self.notes(scope)].concat()),
-        })
+/// How many requests were free, where all the others have no price.
+fn free_beside_unpriced(totals: &Totals) -> Option<u64> {
+    let free = totals.requests - totals.unpriced_requests;
+    (totals.cost.usd == 0.0 && totals.unpriced_requests > 0 && free > 0).then_some(free)
+}
+
+fn unpriced_note(totals: &Totals, scope: &Scope) -> Option<String> {
+    let models = &totals.unpriced_models;
+    let first = models.first()?;
+    // Alone, `te prices` lists only the models that this machine has used.
+    let arguments = match scope.is_from_exports() {
+        true => format!("prices {}", quoted(&first.to_string())),
+        false => "prices".to_owned(),
+    };
+    Some(say!(
+        "unpriced",
+        count = totals.unpriced_requests,
+        models = short_list(models.iter().map(ModelId::to_string)),
+        arguments = arguments
+    ))
+}
+
+/// The first few, and how many more there are.
+pub fn short_list(mut items: impl Iterator<Item = String>) -> String {
+    let named = list(items.by_ref().take(MOST_NAMED));
+    match items.count() {
+        0 => named,
+        more => say!("list-and-more", list = named, count = more),
     }
 }
 
-fn unpriced_note(totals: &Totals) -> Option<String> {
-    let models = &totals.unpriced_models;
-    let named = models.iter().take(MODELS_NAMED).map(ModelId::to_string);
-    let more = (models.len() > MODELS_NAMED).then(|| "…".to_owned());
-    let note = say!(
-        "unpriced",
-        count = totals.unpriced_requests,
-        models = list(named.chain(more))
-    );
-    (!models.is_empty()).then_some(note)
-}
-
-/// Set if the built-in prices were old at that time.
-pub fn old_prices_note(time_ms: i64) -> Option<String> {
+/// Set if the built-in prices were old on that day.
+pub fn old_prices_note(day: NaiveDate) -> Option<String> {
     let note = || say!("prices-old", day = CHECKED_ON.to_string());
-    Prices::is_old(local_day(time_ms)).then(note)
+    Prices::is_old(day).then(note)
 }
 
 pub fn tokens(count: f64) -> String {
-    say!("token-count", count = crate::usage::short_count(count))
+    say!(
+        "token-count",
+        count = crate::money::usage::short_count(count)
+    )
 }
 
 pub fn percent(share: f64) -> String {

@@ -1,17 +1,17 @@
 //! The commands about what was spent.
 
-mod advice;
 pub mod analysis;
-mod days;
+mod coverage;
 pub mod document;
 pub mod export;
 pub mod figures;
-mod findings;
+mod json;
+pub mod plan;
 pub mod prices;
 pub mod report;
 pub mod repos;
 mod rows;
 pub mod scope;
-mod tools;
+pub mod sections;
 pub mod usage;
 pub mod why;

@@ -1,27 +1,17 @@
 //! `te repos`
 
 use super::document::{self, Block, Table};
-use super::scope::{self, Scope};
+use super::scope;
 use crate::cli::context::Context;
 use crate::cli::output::when;
+use crate::report::{self, RepositoryUsage, Scope};
 use crate::say;
-use crate::store::Repository;
-use crate::usage::Totals;
 use anyhow::Result;
 use serde_json::{Value, json};
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
-
-struct Row<'a> {
-    repository: &'a Repository,
-    sessions: BTreeSet<&'a str>,
-    last_ms: i64,
-    totals: Totals,
-}
 
 pub fn run(context: &mut Context) -> Result<()> {
     let scope = Scope::for_report(&scope::Args::everywhere(), context)?;
-    let rows = rows(&scope);
+    let rows = report::repositories(&scope);
     if context.json {
         context.out.warn(scope.unread.clone());
         let rows: Value = rows.iter().map(|row| row.to_json(&scope)).collect();
@@ -30,7 +20,7 @@ pub fn run(context: &mut Context) -> Result<()> {
     let mut blocks = vec![Block::Heading(say!("repos-known", count = rows.len()))];
     blocks.extend(scope.unread.iter().cloned().map(Block::Line));
     if !rows.is_empty() {
-        let figures = [say!("column-sessions"), say!("column-cost")];
+        let figures = [say!("column-sessions"), say!("column-cost-to-date")];
         let table = Table::new([say!("column-repository")], figures)
             .and_text(say!("column-last-used"))
             .and_text(say!("column-checkout"));
@@ -40,27 +30,7 @@ pub fn run(context: &mut Context) -> Result<()> {
     Ok(())
 }
 
-/// Latest first.
-fn rows(scope: &Scope) -> Vec<Row<'_>> {
-    let mut rows: BTreeMap<&str, Row> = BTreeMap::new();
-    for (top, bill, slot) in scope.slots() {
-        let repository = scope.repository_of(bill);
-        let row = rows.entry(&repository.key).or_insert_with(|| Row {
-            repository,
-            sessions: BTreeSet::new(),
-            last_ms: 0,
-            totals: Totals::default(),
-        });
-        row.sessions.insert(top);
-        row.last_ms = row.last_ms.max(slot.time_ms);
-        row.totals.add(slot, &scope.prices);
-    }
-    let mut rows: Vec<Row> = rows.into_values().collect();
-    rows.sort_by_key(|row| Reverse(row.last_ms));
-    rows
-}
-
-impl Row<'_> {
+impl RepositoryUsage<'_> {
     fn cells(&self, scope: &Scope) -> Vec<String> {
         let root = &self.repository.root;
         let checkout = match root.exists() {

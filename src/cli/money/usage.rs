@@ -1,17 +1,16 @@
 //! `te usage`
 
 use super::document::{self, Block};
-use super::figures::Overview;
-use super::rows::{self, By, Row, Rows};
-use super::scope::{self, Scope};
+use super::{rows, scope};
 use crate::call::safe::printable;
 use crate::cli::context::Context;
+use crate::report::{By, Overview, Scope, Subtotal, Subtotals};
 use crate::say;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
 /// New ones go at the end, for programs that count columns.
-const CSV_FIGURES: [&str; 13] = [
+const CSV_FIGURES: [&str; 14] = [
     "requests",
     "input_tokens",
     "cache_read_input_tokens",
@@ -25,16 +24,26 @@ const CSV_FIGURES: [&str; 13] = [
     "prompts",
     "compactions",
     "peak_surcharge_usd",
+    "unreported_cost_usd",
 ];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What a row is. Times are local, and a week starts on Monday
-    #[arg(long, value_enum, default_value = "day", ignore_case = true)]
-    by: By,
+    /// What a row is, or several, as in user,month. Times are local, and a week starts on Monday
+    #[arg(
+        long,
+        value_enum,
+        default_value = "day",
+        ignore_case = true,
+        value_delimiter = ','
+    )]
+    by: Vec<By>,
     /// Print CSV
     #[arg(long)]
     pub csv: bool,
+    /// Start the CSV with a byte-order mark, which Excel needs to read Chinese names
+    #[arg(long, requires = "csv")]
+    bom: bool,
     /// Print Markdown, as for a CI job's summary
     #[arg(long, alias = "md")]
     markdown: bool,
@@ -45,9 +54,9 @@ pub struct Args {
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let formats = u8::from(args.csv) + u8::from(args.markdown) + u8::from(context.json);
     ensure!(formats <= 1, say!("one-format"));
-    let by = args.by;
+    let by = &args.by[..];
     let scope = Scope::for_report(&args.scope, context)?;
-    let mut rows = Rows::new(by);
+    let mut rows = Subtotals::new(by);
     let overview = Overview::of(&scope, |entry| rows.add(entry))?;
     let rows = rows.sorted();
     if context.json {
@@ -57,13 +66,14 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
     if args.csv {
         context.out.warn(scope.unread);
+        if args.bom {
+            context.out.raw("\u{feff}");
+        }
         context.out.raw(&to_csv(&rows, by)?);
         return Ok(());
     }
 
-    let bill = scope.bill_of(&overview.total);
-    let headline = say!("headline", bill = bill, place = scope.describe());
-    let mut blocks = vec![Block::Heading(headline)];
+    let mut blocks = vec![Block::Heading(overview.headline(&scope))];
     blocks.extend(overview.lead(&scope).into_iter().map(Block::Line));
     let mut notes = overview.notes(&scope);
     if !rows.is_empty() {
@@ -72,7 +82,11 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         let folder = context.env.dsh.sessions();
         blocks.push(Block::Line(say!("logs-are-in", folder = folder.display())));
     }
-    if let Some(model) = overview.peak_model.as_ref().filter(|_| by == By::Hour) {
+    if let Some(model) = overview
+        .peak_model
+        .as_ref()
+        .filter(|_| by.contains(&By::Hour))
+    {
         notes.extend(scope.peak_hours(model));
     }
     blocks.extend((!notes.is_empty()).then_some(Block::Notes(notes)));
@@ -80,11 +94,11 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     Ok(())
 }
 
-fn to_csv(rows: &[Row], by: By) -> Result<String> {
-    let mut columns = vec![by.key()];
-    columns.extend((by == By::Session).then_some("repository"));
+fn to_csv(rows: &[Subtotal], by: &[By]) -> Result<String> {
+    let mut columns = Vec::from_iter(by.iter().map(|by| by.key()));
+    columns.extend((by == [By::Session]).then_some("repository"));
     columns.extend(CSV_FIGURES);
-    if by == By::Session {
+    if by == [By::Session] {
         columns.extend(["started", "model"]);
     }
     let mut csv = csv::Writer::from_writer(Vec::new());

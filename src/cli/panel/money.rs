@@ -1,22 +1,12 @@
 //! The tab's figures, which are those of `te usage` and `te why`.
 
-use crate::cli::money::analysis::Analysis;
 use crate::cli::money::figures::percent;
-use crate::cli::money::scope::Scope;
-use crate::cli::money::why::{self, cause_name, part_name};
+use crate::cli::money::sections::{self, cause_name, part_name};
+use crate::money::usage::split::{Part, Split};
+use crate::money::usage::{Meter, Totals, short_count};
+use crate::report::{Report, Scope};
 use crate::say;
-use crate::usage::split::Split;
-use crate::usage::{Meter, Totals, short_count};
 use serde_json::{Value, json};
-use std::ops::Range;
-
-pub fn totals_in(period: Range<i64>, scope: &Scope) -> Totals {
-    let slots = scope.slots().map(|(.., slot)| slot);
-    Totals::of(
-        slots.filter(|slot| period.contains(&slot.time_ms)),
-        &scope.prices,
-    )
-}
 
 pub fn figure(label: String, totals: &Totals, scope: &Scope) -> Value {
     json!({
@@ -27,7 +17,7 @@ pub fn figure(label: String, totals: &Totals, scope: &Scope) -> Value {
     })
 }
 
-pub fn splits(analysis: &Analysis, scope: &Scope) -> Vec<Value> {
+pub fn splits(report: &Report, scope: &Scope) -> Vec<Value> {
     let describe = |(title, split): (String, &Split)| {
         let whole = split.whole();
         let part = |part| {
@@ -38,11 +28,28 @@ pub fn splits(analysis: &Analysis, scope: &Scope) -> Vec<Value> {
             } else {
                 short_count(amount.tokens)
             };
-            json!({ "name": part_name(part), "figure": figure, "share": share, "percent": percent(share) })
+            json!({
+                "name": part_name(part),
+                "meaning": meaning(part),
+                "figure": figure,
+                "share": share,
+                "percent": percent(share),
+            })
         };
         json!({ "title": title, "parts": split.parts().map(part).collect::<Vec<_>>() })
     };
-    why::splits(analysis).into_iter().map(describe).collect()
+    sections::splits(report).into_iter().map(describe).collect()
+}
+
+fn meaning(part: Part) -> String {
+    match part {
+        Part::FixedPrefix => say!("panel-part-fixed-prefix"),
+        Part::History => say!("panel-part-history"),
+        Part::NewInput => say!("panel-part-new-input"),
+        Part::Reasoning => say!("panel-part-reasoning"),
+        Part::Answers => say!("panel-part-answers"),
+        Part::LostCache => say!("panel-part-lost-cache"),
+    }
 }
 
 /// `None` until there are two requests to draw a line between.
@@ -55,15 +62,17 @@ pub fn curve(meter: &Meter) -> Option<Value> {
         json!({ "kind": kind, "request": request, "text": text })
     };
     let mut marks = Vec::new();
-    for miss in &meter.misses {
-        let what = say!("mark-miss-cause", cause = cause_name(miss.cause));
+    // A compaction always misses the cache, and is one mark.
+    let misses = meter.misses.iter();
+    for miss in misses.filter(|miss| !meter.compactions.contains(&miss.request)) {
+        let what = say!("panel-mark-miss", cause = cause_name(miss.cause));
         marks.push(mark("miss", miss.request, what));
     }
     for request in &meter.compactions {
-        marks.push(mark("compaction", *request, say!("mark-compaction")));
+        marks.push(mark("compaction", *request, say!("panel-mark-compaction")));
     }
     for request in &meter.nudges {
-        marks.push(mark("nudge", *request, say!("mark-nudge")));
+        marks.push(mark("nudge", *request, say!("panel-mark-nudge")));
     }
     marks.sort_by_key(|mark| mark["request"].as_u64());
     Some(json!({

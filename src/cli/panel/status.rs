@@ -1,14 +1,16 @@
 //! The status item under the prompt box.
 
-use super::budgets;
-use crate::budget::Account;
+use super::row::Tone;
+use super::{Page, budgets};
 use crate::cli::context::Context;
-use crate::cli::money::scope::{self, Scope};
+use crate::cli::money::scope;
 use crate::config::Currency;
 use crate::environment::{Environment, local_day, local_time};
+use crate::fold;
+use crate::money::ledger;
+use crate::money::usage::{ModelId, short_count};
+use crate::report::Scope;
 use crate::say;
-use crate::store::SessionRecord;
-use crate::usage::{ModelId, short_count};
 use crate::wording::{self, effects};
 use anyhow::Result;
 use serde::Serialize;
@@ -19,7 +21,7 @@ struct Item {
     name: &'static str,
     text: String,
     hint: String,
-    is_urgent: bool,
+    tone: Tone,
 }
 
 impl Item {
@@ -28,22 +30,18 @@ impl Item {
             name,
             text,
             hint,
-            is_urgent: false,
+            tone: Tone::Plain,
         }
     }
 }
 
-pub fn view(
-    id: &str,
-    mut record: SessionRecord,
-    is_running: bool,
-    context: &mut Context,
-) -> Result<Value> {
+pub fn view(page: &Page, context: &mut Context) -> Result<Value> {
+    let (id, record) = (&page.id, &page.record);
     let settings = context.settings(Some(&record.repository));
     let mut model = record.session.context.model.clone();
     let mut billed = None;
     // While a turn runs, hooks are ahead of the log, and reading it every few seconds would slow the turn.
-    if !is_running {
+    if !page.is_running {
         let mut scope = Scope::for_report(&scope::Args::default(), context)?;
         scope.session = Some(id.to_owned());
         let totals = scope.totals();
@@ -57,42 +55,61 @@ pub fn view(
             model.clone_from(&slot.model);
         }
     }
-    let used = budgets::used(id, &mut record, &settings, &context.env)?;
-    let mut items = vec![billed.unwrap_or_else(|| live_cost(&record.account, settings.currency))];
+    let prices = context.env.prices().0;
+    let books = fold::books(&context.env, id, &settings, &prices)?;
+    let mut cost = billed.unwrap_or_else(|| live_cost(&books.session(), settings.currency));
+    if page.is_subagents {
+        cost.text = say!("panel-parents-cost", cost = cost.text);
+        cost.hint = say!("panel-subagent-note");
+    }
+    let mut items = vec![cost];
     let tokens = record.session.context.tokens;
-    if tokens > 0 {
+    if tokens > 0 && !page.is_subagents {
         let text = say!("panel-context", tokens = short_count(tokens as f64));
         items.push(Item::new("context", text, say!("panel-context-hint")));
     }
-    if let Some(nearest) = used.iter().max_by(|a, b| a.share().total_cmp(&b.share())) {
+    // DSH's picker does not say who chose, and on a phone it shows neither the model nor the effort.
+    if let Some(set) = record.session.routing.set_by_te()
+        && !page.is_subagents
+    {
+        let text = say!("panel-route", route = effects::route(&set));
+        items.push(Item::new("route", text, say!("panel-route-hint")));
+    }
+    let used = page.budgets(&books, &settings);
+    // Of several that are reached, a stop names the first.
+    let reached = used.iter().find(|used| used.is_reached());
+    let nearest = used.iter().max_by(|a, b| a.share().total_cmp(&b.share()));
+    if let Some(nearest) = reached.or(nearest) {
         let hint = wording::budgets::used(nearest);
         items.push(Item {
-            is_urgent: nearest.share() >= 1.0,
+            tone: budgets::tone(nearest),
             ..Item::new("budget", budgets::left(nearest), hint)
         });
     }
-    let waits_until = record.session.waiting.until_ms.filter(|_| is_running);
-    items.extend(hours(&model, waits_until, &context.env));
+    if record.account.holds_prompt {
+        items.push(Item {
+            tone: Tone::Warning,
+            ..Item::new("held", say!("panel-held"), say!("panel-held-hint"))
+        });
+    }
+    items.extend(hours(page, &model, &context.env));
     Ok(json!({ "label": say!("panel-status"), "items": items }))
 }
 
-fn live_cost(account: &Account, currency: Currency) -> Item {
-    let cost = account.session.total().money(currency);
-    let text = match (&account.unpriced, &account.at_makers_price) {
-        (Some(_), _) if cost.0 == 0.0 => say!("no-price"),
-        (Some(_), _) => say!("at-least", cost = cost),
-        (None, Some(_)) => say!("panel-about", cost = cost),
-        (None, None) => cost.to_string(),
+fn live_cost(spent: &ledger::Spent, currency: Currency) -> Item {
+    let cost = spent.total().money(currency);
+    let text = match spent.unpriced {
+        Some(_) if cost.0 == 0.0 => say!("no-price"),
+        Some(_) => say!("at-least", cost = cost),
+        None if spent.estimated.usd > 0.0 => say!("panel-about", cost = cost),
+        None => cost.to_string(),
     };
-    Item::new(
-        "cost",
-        text,
-        wording::budgets::closing_line(account, currency),
-    )
+    let hint = wording::budgets::closing_line(spent, currency);
+    Item::new("cost", text, hint)
 }
 
 /// Nothing for a model with one price at every hour.
-fn hours(model: &ModelId, waits_until: Option<i64>, env: &Environment) -> Option<Item> {
+fn hours(page: &Page, model: &ModelId, env: &Environment) -> Option<Item> {
     let prices = env.prices().0;
     let time = |time_ms: i64| {
         if local_day(time_ms) == local_day(env.now_ms) {
@@ -101,10 +118,19 @@ fn hours(model: &ModelId, waits_until: Option<i64>, env: &Environment) -> Option
             local_time(time_ms).format("%m-%d %H:%M").to_string()
         }
     };
-    let text = match (prices.peak_ends(model, env.now_ms), waits_until) {
-        (Some(_), Some(until)) => say!("panel-waiting", until = time(until)),
-        (Some(until), None) => say!("panel-peak", until = time(until)),
-        (None, _) => say!(
+    let waiting = &page.record.session.waiting;
+    let is_under_way = |until: &i64| page.is_running && *until > env.now_ms;
+    if let Some(until) = waiting.until_ms.filter(is_under_way) {
+        let text = say!("panel-waiting", until = time(until));
+        return Some(Item {
+            tone: Tone::Warning,
+            ..Item::new("hours", text, say!("panel-waiting-hint"))
+        });
+    }
+    let text = match prices.peak_ends(model, env.now_ms) {
+        Some(until) if waiting.chosen == Some(true) => say!("panel-will-wait", until = time(until)),
+        Some(until) => say!("panel-peak", until = time(until)),
+        None => say!(
             "panel-off-peak",
             until = time(prices.next_peak(model, env.now_ms)?)
         ),

@@ -2,12 +2,14 @@
 
 use crate::cli::context::Context;
 use crate::config::{
-    GLOBAL_KEYS, KEYS, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS, entries_of, known_key,
-    normal_key,
+    self, Amount, Effort, KEYS, Key, Limit, Listed, Settings, Source, THRESHOLD_PREFIX, THRESHOLDS,
+    Value as _, entries_of, known_key, normal_key, typed,
 };
-use crate::environment::Environment;
+use crate::dsh::plugin::Installation;
+use crate::fold::Ledger;
+use crate::money::usage::ModelId;
 use crate::say;
-use crate::store::Repository;
+use crate::store::{Bill, Repository};
 use crate::wording::settings as wording;
 use anyhow::{Result, anyhow, bail};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
@@ -18,13 +20,16 @@ pub struct Args {
     /// For all repositories, and not just this one
     #[arg(long, global = true)]
     global: bool,
+    /// Show every setting, and not just the everyday ones and those that are set
+    #[arg(long, global = true)]
+    all: bool,
     #[command(subcommand)]
     action: Option<Action>,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Each setting with its value and where that comes from (the default)
+    /// The everyday settings and those that are set, with where each value comes from (the default)
     Show,
     /// Change settings. If one is wrong, none is changed
     Set {
@@ -44,8 +49,13 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let changes: Vec<(String, Option<String>)> = match &args.action {
         None | Some(Action::Show) => {
-            return show(Some(&repository).filter(|_| !args.global), context);
+            return show(
+                Some(&repository).filter(|_| !args.global),
+                args.all,
+                context,
+            );
         }
+        Some(_) if args.all => bail!(say!("config-all-is-for-show")),
         Some(Action::Set { pairs }) => {
             assignments(pairs, context.env.settings(Some(&repository.key)).settings)?
         }
@@ -71,7 +81,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         .then(|| file(false).read().ok())
         .flatten()
         .unwrap_or_default();
-    let is_global = |key: &str| args.global || GLOBAL_KEYS.contains(&key) && !is_in(&strays, key);
+    let is_global = |key: &str| args.global || config::is_global(key) && !is_in(&strays, key);
     for (key, _) in &changes {
         // A misspelt key that is in the file can be unset.
         let is_stored = is_in(&file(is_global(key)).read()?, key);
@@ -88,7 +98,11 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             .warn([say!("config-no-checkout", folder = folder)]);
     }
     if changes.iter().any(|(key, _)| key == "currency") {
-        pin_budget_currencies(&context.env)?;
+        // Reading a budget that has no unit fixes its worth.
+        let repositories = context.env.store.repository_keys();
+        let keys = repositories.iter().map(|key| Some(key.as_str()));
+        keys.chain([None])
+            .for_each(|key| drop(context.env.stored_settings(key)));
     }
     let mut said = Vec::new();
     for global in [true, false] {
@@ -119,12 +133,15 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             )
         });
     }
-    if changes.iter().any(|(key, _)| !is_global(key)) && context.named_repository.is_none() {
-        context.env.remember_checkout(&context.cwd)?;
+    if changes.iter().any(|(key, _)| !is_global(key)) {
+        context.env.remember_checkout(&repository.root)?;
     }
     context.env.list_budgets([&repository])?;
     let resolved = context.env.settings(Some(&repository.key));
     for (key, value) in &changes {
+        if let Some(value) = value {
+            warn_of_unknown_model(key, value, context);
+        }
         let written = if is_global(key) {
             Source::Global
         } else {
@@ -143,26 +160,39 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             )]);
         }
     }
+    let sets_a_budget = |(key, value): &(String, Option<String>)| {
+        Limit::of_key(key).is_some() && value.as_ref().is_some_and(|value| value != "off")
+    };
+    if changes.iter().any(sets_a_budget) {
+        warn_if_not_installed(context);
+    }
     context.done(&said.join(" "))
 }
 
-/// A budget that was written by hand may have no unit, and would follow the setting into another currency.
-fn pin_budget_currencies(env: &Environment) -> Result<()> {
-    let repositories = env.store.repository_keys();
-    let files = repositories
-        .iter()
-        .map(|key| (Source::Repository, Some(key.as_str())));
-    for (source, repository) in files.chain([(Source::Global, None)]) {
-        let stored = env.stored_settings(repository);
-        for (key, (value, from)) in &stored.given {
-            let with_unit = stored.settings.budget_with_unit(key);
-            if *from == source && with_unit.as_ref().is_some_and(|pinned| pinned != value) {
-                let file = env.store.settings(repository);
-                file.update(|object| change(object, key, with_unit.as_deref()))?;
-            }
-        }
+/// Only DSH knows what a provider offers, so a name that is new to `te` is taken all the same.
+pub fn warn_of_unknown_model(key: &str, value: &str, context: &mut Context) {
+    if !key.ends_with("model") || value == "off" {
+        return;
     }
-    Ok(())
+    let (model, prices) = (ModelId::new("", value), context.env.prices().0);
+    if prices.nearest(&model, context.env.now_ms, 0).is_some() {
+        return;
+    }
+    let (index, _) = context.fold_or_explain();
+    let ledger = Ledger::load(&context.env, &index);
+    let mut slots = ledger.bills.iter().flat_map(Bill::slots);
+    if !slots.any(|slot| slot.model.name == model.name) {
+        context
+            .out
+            .warn([say!("config-unknown-model", model = value)]);
+    }
+}
+
+/// A budget that is listed must not pass for one that holds.
+fn warn_if_not_installed(context: &mut Context) {
+    if context.env.dsh.installation() != Installation::Loads {
+        context.out.warn([say!("plan-not-installed")]);
+    }
 }
 
 /// The setting that a key stands for, or else the key as it was typed.
@@ -173,21 +203,24 @@ fn meant_key(typed: &str) -> String {
 /// `key=value`, and also `key value` and `key = value`.
 fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, Option<String>)>> {
     let pairs = match words {
-        [key, value] if !key.contains('=') && !value.contains('=') => {
+        [key, value] if typed::pair(key).or(typed::pair(value)).is_none() => {
             vec![(key.as_str(), value.as_str())]
         }
-        [key, equals, value] if equals == "=" => vec![(key.as_str(), value.as_str())],
+        [key, equals, value] if typed::normal(equals) == "=" => {
+            vec![(key.as_str(), value.as_str())]
+        }
         _ => words
             .iter()
             .map(|word| {
-                word.split_once('=')
+                typed::pair(word)
                     .ok_or_else(|| anyhow!(say!("config-not-a-pair", word = format!("{word:?}"))))
             })
             .collect::<Result<_>>()?,
     };
     let check = |(key, text): (&str, &str)| {
         // A shell turns `$5` into nothing and `$2.50` into `.50`, which must not change a budget unnoticed.
-        let is_money = normal_key(key).starts_with("budget_") && normal_key(key) != "budget_steps";
+        let is_money =
+            Key::named(&meant_key(key)).is_some_and(|key| key.expects == Amount::EXPECTS);
         if is_money && (text.trim().is_empty() || text.starts_with('.')) {
             bail!(say!("config-swallowed", key = key));
         }
@@ -211,7 +244,7 @@ fn assignments(words: &[String], mut settings: Settings) -> Result<Vec<(String, 
 }
 
 /// The key is found however it was spelled, and every other entry stays.
-fn change(object: &CstObject, key: &str, value: Option<&str>) {
+pub fn change(object: &CstObject, key: &str, value: Option<&str>) {
     let name = |entry: &CstObjectProp| {
         meant_key(
             &entry
@@ -246,7 +279,7 @@ fn change(object: &CstObject, key: &str, value: Option<&str>) {
     entries.into_iter().for_each(CstObjectProp::remove);
 }
 
-fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
+fn show(repository: Option<&Repository>, all: bool, context: &mut Context) -> Result<()> {
     let key = repository.map(|repository| repository.key.as_str());
     let resolved = context.resolved(repository);
     let thresholds = THRESHOLDS.iter().map(|known| {
@@ -269,6 +302,9 @@ fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
             name,
         )
     });
+    if resolved.settings.has_budget() {
+        warn_if_not_installed(context);
+    }
     let out = &mut *context.out;
     let warnings = wording::warnings(&resolved.warnings);
     out.warn(warnings.clone());
@@ -287,12 +323,20 @@ fn show(repository: Option<&Repository>, context: &mut Context) -> Result<()> {
         say!("config-column-value"),
         say!("config-column-from"),
     ];
-    out.table(
-        &columns,
-        values.map(|((value, source), name)| vec![name, value, wording::source(source)]),
-    );
+    let (listed, others): (Vec<_>, Vec<_>) = values.partition(|((_, source), name)| {
+        let is_everyday = Key::named(name).is_some_and(|key| key.listed == Listed::Everyday);
+        all || is_everyday || *source != Source::Default
+    });
+    let row = |((value, source), name)| vec![name, value, wording::source(source)];
+    out.table(&columns, listed.into_iter().map(row));
     let path = |key: Option<&str>| context.env.store.settings(key).path;
     out.line("");
+    if resolved.settings.model.is_none() || resolved.settings.effort == Effort::Off {
+        out.line(say!("config-off-is-dshs"));
+    }
+    if !others.is_empty() {
+        out.line(say!("config-more", count = others.len()));
+    }
     out.line(say!("config-global-file", path = path(None).display()));
     if key.is_some() {
         out.line(say!("config-repository-file", path = path(key).display()));

@@ -1,14 +1,16 @@
 //! `te install` and `te uninstall`
 
-use crate::cli::compactions::{self, Compactions};
+use crate::cli::compactions;
 use crate::cli::context::Context;
-use crate::cli::money::scope::{self, Scope};
 use crate::cli::next_session::NextSession;
 use crate::cli::output::Consent;
+use crate::cli::overview::next_thing;
+use crate::cli::save::Situation;
 use crate::config::{CompactAt, Settings};
-use crate::dsh::plugin::{Edit, PACKAGE};
-use crate::environment::Environment;
+use crate::dsh::plugin::{Edit, Installation, PACKAGE};
 use crate::os;
+use crate::report::Scope;
+use crate::report::savings::{self, Compactions, Savings};
 use crate::say;
 use anyhow::{Context as _, Result, ensure};
 
@@ -38,7 +40,12 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
     if args.dry_run {
         return preview(&edit, context);
     }
-    let scope = Scope::new(&scope::Args::everywhere(), context)?;
+    let noted = savings::note_installed(&context.env);
+    context
+        .out
+        .warn(noted.err().map(|error| format!("{error:#}")));
+    let situation = Situation::of(context)?;
+    let scope = &situation.scope;
     context.done(&if edit.before == edit.after {
         say!("install-done-already", path = path.display())
     } else {
@@ -46,7 +53,8 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
     })?;
     if !context.json {
         let repository = context.repository()?;
-        let next = NextSession::of(&repository, context)?;
+        let history = Compactions::of(scope, &context.env, None);
+        let next = NextSession::of(&repository, &history.left_alone, context)?;
         context.out.heading(say!(
             "install-read",
             all = scope.index.trees().len(),
@@ -56,44 +64,44 @@ pub fn install(args: &Install, context: &mut Context) -> Result<()> {
         next.print(context.out);
         let settings = context.settings(Some(&repository));
         context.out.line("");
-        context
-            .out
-            .line(about_the_bill(&scope, &context.env, &settings));
+        let savings = Savings::of(scope, &context.env).filter(|it| it.compactions > 0);
+        let lines = about_the_bill(scope, &history, savings, &settings);
+        lines.iter().for_each(|line| context.out.line(line));
+        let next = next_thing(&situation, context);
+        context.out.line(say!("install-next", next = next));
         crate::cli::yuan::suggest(context);
     }
     Ok(())
 }
 
-fn about_the_bill(scope: &Scope, env: &Environment, settings: &Settings) -> String {
+fn about_the_bill(
+    scope: &Scope,
+    history: &Compactions,
+    savings: Option<Savings>,
+    settings: &Settings,
+) -> Vec<String> {
     let totals = scope.totals();
-    let history = Compactions::of(scope, env, None);
     let so_far = if totals.requests == 0 {
         say!("bill-none-yet")
     } else {
         say!("bill-so-far", bill = scope.bill_of(&totals))
     };
-    let effect = match history.what_if(scope).or_else(|| history.estimate(scope)) {
-        Some(estimate) => estimate,
-        None if settings.compact_at == CompactAt::Auto => say!("bill-no-long-session"),
-        None => {
-            return say!(
-                "bill-setting",
-                so_far = so_far,
-                setting = compactions::setting(settings)
-            );
+    let effect = match savings {
+        Some(savings) => compactions::saved(&savings, scope),
+        None if history.possible_sessions > 0 => compactions::what_if(
+            history.possible_sessions,
+            history.possible,
+            history.spent,
+            history.is_at_makers_prices,
+            scope.currency,
+        ),
+        None if settings.compact_at != CompactAt::Auto => {
+            say!("bill-setting", setting = compactions::setting(settings))
         }
+        None if history.left_alone.is_empty() => compactions::none_due(history.largest_context),
+        None => say!("compactions-none-possible"),
     };
-    say!("bill-with-effect", so_far = so_far, effect = effect)
-}
-
-/// Lets an upgrade take effect. A failure leaves the earlier version running, which `te doctor` reports.
-pub fn refresh(env: &Environment) {
-    // There is no such path while an upgrade replaces this very binary.
-    if let Ok(binary) = os::this_binary()
-        && let Err(error) = env.dsh.refresh(&binary)
-    {
-        env.log_error("upgrade", &error);
-    }
+    vec![so_far, effect]
 }
 
 pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
@@ -132,6 +140,18 @@ pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
         say!("uninstall-nothing")
     } else {
         say!("uninstall-done")
+    };
+    let has_budget = |key: Option<&str>| {
+        let given = context.env.stored_settings(key).given;
+        given
+            .iter()
+            .any(|(key, (value, _))| key.starts_with("budget_") && value != "off")
+    };
+    let repositories = store.repository_keys();
+    let had_budget = has_budget(None) || repositories.iter().any(|key| has_budget(Some(key)));
+    let done = match had_budget && dsh.installation() == Installation::Absent {
+        true => say!("save-and", first = done, second = say!("uninstall-budgets")),
+        false => done,
     };
     if !args.purge {
         // The copy has just deleted itself, so there may be no te left to run.

@@ -1,25 +1,27 @@
 //! Runs one task in one arm.
 
-use super::copy::Copy;
-use crate::budget::{Limit, Notice};
+use super::copy::ThrowawayCopy;
 use crate::call::digest;
 use crate::cli::context::Context;
-use crate::cli::money::scope::Scope;
-use crate::config::{Amount, Money, Value as _};
+use crate::config::Money;
 use crate::dsh::headless::is_outage;
+use crate::money::budget::Notice;
+use crate::money::trial::tasks::Task;
+use crate::money::trial::{
+    Arm, ArmTotals, Enrolment, FinishedRun, PlannedRun, TaskAttempt, TaskRun, Unit,
+};
 use crate::os::{self, Interruption, JobEnd};
+use crate::report::Scope;
 use crate::say;
 use crate::session::Change;
 use crate::store::Repository;
-use crate::trial::tasks::Task;
-use crate::trial::{Enrolment, Outcome, Place, Tally, TaskAttempt, TaskRun, Unit};
 use anyhow::{Context as _, Result, bail, ensure};
 use std::path::Path;
 use std::time::Duration;
 
 pub struct Attempt<'a> {
     pub run: &'a TaskRun,
-    pub place: Place,
+    pub place: PlannedRun,
     pub task: &'a Task,
     pub repository: &'a Repository,
     pub dsh: &'a Path,
@@ -31,25 +33,25 @@ pub struct Attempt<'a> {
 }
 
 /// All but the first leave the task to be run again.
-pub enum End {
-    Finished(Outcome),
+pub enum AttemptEnd {
+    Finished(FinishedRun),
     Interrupted,
     OutOfBudget,
 }
 
 impl Attempt<'_> {
-    /// `tally` is brought up to date with what it spent.
-    pub fn make(&self, context: &mut Context, tally: &mut Tally) -> Result<End> {
-        match self.try_make(context, tally) {
+    /// `totals` is brought up to date with what it spent.
+    pub fn make(&self, context: &mut Context, totals: &mut ArmTotals) -> Result<AttemptEnd> {
+        match self.try_make(context, totals) {
             // Ctrl-C reaches git too, which then fails.
-            Err(_) if self.interruption.has_come() => Ok(End::Interrupted),
+            Err(_) if self.interruption.has_come() => Ok(AttemptEnd::Interrupted),
             other => other,
         }
     }
 
-    fn try_make(&self, context: &mut Context, tally: &mut Tally) -> Result<End> {
+    fn try_make(&self, context: &mut Context, totals: &mut ArmTotals) -> Result<AttemptEnd> {
         let name = &self.task.name;
-        let copy = Copy::of(&self.repository.root, &self.run.commit)?;
+        let copy = ThrowawayCopy::of(&self.repository.root, &self.run.commit)?;
         if let Some(setup) = &self.task.setup {
             let ended = self.run_line(&copy, setup)?;
             let output = copy.last_words()?;
@@ -64,48 +66,55 @@ impl Attempt<'_> {
         );
         let ended = self.run_agent(&copy, &id, context)?;
         let scope = super::all_spending(context)?;
-        *tally = super::tally(&scope)?;
+        *totals = super::totals(&scope)?;
         if matches!(ended, JobEnd::Interrupted) {
-            return Ok(End::Interrupted);
+            return Ok(AttemptEnd::Interrupted);
         }
-        let unit = tally.unit(&self.run.id, &id);
+        let unit = totals.unit(&self.run.id, &id);
         if self.was_cut_short(ended, unit.as_ref(), &id, &scope, context)? {
-            return Ok(End::OutOfBudget);
+            return Ok(AttemptEnd::OutOfBudget);
         }
         let output = copy.last_words()?;
+        // A hook says this when it stops the run, which may be before the first request.
+        let cause = say!("trial-no-price");
+        let is_priced = !output.contains(&cause) && unit.as_ref().is_none_or(|it| it.is_priced);
+        ensure!(is_priced, say!("trial-needs-price", cause = cause));
         let unit = unit.with_context(|| say!("trial-no-request", name = name, output = output))?;
         ensure!(
             ended.is_success() || !is_outage(&output),
             say!("trial-outage", name = name, output = output)
         );
-        ensure!(unit.is_priced, say!("trial-no-price"));
-        if unit.took_effect == Some(false) {
+        if unit.arm == Arm::Treatment && unit.in_play.took_effect == Some(false) {
             let changes = self.run.changes.name();
             context
                 .out
                 .warn([say!("trial-run-untreated", task = name, name = changes)]);
         }
         Ok(match self.run_line(&copy, &self.task.check)? {
-            JobEnd::Interrupted => End::Interrupted,
-            checked => End::Finished(Outcome {
+            JobEnd::Interrupted => AttemptEnd::Interrupted,
+            checked => AttemptEnd::Finished(FinishedRun {
                 place: self.place,
                 passed: checked.is_success(),
                 cost: unit.cost,
+                in_play: unit.in_play,
             }),
         })
     }
 
-    fn run_line(&self, copy: &Copy, line: &str) -> Result<JobEnd> {
+    fn run_line(&self, copy: &ThrowawayCopy, line: &str) -> Result<JobEnd> {
         copy.run(&mut os::shell(line), "", self.limit, self.interruption)
     }
 
-    fn run_agent(&self, copy: &Copy, id: &str, context: &Context) -> Result<JobEnd> {
+    fn run_agent(&self, copy: &ThrowawayCopy, id: &str, context: &Context) -> Result<JobEnd> {
         let env = &context.env;
         let enrolment = Enrolment {
             trial: self.run.id.clone(),
             changes: self.run.changes.clone(),
             arm: self.place.arm,
             unit: id.to_owned(),
+            has_acted: self.run.changes.has_acted_at_first(),
+            compact_at: None,
+            point_ms: None,
             task: Some(TaskAttempt {
                 copy: copy.root.clone(),
                 checkout: self.repository.root.clone(),
@@ -118,7 +127,7 @@ impl Attempt<'_> {
         let mut command = env.dsh.headless_command(self.dsh);
         // A wait would run into the time limit, and count as a failure.
         command.env("TE_OFFPEAK", "off");
-        command.envs(self.cap(context));
+        command.env("TE_BUDGET_TRIAL", self.allowance.as_setting());
 
         let running = env.store.running_trials();
         running.update(|running| running.attempt = Some((enrolment, repository)))?;
@@ -130,23 +139,6 @@ impl Attempt<'_> {
         );
         running.update(|running| running.attempt = None)?;
         ended
-    }
-
-    /// The variable that stops the agent when the allowance is spent. It never lifts a budget of the user's.
-    fn cap(&self, context: &Context) -> Option<(&'static str, String)> {
-        let settings = context.env.settings(Some(&self.repository.key)).settings;
-        let Money(value, currency) = self.allowance;
-        let is_looser = |own: Option<Amount>| {
-            let own = own.map(|own| settings.money(own));
-            own.is_none_or(|own| own.1 == currency && own.0 > value)
-        };
-        let budgets = [
-            ("TE_BUDGET_SESSION", settings.budget_session),
-            ("TE_BUDGET_TURN", settings.budget_turn),
-        ];
-        let (variable, _) = budgets.into_iter().find(|(_, own)| is_looser(*own))?;
-        let currency = Some(currency);
-        Some((variable, Amount { value, currency }.show()))
     }
 
     /// A limit on each turn or session is part of how the user works, and the check judges what it left.
@@ -168,7 +160,7 @@ impl Attempt<'_> {
             let record = context.env.store.session(&bill.session).load()?;
             for done in record.unwrap_or_default().changes.0 {
                 if let Change::Budget(Notice::Reached(used)) = done.change
-                    && matches!(used.limit, Limit::Day | Limit::Month)
+                    && used.limit.is_global()
                 {
                     bail!(say!("trial-own-budget", key = used.limit.key()));
                 }

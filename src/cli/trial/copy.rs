@@ -22,7 +22,7 @@ const GIT_VARIABLES: [&str; 5] = [
 ];
 const TAIL_BYTES: u64 = 600;
 
-pub struct Copy {
+pub struct ThrowawayCopy {
     pub root: PathBuf,
     /// It also holds a command's input and output.
     folder: TempDir,
@@ -52,7 +52,7 @@ pub fn head_of(checkout: &Path) -> Result<String> {
         .with_context(|| say!("trial-no-commit", path = checkout.display()))
 }
 
-impl Copy {
+impl ThrowawayCopy {
     pub fn of(checkout: &Path, commit: &str) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("te-trial-").tempdir()?;
         let name = checkout.file_name().unwrap_or("copy".as_ref());

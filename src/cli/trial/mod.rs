@@ -2,6 +2,7 @@
 
 mod attempt;
 mod copy;
+mod forecast;
 mod results;
 mod run;
 mod tables;
@@ -10,14 +11,16 @@ pub use results::Results;
 
 use super::context::Context;
 use super::money::document;
-use super::money::scope::{self, Entry, Scope};
+use super::money::scope;
 use super::output::when;
+use super::setup::config::warn_of_unknown_model;
 use crate::call::digest;
-use crate::config::KEYS;
+use crate::config::Settings;
 use crate::dsh::plugin::Installation;
 use crate::environment::Environment;
-use crate::store::{Kept, Repository};
-use crate::trial::{Changes, Refusal, Spender, Tally, Trial};
+use crate::money::trial::{ArmTotals, Changes, Refusal, Spender, Trial};
+use crate::report::{Entry, Scope};
+use crate::store::Kept;
 use crate::{say, wording};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
@@ -63,25 +66,25 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
 }
 
-pub fn count(entry: &Entry, tally: &mut Tally) {
+pub fn count(entry: &Entry, totals: &mut ArmTotals) {
     let spender = Spender {
         user: entry.user,
         top: entry.top,
         is_subagent: entry.is_subagent,
     };
     if let Some(mark) = entry.trial {
-        tally.add(mark, spender, entry.slot, entry.price);
+        totals.add(mark, spender, entry.slot, entry.price);
     }
 }
 
-fn tally(scope: &Scope) -> Result<Tally> {
-    let mut tally = Tally::default();
+fn totals(scope: &Scope) -> Result<ArmTotals> {
+    let mut totals = ArmTotals::default();
     scope.each_entry(|entry| {
         if scope.covers(entry.slot.time_ms) {
-            count(entry, &mut tally);
+            count(entry, &mut totals);
         }
     })?;
-    Ok(tally)
+    Ok(totals)
 }
 
 /// Whatever `--repo` says.
@@ -95,7 +98,7 @@ fn all_spending(context: &mut Context) -> Result<Scope> {
 fn show(args: &Args, context: &mut Context) -> Result<()> {
     ensure!(!(args.markdown && context.json), say!("one-format"));
     let scope = Scope::for_report(&args.scope, context)?;
-    let mut results = Results::of(&tally(&scope)?, &scope, &context.env);
+    let mut results = Results::of(&totals(&scope)?, &scope, &context.env);
     results.is_by_user = args.by.is_some();
     results.unread.extend(scope.unread);
     if context.json {
@@ -108,11 +111,12 @@ fn show(args: &Args, context: &mut Context) -> Result<()> {
 fn start(words: &[String], context: &mut Context) -> Result<()> {
     let repository = context.named_repository.as_ref();
     let repository = repository.map(|_| context.repository()).transpose()?;
+    let settings = context.settings(repository.as_ref());
     let env = &context.env;
     let trial = Trial {
         id: new_id(env),
         started_ms: env.now_ms,
-        changes: changes(words, repository.as_ref(), env)?,
+        changes: changes(words, &settings)?,
         repository: repository.as_ref().map(|one| one.key.clone()),
     };
     env.store.running_trials().try_update(|running| {
@@ -127,15 +131,30 @@ fn start(words: &[String], context: &mut Context) -> Result<()> {
     if env.dsh.installation() != Installation::Loads {
         context.out.warn([say!("trial-not-installed")]);
     }
+    for (key, value) in &trial.changes.0 {
+        warn_of_unknown_model(key, value, context);
+    }
     let place = match repository {
         Some(one) => say!("in-repository", name = one.label),
         None => say!("in-all-repositories"),
     };
-    context.done(&if trial.changes.0.is_empty() {
+    let started = if trial.changes.0.is_empty() {
         say!("trial-started-holding-out", place = place)
     } else {
         say!("trial-started", place = place, name = trial.changes.name())
-    })
+    };
+    let past = Scope::new(&scope::Args::everywhere(), context)?;
+    let forecast = forecast::of(&past, trial.changes.compact_at(&settings));
+    if context.json {
+        return context
+            .out
+            .json(&serde_json::json!({ "done": started, "forecast": forecast }));
+    }
+    context.out.line(started);
+    context
+        .out
+        .line(forecast::words(&forecast, trial.changes.is_of_compaction()));
+    Ok(())
 }
 
 fn stop(context: &mut Context) -> Result<()> {
@@ -143,14 +162,18 @@ fn stop(context: &mut Context) -> Result<()> {
     let trial = running.load_or_default()?.trial;
     let trial = trial.with_context(|| say!("trial-none-running"))?;
     let scope = all_spending(context)?;
+    let stopped = say!("trial-stopped", name = trial.changes.name());
     let document = context.env.store.kept_trial(&trial.id);
     let kept = Kept::Stopped {
-        units: tally(&scope)?.units(&trial.id),
+        units: totals(&scope)?.units(&trial.id),
         stopped_ms: context.env.now_ms,
         trial,
     };
     document.save(&kept)?;
     running.update(|running| running.trial = None)?;
+    if !context.json {
+        context.out.line(stopped);
+    }
     Results::of_one(kept, scope.currency).print(context)
 }
 
@@ -160,22 +183,14 @@ fn new_id(env: &Environment) -> String {
     format!("{:012x}", digest([now]))
 }
 
-fn changes(words: &[String], place: Option<&Repository>, env: &Environment) -> Result<Changes> {
-    let resolved = place.map_or_else(|| env.settings(None), |one| env.settings_in(one));
-    let given = resolved.given;
-    let in_force = |key: &str| match given.get(key) {
-        Some((value, _)) => value.clone(),
-        None => {
-            let known = KEYS.iter().find(|known| known.name == key);
-            known.map_or("", |known| known.default).to_owned()
-        }
-    };
-    Changes::parse(words, in_force).map_err(|refusal| {
+fn changes(words: &[String], control: &Settings) -> Result<Changes> {
+    Changes::parse(words, control).map_err(|refusal| {
         anyhow!(match refusal {
             Refusal::NotAnAssignment(word) => say!("trial-no-value", word = format!("{word:?}")),
             Refusal::Setting(problem) => wording::settings::problem(&problem),
             Refusal::Twice(key) => say!("trial-key-twice", key = key),
             Refusal::NotForTrials(key) => say!("trial-key-barred", key = key),
+            Refusal::Distiller(key) => say!("trial-distiller", key = key),
             Refusal::InForce { key, value } => say!("trial-in-force", key = key, value = value),
         })
     })

@@ -3,13 +3,13 @@
 use super::tables;
 use crate::cli::context::Context;
 use crate::cli::money::document::{self, Block};
-use crate::cli::money::scope::Scope;
 use crate::cli::output::when;
 use crate::config::{Currency, Value as _};
 use crate::environment::Environment;
+use crate::money::trial::{ArmTotals, Changes, Comparison, TaskRun, Unit, Verdict};
+use crate::report::Scope;
 use crate::say;
 use crate::store::Kept;
-use crate::trial::{Comparison, Tally, TaskRun, Unit};
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::cmp::Reverse;
@@ -17,13 +17,13 @@ use std::collections::BTreeMap;
 
 pub struct Results {
     /// The one that runs, and then the newest first.
-    trials: Vec<Shown>,
+    trials: Vec<TrialResult>,
     currency: Currency,
     pub is_by_user: bool,
     pub unread: Vec<String>,
 }
 
-enum Shown {
+enum TrialResult {
     Daily(Daily),
     Tasks(TaskRun),
 }
@@ -38,7 +38,7 @@ struct Daily {
     units: Vec<Unit>,
 }
 
-impl From<Kept> for Shown {
+impl From<Kept> for TrialResult {
     fn from(kept: Kept) -> Self {
         match kept {
             Kept::Tasks(run) => Self::Tasks(run),
@@ -57,7 +57,7 @@ impl From<Kept> for Shown {
     }
 }
 
-impl Shown {
+impl TrialResult {
     fn is_running(&self) -> bool {
         matches!(self, Self::Daily(daily) if daily.stopped_ms.is_none())
     }
@@ -86,20 +86,20 @@ impl Results {
         results
     }
 
-    pub fn of(tally: &Tally, scope: &Scope, env: &Environment) -> Self {
+    pub fn of(totals: &ArmTotals, scope: &Scope, env: &Environment) -> Self {
         let mut results = Self::new(scope.currency);
         let running = |name: String, id: &str, started_ms| {
-            Shown::Daily(Daily {
+            TrialResult::Daily(Daily {
                 name,
                 started_ms,
                 stopped_ms: None,
                 place: Some(scope.describe()),
-                units: tally.units(id),
+                units: totals.units(id),
             })
         };
         if scope.is_from_exports() {
             let each = |name: &str| running(name.to_owned(), name, None);
-            results.trials.extend(tally.trials().map(each));
+            results.trials.extend(totals.trials().map(each));
             return results;
         }
         let stored = results.readable(env.store.running_trials().load());
@@ -110,10 +110,12 @@ impl Results {
         let only = scope.repository.as_ref().map(|one| &one.key);
         for document in env.store.kept_trials() {
             let kept = results.readable(document.with_copy().load());
-            let shown = kept.filter(|kept| is_about(kept, only)).map(Shown::from);
+            let shown = kept
+                .filter(|kept| is_about(kept, only))
+                .map(TrialResult::from);
             results.trials.extend(shown);
         }
-        let order = |shown: &Shown| Reverse((shown.is_running(), shown.time_ms()));
+        let order = |shown: &TrialResult| Reverse((shown.is_running(), shown.time_ms()));
         results.trials.sort_by_key(order);
         results
     }
@@ -150,8 +152,8 @@ impl Results {
         let mut blocks = Vec::new();
         for (index, shown) in self.trials.iter().enumerate() {
             let mut own = match shown {
-                Shown::Daily(daily) => self.daily_blocks(daily),
-                Shown::Tasks(run) => tables::tasks(run, self.currency),
+                TrialResult::Daily(daily) => self.daily_blocks(daily),
+                TrialResult::Tasks(run) => tables::tasks(run, self.currency),
             };
             if index >= in_full {
                 own.truncate(2);
@@ -176,12 +178,18 @@ impl Results {
             (None, _) => say!("trial-title-exported", name = name, place = place),
         };
         let all = Comparison::of(&daily.units, self.currency);
+        let is_from_point = Changes::named(name).is_of_compaction()
+            && daily.units.iter().all(|unit| unit.is_long.is_some());
         let mut blocks = vec![Block::Heading(title)];
-        blocks.extend(tables::daily(name, &all, self.currency));
+        let verdict = match all.verdict {
+            Verdict::TooEarly { .. } if daily.stopped_ms.is_some() => say!("trial-stopped-early"),
+            verdict => tables::verdict(name, verdict, is_from_point),
+        };
+        blocks.extend(tables::daily(name, &all, verdict, self.currency));
         if self.is_by_user {
             blocks.extend(tables::users(&self.users(daily)));
         }
-        blocks.push(tables::daily_notes(&all));
+        blocks.push(tables::daily_notes(&all, is_from_point));
         blocks
     }
 
@@ -195,9 +203,9 @@ impl Results {
     }
 
     pub fn to_json(&self) -> Value {
-        let each = |shown: &Shown| match shown {
-            Shown::Daily(daily) => self.daily_json(daily),
-            Shown::Tasks(run) => self.tasks_json(run),
+        let each = |shown: &TrialResult| match shown {
+            TrialResult::Daily(daily) => self.daily_json(daily),
+            TrialResult::Tasks(run) => self.tasks_json(run),
         };
         json!({
             "currency": self.currency.show(),
@@ -228,6 +236,7 @@ impl Results {
         object["kind"] = json!("tasks");
         object["name"] = json!(run.changes.name());
         object["started_ms"] = json!(run.started_ms);
+        object["never_in_play"] = json!(run.never_in_play());
         object["commit"] = json!(run.commit);
         object["runs_left"] = json!(run.left().len());
         object["tasks"] = run.names.iter().enumerate().map(task).collect();

@@ -1,20 +1,21 @@
 //! `te trial run`
 
-use super::attempt::{Attempt, End};
+use super::attempt::{Attempt, AttemptEnd};
 use super::results::Results;
 use super::tables::{arm_names, short_commit};
-use super::{all_spending, copy, tally};
+use super::{all_spending, copy};
 use crate::call::safe::printable;
 use crate::cli::context::Context;
 use crate::cli::output::Consent;
-use crate::config::{Amount, Money, Value};
+use crate::cli::setup::config::warn_of_unknown_model;
+use crate::config::{Amount, Money, Value, typed};
 use crate::dsh::plugin::Installation;
+use crate::money::trial::tasks::{self, FaultKind, Task};
+use crate::money::trial::{ArmTotals, Changes, TaskRun};
+use crate::money::usage::Cost;
 use crate::os::Interruption;
 use crate::store::file::Lock;
 use crate::store::{Kept, Repository};
-use crate::trial::tasks::{self, FaultKind, Task};
-use crate::trial::{Changes, Tally, TaskRun};
-use crate::usage::Cost;
 use crate::{messages, say};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -36,11 +37,11 @@ pub struct Args {
     #[arg(long, value_name = "AMOUNT", value_parser = parse_budget)]
     budget: Amount,
     /// How often each task runs in each arm
-    #[arg(long, value_name = "TIMES", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "TIMES", default_value_t = 1, value_parser = parse_count::<100>)]
     repeat: u32,
     /// End a setup, an agent or a check after this long
-    #[arg(long, value_name = "MINUTES", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=1440))]
-    timeout: u64,
+    #[arg(long, value_name = "MINUTES", default_value_t = 30, value_parser = parse_count::<1440>)]
+    timeout: u32,
     #[command(flatten)]
     consent: Consent,
 }
@@ -48,35 +49,43 @@ pub struct Args {
 /// A shell turns `$2.50` into `.50`.
 fn parse_budget(text: &str) -> Result<Amount, String> {
     let amount = Amount::parse(text.trim()).filter(|_| !text.starts_with('.'));
-    amount.ok_or_else(|| messages::plain(Amount::EXPECTS))
+    amount.ok_or_else(|| messages::plain(Amount::expected_for(text)))
 }
 
-struct Plan {
+fn parse_count<const MOST: u32>(text: &str) -> Result<u32, String> {
+    let count = typed::count(text).filter(|count| *count <= MOST);
+    count.ok_or_else(|| say!("expects-between", least = 1, most = MOST))
+}
+
+struct RunPlan {
     run: TaskRun,
     tasks: Vec<Task>,
     repository: Repository,
     budget: Money,
-    tally: Tally,
+    totals: ArmTotals,
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     ensure!(context.session.is_none(), say!("trial-needs-terminal"));
     let tasks = read_tasks(&context.cwd.join(&args.tasks))?;
     let repository = context.repository()?;
-    let changes = super::changes(&args.with, Some(&repository), &context.env)?;
     let settings = context.settings(Some(&repository));
+    let changes = super::changes(&args.with, &settings)?;
+    for (key, value) in &changes.0 {
+        warn_of_unknown_model(key, value, context);
+    }
     ensure!(settings.enabled, say!("trial-te-is-off"));
     let is_in_shadow = settings.shadow && !changes.0.contains_key("shadow");
     ensure!(!is_in_shadow, say!("trial-te-is-off"));
     let lock = Lock::try_take(&context.env.store.task_run_lock(), Duration::ZERO)?;
     let _lock = lock.with_context(|| say!("trial-run-busy"))?;
 
-    let mut plan = Plan {
+    let mut plan = RunPlan {
         run: find_or_begin(&tasks, changes, args.repeat, &repository, context)?,
         tasks,
         repository,
         budget: settings.money(args.budget),
-        tally: tally(&all_spending(context)?)?,
+        totals: super::totals(&all_spending(context)?)?,
     };
     let mut outcome = Ok(());
     if !plan.run.left().is_empty() {
@@ -88,7 +97,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             writeln!(std::io::stderr(), "{}", printable(&line))?;
         }
         args.consent.ask(&say!("trial-ask"))?;
-        outcome = plan.carry_out(&dsh, Duration::from_secs(60 * args.timeout), context);
+        outcome = plan.carry_out(&dsh, Duration::from_mins(args.timeout.into()), context);
     }
     if !plan.run.outcomes.is_empty() {
         Results::of_one(Kept::Tasks(plan.run), plan.budget.1).print(context)?;
@@ -109,6 +118,10 @@ fn read_tasks(path: &Path) -> Result<Vec<Task>> {
         let cause = match fault.kind {
             FaultKind::Encoding => say!("tasks-encoding"),
             FaultKind::Syntax(cause) => say!("tasks-syntax", cause = cause),
+            FaultKind::StrayCharacter(stray) => {
+                let character = format!("{stray} (U+{:04X})", u32::from(stray));
+                say!("tasks-stray", character = character)
+            }
             FaultKind::NoTasks => say!("tasks-none"),
             FaultKind::Lacks(field) => say!("tasks-lacks", field = field),
             FaultKind::SameName(name) => say!("tasks-same-name", name = name),
@@ -163,10 +176,10 @@ fn find_or_begin(
     Ok(latest)
 }
 
-impl Plan {
+impl RunPlan {
     /// Attempts that did not finish were paid for too.
     fn spent(&self) -> Money {
-        let units = self.tally.units(&self.run.id);
+        let units = self.totals.units(&self.run.id);
         let billed = units.iter().map(|unit| unit.billed);
         billed.sum::<Cost>().money(self.budget.1)
     }
@@ -245,10 +258,10 @@ impl Plan {
                 limit,
                 interruption: &interruption,
             };
-            match attempt.make(context, &mut self.tally)? {
-                End::Finished(outcome) => self.run.outcomes.push(outcome),
-                End::Interrupted => return Err(anyhow!(say!("trial-interrupted-run"))),
-                End::OutOfBudget => return Err(anyhow!(self.spent_message())),
+            match attempt.make(context, &mut self.totals)? {
+                AttemptEnd::Finished(outcome) => self.run.outcomes.push(outcome),
+                AttemptEnd::Interrupted => return Err(anyhow!(say!("trial-interrupted-run"))),
+                AttemptEnd::OutOfBudget => return Err(anyhow!(self.spent_message())),
             }
             self.save(context)?;
             progress.inc(1);

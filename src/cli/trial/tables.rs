@@ -2,21 +2,21 @@
 
 use crate::cli::money::document::{Block, Table};
 use crate::cli::output::when;
-use crate::config::{Currency, Money};
+use crate::config::{Currency, Money, Tried};
+use crate::money::trial::{ALIKE_WITHIN, Changes, Comparison, Figure, TaskRun, Verdict};
 use crate::say;
-use crate::trial::{ALIKE_WITHIN, Changes, Comparison, Figure, TaskRun, Verdict};
 use std::collections::BTreeMap;
 
 const NOTHING: &str = "-";
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum Measure {
     Cost(Currency),
     Count,
     Rate,
 }
 
-impl Kind {
+impl Measure {
     fn value(self, value: Option<f64>) -> String {
         match (self, value) {
             (_, None) => NOTHING.to_owned(),
@@ -53,7 +53,7 @@ impl Kind {
     }
 }
 
-fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
@@ -79,8 +79,8 @@ fn counts(label: String, counts: [impl ToString; 2]) -> Vec<String> {
 }
 
 /// For a figure whose interval leaves out 0.
-fn finding(label: String, kind: Kind, figure: &Figure) -> Option<String> {
-    let [change, interval] = kind.measured(figure);
+fn finding(label: String, measure: Measure, figure: &Figure) -> Option<String> {
+    let [change, interval] = measure.measured(figure);
     (figure.is_lower() || figure.is_higher()).then(|| {
         say!(
             "trial-finding",
@@ -92,29 +92,32 @@ fn finding(label: String, kind: Kind, figure: &Figure) -> Option<String> {
 }
 
 /// The verdict comes first.
-pub fn daily(name: &str, all: &Comparison, currency: Currency) -> Vec<Block> {
-    let cost = Kind::Cost(currency);
+pub fn daily(name: &str, all: &Comparison, verdict: String, currency: Currency) -> Vec<Block> {
+    let cost = Measure::Cost(currency);
     let decisive = [
         (say!("trial-typical"), cost, &all.typical_session),
         (say!("trial-per-session"), cost, &all.cost_per_session),
     ];
     let signs = [
-        (say!("trial-failing"), Kind::Rate, &all.failing_turns),
+        (say!("trial-failing"), Measure::Rate, &all.failing_turns),
         (
             say!("trial-interrupted"),
-            Kind::Rate,
+            Measure::Rate,
             &all.interrupted_turns,
         ),
-        (say!("trial-looped"), Kind::Rate, &all.looped_turns),
-        (say!("trial-steps"), Kind::Count, &all.steps_per_prompt),
+        (say!("trial-looped"), Measure::Rate, &all.looped_turns),
+        (say!("trial-steps"), Measure::Count, &all.steps_per_prompt),
     ];
     let per_prompt = [(say!("trial-per-prompt"), cost, &all.cost_per_prompt)];
 
-    let mut sentences = vec![verdict(name, all.verdict)];
+    let mut sentences = vec![verdict];
+    if all.never_in_play && all.verdict != Verdict::NeverInPlay {
+        sentences.push(never_in_play(name));
+    }
     if all.verdict != Verdict::Unpriced {
         let measures = decisive.iter().chain(&signs);
-        let found =
-            measures.filter_map(|(label, kind, figure)| finding(label.clone(), *kind, figure));
+        let found = measures
+            .filter_map(|(label, measure, figure)| finding(label.clone(), *measure, figure));
         sentences.extend(found);
     }
     let mut blocks = vec![Block::Line(sentences.join(" "))];
@@ -124,13 +127,29 @@ pub fn daily(name: &str, all: &Comparison, currency: Currency) -> Vec<Block> {
             counts(say!("trial-prompts"), all.prompts),
         ];
         let measures = decisive.into_iter().chain(per_prompt).chain(signs);
-        rows.extend(measures.map(|(label, kind, figure)| kind.row(label, figure)));
+        rows.extend(measures.map(|(label, measure, figure)| measure.row(label, figure)));
         blocks.push(table_of_arms(name).with(rows));
     }
     blocks
 }
 
-fn verdict(name: &str, verdict: Verdict) -> String {
+fn never_in_play(name: &str) -> String {
+    let changes = Changes::named(name);
+    let reasons = [
+        (Tried::Facts, say!("trial-idle-facts")),
+        (Tried::Tools, say!("trial-idle-tools")),
+        (Tried::Guard, say!("trial-idle-guard")),
+        (Tried::Judge, say!("trial-idle-judge")),
+        (Tried::Compaction, say!("trial-idle-compaction")),
+        (Tried::Route, say!("trial-idle-route")),
+    ];
+    let mut sentences = vec![say!("trial-never-in-play", name = name)];
+    let own = reasons.into_iter().filter(|(it, _)| changes.varies(*it));
+    sentences.extend(own.map(|(_, reason)| reason));
+    sentences.join(" ")
+}
+
+pub fn verdict(name: &str, verdict: Verdict, is_from_point: bool) -> String {
     match verdict {
         Verdict::TooEarly {
             more_sessions,
@@ -138,18 +157,23 @@ fn verdict(name: &str, verdict: Verdict) -> String {
         } => say!(
             "trial-too-early",
             more = more_sessions,
+            long = is_from_point,
             saving = percent(to_show_saving)
         ),
-        Verdict::Cheaper => say!("trial-cheaper", name = name),
-        Verdict::Dearer => say!("trial-dearer", name = name),
+        Verdict::Cheaper => say!("trial-cheaper", name = name, long = is_from_point),
+        Verdict::Dearer => say!("trial-dearer", name = name, long = is_from_point),
+        Verdict::NeverInPlay => never_in_play(name),
         Verdict::Mixed => say!("trial-mixed", name = name),
         Verdict::Alike => say!("trial-alike", name = name, within = percent(ALIKE_WITHIN)),
         Verdict::Unpriced => say!("trial-unpriced"),
     }
 }
 
-pub fn daily_notes(all: &Comparison) -> Block {
+pub fn daily_notes(all: &Comparison, is_from_point: bool) -> Block {
     let mut notes = Vec::new();
+    if is_from_point {
+        notes.push(say!("trial-from-point", count = all.short));
+    }
     if all.left_out > 0 {
         notes.push(say!("trial-left-out", count = all.left_out));
     }
@@ -164,8 +188,8 @@ pub fn users(users: &BTreeMap<&str, Comparison>) -> [Block; 2] {
     let row = |(user, own): (&&str, &Comparison)| {
         let [control, treatment] = own.sessions;
         let mut row = vec![(*user).to_owned(), format!("{control} + {treatment}")];
-        row.extend(Kind::Count.measured(&own.typical_session));
-        row.extend(Kind::Rate.measured(&own.failing_turns));
+        row.extend(Measure::Count.measured(&own.typical_session));
+        row.extend(Measure::Rate.measured(&own.failing_turns));
         row
     };
     let figures = [
@@ -189,20 +213,21 @@ pub fn tasks(run: &TaskRun, currency: Currency) -> Vec<Block> {
     let measures = [
         (
             say!("trial-per-run"),
-            Kind::Cost(currency),
+            Measure::Cost(currency),
             &all.cost_per_run,
         ),
-        (say!("trial-pass-rate"), Kind::Rate, &all.pass_rate),
+        (say!("trial-pass-rate"), Measure::Rate, &all.pass_rate),
     ];
-    let sentence = |(label, kind, figure): &(String, Kind, &Figure)| {
-        finding(label.clone(), *kind, figure).unwrap_or_else(|| say!("trial-open", what = label))
+    let sentence = |(label, measure, figure): &(String, Measure, &Figure)| {
+        finding(label.clone(), *measure, figure).unwrap_or_else(|| say!("trial-open", what = label))
     };
     let verdict = match run.left().len() {
+        0 if run.never_in_play() => never_in_play(&name),
         0 => measures.each_ref().map(sentence).join(" "),
         left => say!("trial-unfinished", count = left),
     };
     let mut rows = vec![counts(say!("trial-runs"), [all.pairs; 2])];
-    rows.extend(measures.map(|(label, kind, figure)| kind.row(label, figure)));
+    rows.extend(measures.map(|(label, measure, figure)| measure.row(label, figure)));
     let title = say!(
         "trial-title-tasks",
         name = name,
@@ -225,7 +250,7 @@ fn each_task(run: &TaskRun, currency: Currency) -> Block {
         let own = run.paired(Some(index), currency);
         let cell = |cost, rate: Option<f64>| {
             let passes = rate.unwrap_or(0.0) * own.pairs as f64;
-            let cost = Kind::Cost(currency).value(cost);
+            let cost = Measure::Cost(currency).value(cost);
             say!(
                 "trial-task-cell",
                 cost = cost,

@@ -1,21 +1,12 @@
 //! Pairs a log's tool calls with their results.
 
-use super::records::Translator;
+use super::translator::Translator;
 use super::wire;
 use crate::dsh::call::ToolResult;
 use crate::dsh::text::Text;
 use crate::dsh::tools;
 use crate::session::{Logged, Record};
 use serde_json::value::RawValue;
-use std::collections::HashMap;
-
-/// Calls with no result yet. A command is never stored, so a later read starts at the first of them.
-#[derive(Default)]
-pub struct OpenCalls {
-    /// Each with where it is in the file.
-    calls: HashMap<String, (wire::ToolCall, u64)>,
-    exit_codes: HashMap<String, i64>,
-}
 
 struct Outcome<'a> {
     id: &'a str,
@@ -26,19 +17,11 @@ struct Outcome<'a> {
 }
 
 impl<F: FnMut(Logged)> Translator<'_, F> {
-    pub fn earliest_open_call(&self) -> Option<u64> {
-        self.open_calls
-            .calls
-            .values()
-            .map(|(_, offset)| *offset)
-            .min()
-    }
-
-    pub(super) fn tool_call(&mut self, line: &[u8], offset: u64) -> Option<()> {
+    pub(super) fn tool_call(&mut self, line: &[u8]) -> Option<()> {
         let call = self.open::<wire::ToolCall>(line)?.data;
         self.open_calls
             .calls
-            .insert(call.call_id.0.clone(), (call, offset));
+            .insert(call.call_id.0.clone(), (call, self.offset));
         Some(())
     }
 

@@ -11,9 +11,7 @@ const UNVERIFIED_BYTES: usize = 4 * 1024 * 1024;
 const FRAME_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 #[derive(Debug, Default)]
-pub struct Reach {
-    /// Where the next read can start. A torn tail lies beyond it.
-    pub offset: u64,
+pub struct Skipped {
     pub damaged_frames: u32,
     pub oversized_records: u32,
 }
@@ -23,19 +21,17 @@ pub fn read(
     mut log: impl Read + Seek,
     offset: u64,
     each: impl FnMut(&[u8], u64) -> ControlFlow<()>,
-) -> io::Result<Reach> {
+) -> io::Result<Skipped> {
     let mut magic = Vec::new();
     log.rewind()?;
     log.by_ref().take(4).read_to_end(&mut magic)?;
     log.seek(SeekFrom::Start(offset))?;
     let mut splitter = Splitter {
         pending: Vec::new(),
-        skipping: false,
+        is_oversized: false,
         is_done: false,
-        reach: Reach {
-            offset,
-            ..Reach::default()
-        },
+        offset,
+        skipped: Skipped::default(),
         each,
     };
     let log = BufReader::with_capacity(CHUNK, log);
@@ -44,21 +40,23 @@ pub fn read(
     } else {
         splitter.plain(log)
     }?;
-    Ok(splitter.reach)
+    Ok(splitter.skipped)
 }
 
 struct Splitter<F> {
     pending: Vec<u8>,
     /// Inside a record that is past the limit.
-    skipping: bool,
+    is_oversized: bool,
     is_done: bool,
-    reach: Reach,
+    /// Where a read could start, to come to the line at hand.
+    offset: u64,
+    skipped: Skipped,
     each: F,
 }
 
 impl<F: FnMut(&[u8], u64) -> ControlFlow<()>> Splitter<F> {
     fn plain(&mut self, mut log: impl BufRead) -> io::Result<()> {
-        let mut position = self.reach.offset;
+        let mut position = self.offset;
         loop {
             let chunk = log.fill_buf()?;
             let length = memchr::memchr(b'\n', chunk).map_or(chunk.len(), |newline| newline + 1);
@@ -74,7 +72,7 @@ impl<F: FnMut(&[u8], u64) -> ControlFlow<()>> Splitter<F> {
     fn frames(&mut self, mut log: BufReader<impl Read + Seek>) -> io::Result<()> {
         let mut decoder = Decoder::new()?;
         let mut decoded: Vec<u8> = Vec::new();
-        let (mut position, mut frame_start) = (self.reach.offset, self.reach.offset);
+        let (mut position, mut frame_start) = (self.offset, self.offset);
         while !self.is_done {
             decoded.reserve(CHUNK);
             let (mut input, before) = (InBuffer::around(log.fill_buf()?), decoded.len());
@@ -93,10 +91,10 @@ impl<F: FnMut(&[u8], u64) -> ControlFlow<()>> Splitter<F> {
                 // A frame that never ends is a torn tail, unless another starts inside what it claims.
                 _ => {
                     let next = next_frame(&mut log, frame_start + 1)?;
-                    self.reach.damaged_frames += u32::from(outcome.is_err() || next.is_some());
+                    self.skipped.damaged_frames += u32::from(outcome.is_err() || next.is_some());
                     let Some(next) = next else { return Ok(()) };
                     decoder.reinit()?;
-                    (position, frame_start, self.skipping) = (next, next, false);
+                    (position, frame_start, self.is_oversized) = (next, next, false);
                     self.pending.clear();
                 }
             }
@@ -112,29 +110,28 @@ impl<F: FnMut(&[u8], u64) -> ControlFlow<()>> Splitter<F> {
             let (part, rest) =
                 newline.map_or((bytes, &[][..]), |at| (&bytes[..at], &bytes[at + 1..]));
             bytes = rest;
-            if !self.skipping && self.pending.len() + part.len() > MAX_RECORD_BYTES {
-                (self.pending, self.skipping) = (Vec::new(), true);
+            if !self.is_oversized && self.pending.len() + part.len() > MAX_RECORD_BYTES {
+                (self.pending, self.is_oversized) = (Vec::new(), true);
             }
-            match (newline.is_some(), self.skipping) {
+            match (newline.is_some(), self.is_oversized) {
                 (true, true) => {
-                    (self.skipping, self.reach.oversized_records) =
-                        (false, self.reach.oversized_records + 1)
+                    (self.is_oversized, self.skipped.oversized_records) =
+                        (false, self.skipped.oversized_records + 1)
                 }
                 (false, true) => {}
                 (true, false) if self.pending.is_empty() => {
-                    self.is_done = (self.each)(part, self.reach.offset).is_break()
+                    self.is_done = (self.each)(part, self.offset).is_break()
                 }
                 (true, false) => {
                     self.pending.extend_from_slice(part);
                     self.is_done =
-                        (self.each)(&std::mem::take(&mut self.pending), self.reach.offset)
-                            .is_break();
+                        (self.each)(&std::mem::take(&mut self.pending), self.offset).is_break();
                 }
                 (false, false) => self.pending.extend_from_slice(part),
             }
         }
-        if let Some(end) = end.filter(|_| self.pending.is_empty() && !self.skipping) {
-            self.reach.offset = end;
+        if let Some(end) = end.filter(|_| self.pending.is_empty() && !self.is_oversized) {
+            self.offset = end;
         }
     }
 }

@@ -1,67 +1,40 @@
 //! Reads a session log, or only what is new in it.
 
+mod bookmark;
 mod calls;
 mod lines;
 mod prefix;
 mod records;
 mod requests;
+mod translator;
+mod turns;
 mod wire;
 
+pub use bookmark::Bookmark;
+pub use turns::UnattendedTurns;
 pub use wire::Usage;
 
-use crate::call::{Digest, digest, safe};
+use crate::call::safe;
 use crate::dsh::Gap;
 use crate::session::{Header, Logged};
-use crate::usage::ModelId;
-use prefix::Prefix;
-use records::Translator;
-use serde::{Deserialize, Serialize};
-use std::io::{Read, Seek, SeekFrom};
+use bookmark::RecordId;
+use serde::de::IgnoredAny;
+use std::io::{Read, Seek};
 use std::ops::ControlFlow;
+use translator::Translator;
 
 /// Those that real logs were read in.
 const KNOWN_FORMATS: [u32; 3] = [0, 3, 4];
-const FINGERPRINT_BYTES: u64 = 256;
-
-/// How far a log has been read, and what is needed to go on from there.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Bookmark {
-    offset: u64,
-    /// Of the bytes at the start and before `offset`, to notice a log that was replaced.
-    fingerprint: Digest,
-    seq: Option<u64>,
-    seed: Seed,
-    directory: Option<String>,
-    shell_directory: Option<String>,
-    prefix: Prefix,
-    /// The model that the next request goes to.
-    route: Option<ModelId>,
-    effort: Option<String>,
-    max_output_tokens: u64,
-    /// What had to be skipped.
-    skipped: Option<Gap>,
-}
-
-/// Where a fork's log is in the history that it copied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum Seed {
-    #[default]
-    Inside,
-    /// A fork of a fork holds its parent's marker too, so the copy goes on while records are older than the session.
-    Marked,
-    Past,
-}
 
 /// `None` while DSH is still writing the first line.
 pub fn header(log: &mut (impl Read + Seek)) -> Result<Option<Header>, Gap> {
     let mut first = None;
-    let reach = lines::read(log, 0, |line, _| {
+    let skipped = lines::read(log, 0, |line, _| {
         first = Some(serde_json::from_slice::<wire::Header>(line));
         ControlFlow::Break(())
     });
-    let reach = reach.map_err(|_| Gap::Unopened)?;
-    if reach.damaged_frames + reach.oversized_records > 0 {
+    let skipped = skipped.map_err(|_| Gap::Unopened)?;
+    if skipped.damaged_frames + skipped.oversized_records > 0 {
         return Err(Gap::NoHeader);
     }
     let Some(first) = first else { return Ok(None) };
@@ -89,7 +62,22 @@ pub fn header(log: &mut (impl Read + Seek)) -> Result<Option<Header>, Gap> {
 impl Bookmark {
     /// Whether this is still the log that the bookmark was made in.
     pub fn fits(&self, log: &mut (impl Read + Seek)) -> bool {
-        fingerprint(log, self.offset).is_ok_and(|found| found == self.fingerprint)
+        let Some(last) = self.last else { return false };
+        let mut is_found = false;
+        let read = lines::read(log, self.offset, |line, _| {
+            let is_on_the_way = match serde_json::from_slice::<RecordId>(line) {
+                Ok(id) => {
+                    is_found = id == last;
+                    id.seq <= last.seq
+                }
+                Err(_) => serde_json::from_slice::<IgnoredAny>(line).is_ok(),
+            };
+            match is_on_the_way && !is_found {
+                true => ControlFlow::Continue(()),
+                false => ControlFlow::Break(()),
+            }
+        });
+        is_found && read.is_ok_and(|read| read.damaged_frames == 0)
     }
 
     /// Why what was read may not be all.
@@ -97,6 +85,33 @@ impl Bookmark {
         let is_unknown = !KNOWN_FORMATS.contains(&header.format);
         let format = is_unknown.then_some(Gap::Format(header.format));
         format.into_iter().chain(self.skipped).collect()
+    }
+
+    /// Gives the records of the last two turns that have been given before.
+    pub fn reread(
+        &self,
+        log: &mut (impl Read + Seek),
+        header: &Header,
+        mut emit: impl FnMut(Logged),
+    ) -> Result<(), Gap> {
+        let Some(last) = self.last else { return Ok(()) };
+        let start = self.turn_starts[0].clone();
+        let mut again = Self {
+            last: start.before,
+            seed: start.seed,
+            directory: start.directory,
+            shell_directory: start.shell_directory,
+            ..Self::default()
+        };
+        let mut translator = Translator::new(header, &mut again, &mut emit);
+        let read = lines::read(log, start.offset, |line, offset| {
+            translator.translate(line, offset);
+            match translator.seq < last.seq {
+                true => ControlFlow::Continue(()),
+                false => ControlFlow::Break(()),
+            }
+        });
+        read.map(drop).map_err(|_| Gap::Unopened)
     }
 
     /// Gives each record that has not been given before.
@@ -109,30 +124,19 @@ impl Bookmark {
         let start = self.offset;
         let mut damaged_records = 0;
         let mut translator = Translator::new(header, self, emit);
-        let reach = lines::read(&mut *log, start, |line, offset| {
+        let skipped = lines::read(&mut *log, start, |line, offset| {
             damaged_records += u32::from(translator.translate(line, offset).is_none());
             ControlFlow::Continue(())
         });
-        let reach = reach.map_err(|_| Gap::Unopened)?;
-        self.offset = translator.earliest_open_call().unwrap_or(reach.offset);
-        self.fingerprint = fingerprint(log, self.offset).map_err(|_| Gap::Unopened)?;
-        if reach.damaged_frames > 0 {
+        let skipped = skipped.map_err(|_| Gap::Unopened)?;
+        self.offset = translator.next_start().unwrap_or(start);
+        if skipped.damaged_frames > 0 {
             self.skipped = Some(Gap::DamagedFrame);
-        } else if reach.oversized_records > 0 {
+        } else if skipped.oversized_records > 0 {
             self.skipped = Some(Gap::OversizedRecord);
         } else if damaged_records > 0 {
             self.skipped = Some(Gap::DamagedRecord);
         }
         Ok(())
     }
-}
-
-fn fingerprint(log: &mut (impl Read + Seek), offset: u64) -> std::io::Result<Digest> {
-    let length = offset.min(FINGERPRINT_BYTES);
-    let mut bytes = Vec::new();
-    for start in [0, offset - length] {
-        log.seek(SeekFrom::Start(start))?;
-        log.take(length).read_to_end(&mut bytes)?;
-    }
-    Ok(digest([bytes]))
 }

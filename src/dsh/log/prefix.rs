@@ -3,12 +3,16 @@
 use super::wire;
 use crate::call::{Digest, digest, safe};
 use crate::dsh::tools;
+use crate::mechanisms::compaction::Culprit;
 use crate::session::Record;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 type Sizes = BTreeMap<String, u32>;
+
+const MOST_CULPRITS: usize = 16;
+const LONGEST_NAME: usize = 80;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prefix {
@@ -16,6 +20,11 @@ pub struct Prefix {
     sections: BTreeMap<Digest, Section>,
     sent_tools: Sizes,
     offered: Sizes,
+    #[serde(default)]
+    tool_digests: BTreeMap<String, Digest>,
+    /// How often each part has changed, most often first.
+    #[serde(default)]
+    changes: Vec<(Culprit, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,15 +52,21 @@ impl Prefix {
             let whole: String = prompt.content.iter().map(text_of).collect();
             return self.take_whole_prompt(&whole);
         };
+        let before = self.sections.clone();
         if prompt.source.reset {
             self.sections.clear();
         }
         for change in changes {
-            let name = digest([change.name.0]);
+            let name = change.name.0;
+            let key = digest([&name]);
             match change.content_index.and_then(|at| prompt.content.get(at)) {
-                Some(block) => self.sections.insert(name, Section::of(&text_of(block))),
-                None => self.sections.remove(&name),
+                Some(block) => self.sections.insert(key, Section::of(&text_of(block))),
+                None => self.sections.remove(&key),
             };
+            if !before.is_empty() && before.get(&key) != self.sections.get(&key) {
+                let name = safe::printable(&name[..name.floor_char_boundary(LONGEST_NAME)]);
+                self.note_change(Culprit::Section(name));
+            }
         }
         self.prompt_records()
     }
@@ -61,23 +76,62 @@ impl Prefix {
         if text.is_empty() {
             return Vec::new();
         }
-        self.sections = BTreeMap::from([(0, Section::of(text))]);
+        let whole = BTreeMap::from([(0, Section::of(text))]);
+        let before = std::mem::replace(&mut self.sections, whole);
+        if !before.is_empty() && before != self.sections {
+            self.note_change(Culprit::Section(String::new()));
+        }
         self.prompt_records()
     }
 
     pub fn take_tools(&mut self, schemas: &[&RawValue]) -> Vec<Record> {
         let texts = || schemas.iter().map(|schema| schema.get());
-        let sized = |text: &str| {
-            let named: wire::Named = serde_json::from_str(text).ok()?;
-            Some((named.name.0, text.len() as u32))
-        };
-        self.sent_tools = texts().filter_map(sized).collect();
-        self.sent_tools.retain(|name, _| safe::is_tool_name(name));
+        let mut digests = BTreeMap::new();
+        self.sent_tools.clear();
+        for text in texts() {
+            if let Ok(wire::Named { name }) = serde_json::from_str(text)
+                && safe::is_tool_name(&name.0)
+            {
+                digests.insert(name.0.clone(), digest([text]));
+                self.sent_tools.insert(name.0, text.len() as u32);
+            }
+        }
+        self.note_tools(digests);
         let catalog = Record::Catalog {
             digest: digest(texts()),
             bytes: texts().map(|text| text.len() as u64).sum(),
         };
         [catalog].into_iter().chain(self.new_offer()).collect()
+    }
+
+    pub fn most_changed_part(&self) -> Option<&(Culprit, u32)> {
+        self.changes.first()
+    }
+
+    fn note_tools(&mut self, digests: BTreeMap<String, Digest>) {
+        let before = std::mem::take(&mut self.tool_digests);
+        if !before.is_empty() {
+            let names = BTreeSet::from_iter(before.keys().chain(digests.keys()));
+            let changed = names
+                .into_iter()
+                .filter(|name| before.get(*name) != digests.get(*name));
+            for name in changed.take(MOST_CULPRITS) {
+                self.note_change(Culprit::Tool(name.clone()));
+            }
+        }
+        self.tool_digests = digests;
+    }
+
+    fn note_change(&mut self, part: Culprit) {
+        match self.changes.iter_mut().find(|(known, _)| *known == part) {
+            Some((_, times)) => *times += 1,
+            None => {
+                self.changes.truncate(MOST_CULPRITS - 1);
+                self.changes.push((part, 1));
+            }
+        }
+        self.changes
+            .sort_by_key(|(_, times)| std::cmp::Reverse(*times));
     }
 
     fn prompt_records(&mut self) -> Vec<Record> {

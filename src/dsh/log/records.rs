@@ -1,43 +1,17 @@
 //! Turns a log's records into neutral ones.
 
-use super::calls::OpenCalls;
-use super::{Bookmark, Seed, wire};
+use super::bookmark::{RecordId, Seed, TurnStart};
+use super::translator::{OpenCalls, Translator};
+use super::wire;
 use crate::dsh::prompts;
 use crate::dsh::text::Text;
-use crate::session::{Ending, Header, Logged, Record};
-use crate::usage::Purpose;
-use serde::Deserialize;
+use crate::session::{Ending, Logged, Record};
 use serde::de::IgnoredAny;
 
-/// The year 9999. A time beyond it is damage, and would overflow a calendar.
-const LAST_MS: i64 = 253_402_300_799_000;
-
-pub struct Translator<'a, F> {
-    pub(super) header: &'a Header,
-    pub(super) bookmark: &'a mut Bookmark,
-    pub(super) open_calls: OpenCalls,
-    /// No earlier read has given the record at hand.
-    pub(super) is_new: bool,
-    emit: F,
-    pub(super) seq: u64,
-    pub(super) time_ms: i64,
-}
-
-impl<'a, F: FnMut(Logged)> Translator<'a, F> {
-    pub fn new(header: &'a Header, bookmark: &'a mut Bookmark, emit: F) -> Self {
-        Self {
-            header,
-            bookmark,
-            open_calls: OpenCalls::default(),
-            is_new: false,
-            emit,
-            seq: 0,
-            time_ms: 0,
-        }
-    }
-
+impl<F: FnMut(Logged)> Translator<'_, F> {
     /// `None` for a line that is not the record it claims to be.
     pub fn translate(&mut self, line: &[u8], offset: u64) -> Option<()> {
+        self.offset = offset;
         let spelled_out;
         let kind = match line.strip_prefix(br#"{"type":""#) {
             Some(rest) => &rest[..memchr::memchr(b'"', rest)?],
@@ -53,11 +27,11 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
             b"request/header" => self.request_header(line),
             b"request/context" => self.request_context(line),
             b"web/deepseek-search-llm-request" => self.search(line),
-            b"assistant/message" | b"assistant/attempt" => self.billed(line, Purpose::Agent),
+            b"assistant/message" | b"assistant/attempt" => self.answer(line),
             b"compaction/summary" | b"compact/summary" => self.summary(line),
             b"compaction/end" => self.compaction_end(line),
             b"compaction/prune" | b"compact/prune" => self.plain(line, Record::Pruned),
-            b"tool/call" => self.tool_call(line, offset),
+            b"tool/call" => self.tool_call(line),
             b"job/settled" => self.job_settled(line),
             b"tool/result" => self.tool_result(line),
             b"tool/ptc-dispatch" | b"tool/code-dispatch" => self.nested_result(line),
@@ -68,36 +42,6 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
         }
     }
 
-    pub(super) fn open<'l, T: Deserialize<'l>>(
-        &mut self,
-        line: &'l [u8],
-    ) -> Option<wire::Record<'l, T>> {
-        let record: wire::Record<T> = serde_json::from_slice(line).ok()?;
-        self.is_new = self.bookmark.seq.is_none_or(|seen| record.seq > seen);
-        self.bookmark.seq = self.bookmark.seq.max(Some(record.seq));
-        self.seq = record.seq;
-        self.time_ms = record.time.clamp(0, LAST_MS);
-        Some(record)
-    }
-
-    pub(super) fn send(&mut self, record: Record) {
-        if !self.is_new {
-            return;
-        }
-        let has_left_seed = match self.header.seed_length {
-            Some(length) => self.seq >= length,
-            None => self.bookmark.seed == Seed::Marked && self.time_ms >= self.header.created_ms,
-        };
-        if has_left_seed {
-            self.bookmark.seed = Seed::Past;
-        }
-        (self.emit)(Logged {
-            time_ms: self.time_ms,
-            inherited: self.header.forked_from.is_some() && self.bookmark.seed != Seed::Past,
-            record,
-        });
-    }
-
     fn plain(&mut self, line: &[u8], record: Record) -> Option<()> {
         self.open::<IgnoredAny>(line)?;
         self.send(record);
@@ -105,6 +49,7 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
     }
 
     fn user_message(&mut self, line: &[u8]) -> Option<()> {
+        let before = self.bookmark.last;
         let wire::UserMessage { source, content } = self.open(line)?.data;
         let texts: Vec<String> = content
             .into_iter()
@@ -114,12 +59,31 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
         let sender = source.sender.as_ref().map(|sender| sender.0.as_str());
         let parent = self.header.delegated_by.as_deref();
         if let Some(origin) = prompts::origin(&source.kind.0, sender, parent) {
+            self.note_turn_start(before);
+            if self.is_new {
+                let is_attended = source.rpc_id.is_some() || source.kind.0 == "im";
+                (self.bookmark.turns).note_prompt(self.time_ms, origin, is_attended);
+            }
             self.send(Record::Prompt { origin, text });
         } else if let Some(topic) = prompts::topic(&source.kind.0, &source.summary.0) {
             let bytes = text.len() as u64;
             self.send(Record::Told { topic, bytes });
         }
         Some(())
+    }
+
+    fn note_turn_start(&mut self, before: Option<RecordId>) {
+        if self.is_new {
+            let start = TurnStart {
+                offset: self.earliest_open_call().unwrap_or(self.offset),
+                before,
+                seed: self.bookmark.seed,
+                directory: self.bookmark.directory.clone(),
+                shell_directory: self.bookmark.shell_directory.clone(),
+            };
+            let starts = &mut self.bookmark.turn_starts;
+            starts[0] = std::mem::replace(&mut starts[1], start);
+        }
     }
 
     fn system_message(&mut self, line: &[u8]) -> Option<()> {
@@ -167,6 +131,7 @@ impl<'a, F: FnMut(Logged)> Translator<'a, F> {
             return Some(());
         }
         self.bookmark.shell_directory = None;
+        self.bookmark.turns.note_restart();
         if !ends_copy {
             self.send(Record::Resumed);
         } else if self.header.forked_from.is_some() {

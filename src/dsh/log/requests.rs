@@ -1,11 +1,11 @@
 //! The records about requests to a model.
 
-use super::records::Translator;
+use super::translator::Translator;
 use super::wire;
 use crate::call::safe;
 use crate::dsh::text::Text;
+use crate::money::usage::{ModelId, Purpose, Request, Tokens};
 use crate::session::{Logged, Record};
-use crate::usage::{ModelId, Purpose, Request, Tokens};
 
 /// Before it, DSH passed on a gateway's cache writes that only repeated its misses.
 const FIRST_FORMAT_WITH_TRUE_WRITES: u32 = 3;
@@ -44,29 +44,60 @@ impl<F: FnMut(Logged)> Translator<'_, F> {
 
     pub(super) fn search(&mut self, line: &[u8]) -> Option<()> {
         let Text(model) = self.open::<wire::Search>(line)?.data.body.model;
-        self.send(Record::Search(ModelId::new(SEARCH_PROVIDER, &model)));
+        self.send_unmetered(ModelId::new(SEARCH_PROVIDER, &model), Purpose::Search, 0);
         Some(())
     }
 
-    pub(super) fn billed(&mut self, line: &[u8], purpose: Purpose) -> Option<()> {
+    fn send_unmetered(&mut self, model: ModelId, purpose: Purpose, answer_bytes: u64) {
+        let request = Request {
+            seq: self.seq,
+            time_ms: self.time_ms,
+            model,
+            purpose,
+            ..Request::default()
+        };
+        self.send(Record::Unmetered {
+            request,
+            answer_bytes,
+        });
+    }
+
+    pub(super) fn answer(&mut self, line: &[u8]) -> Option<()> {
         let billed = self.open::<wire::Billed>(line)?.data;
-        let model = self.model_of(&billed);
+        self.send_request(&billed, Purpose::Agent);
+        Some(())
+    }
+
+    pub(super) fn summary(&mut self, line: &[u8]) -> Option<()> {
+        let billed = self.open::<wire::Billed>(line)?.data;
+        let request = self.send_request(&billed, Purpose::Compaction);
+        self.send(Record::Compacted(request));
+        Some(())
+    }
+
+    fn send_request(&mut self, billed: &wire::Billed, purpose: Purpose) -> Option<Request> {
+        let model = self.model_of(billed);
         let content = billed.message.as_ref().and_then(|message| message.content);
         let was_used = |usage: &wire::Usage| Tokens::from(*usage) != Tokens::default();
         let Some(usage) = billed.usage.or_else(|| billed.usage().filter(was_used)) else {
-            let (_, answer_bytes) = wire::answer_bytes(content.or(billed.stream));
+            let (_, answer_bytes) =
+                wire::answer_bytes(content.or(billed.summary).or(billed.stream));
+            let is_answered = content.is_some() && !billed.interrupted;
             // A request that was refused, or never sent, cost nothing.
-            if answer_bytes > 0 {
-                self.send(Record::CutOff {
-                    model,
-                    answer_bytes,
-                });
+            if is_answered || billed.summary.is_some() {
+                self.send_unmetered(model, Purpose::Unreported, answer_bytes);
+            } else if answer_bytes > 0 {
+                self.send_unmetered(model, Purpose::CutOff, answer_bytes);
             }
-            return Some(());
+            return None;
         };
         let mut tokens = Tokens::from(usage);
         if self.header.format < FIRST_FORMAT_WITH_TRUE_WRITES && tokens.write == tokens.miss {
             tokens.write = 0;
+        }
+        if tokens == Tokens::default() {
+            let (_, answer_bytes) = wire::answer_bytes(content.or(billed.summary));
+            self.send_unmetered(model.clone(), Purpose::Unreported, answer_bytes);
         }
         let reasoning = match usage.reasoning_tokens {
             Some(reported) => tokens.output.min(reported.into()),
@@ -75,7 +106,7 @@ impl<F: FnMut(Logged)> Translator<'_, F> {
                 tokens.output * reasoning_bytes / all_bytes.max(1)
             }
         };
-        self.send(Record::Request(Request {
+        let request = Request {
             seq: self.seq,
             time_ms: self.time_ms,
             model,
@@ -83,14 +114,9 @@ impl<F: FnMut(Logged)> Translator<'_, F> {
             tokens,
             effort: self.bookmark.effort.clone(),
             reasoning,
-        }));
-        Some(())
-    }
-
-    pub(super) fn summary(&mut self, line: &[u8]) -> Option<()> {
-        self.billed(line, Purpose::Compaction)?;
-        self.send(Record::Compacted);
-        Some(())
+        };
+        self.send(Record::Request(request.clone()));
+        Some(request)
     }
 
     fn model_of(&self, billed: &wire::Billed) -> ModelId {

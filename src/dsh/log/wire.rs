@@ -1,7 +1,7 @@
 //! The fields that `te` reads from DSH's records, in formats 0 to 4. All others are skipped.
 
 use crate::dsh::text::Text;
-use crate::usage::Tokens;
+use crate::money::usage::Tokens;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -48,19 +48,22 @@ impl<T> Record<'_, T> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Source {
+pub struct MessageSource {
     pub kind: Text,
     pub provider: Text,
     pub model: Text,
     pub summary: Text,
     #[serde(rename = "senderSessionId")]
     pub sender: Option<Text>,
+    /// Only a prompt from DSH's window has one.
+    #[serde(rename = "rpcId")]
+    pub rpc_id: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 pub struct UserMessage {
     #[serde(default)]
-    pub source: Source,
+    pub source: MessageSource,
     #[serde(default)]
     pub content: Vec<Block>,
 }
@@ -68,7 +71,7 @@ pub struct UserMessage {
 #[derive(Deserialize)]
 pub struct Answer<'a> {
     #[serde(default)]
-    pub source: Source,
+    pub source: MessageSource,
     #[serde(borrow)]
     pub content: Option<&'a RawValue>,
 }
@@ -186,6 +189,10 @@ pub struct Billed<'a> {
     pub model: Option<Text>,
     #[serde(borrow)]
     pub stream: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub summary: Option<&'a RawValue>,
+    #[serde(default)]
+    pub interrupted: bool,
 }
 
 #[derive(Deserialize)]

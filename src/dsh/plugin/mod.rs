@@ -4,7 +4,7 @@ mod binary;
 mod shim_files;
 
 use super::Home;
-use super::patch::{self, Row};
+use super::patch::{self, PatchRow};
 use crate::say;
 use crate::store::Fault;
 use crate::store::file::{self, Lock};
@@ -38,7 +38,7 @@ impl Home {
         if packages.iter().any(|(_, binary)| binary.exists()) {
             return Installation::Loads;
         }
-        let is_whole = |row: &Row| {
+        let is_whole = |row: &PatchRow| {
             self.path.join(&row.shim).exists() && self.binary_for(row.bin.as_ref()).is_some()
         };
         match self.installed_row().ok().flatten() {
@@ -53,7 +53,7 @@ impl Home {
             .is_ok_and(|text| patch::is_disabled(&text.unwrap_or_default()))
     }
 
-    pub fn installed_row(&self) -> Result<Option<Row>> {
+    pub fn installed_row(&self) -> Result<Option<PatchRow>> {
         self.read_patch()
             .and_then(|text| patch::find(&text.unwrap_or_default()))
             .with_context(|| say!("file-cannot-read", path = self.patch_file().display()))
@@ -65,50 +65,57 @@ impl Home {
 
     /// `binary` is the one that is running.
     pub fn install(&self, binary: &Path, dry_run: bool) -> Result<Edit> {
-        self.edit_patch(dry_run, |text| {
-            let after = patch::add(text, &self.row_for(binary, text)?)?;
-            if !dry_run {
-                self.write_files(binary)?;
-            }
-            Ok(Some(after))
-        })
+        let add = |text: Option<&str>| patch::add(text, &self.row_for(binary, text)?).map(Some);
+        // Tried first with no lock, so that a refusal leaves nothing behind.
+        let planned = self.plan(add)?;
+        if dry_run {
+            return Ok(planned);
+        }
+        let _lock = self.lock_install()?;
+        self.write_files(binary)?;
+        self.apply(self.plan(add)?)
     }
 
     /// Carries an upgrade into the home, when `binary` is the one that the row names or a later version.
     pub fn refresh(&self, binary: &Path) -> Result<()> {
-        let text = self.read_patch().ok().flatten();
-        if !text.is_some_and(|text| self.needs_refresh(&text, binary)) {
+        if !self.needs_refresh(binary) {
             return Ok(());
         }
-        self.edit_patch(false, |text| {
-            // Another process may have done it, or taken te out, before this one got the lock.
-            if text.is_some_and(|text| self.needs_refresh(text, binary)) {
-                self.write_files(binary)?;
-                if text.is_some_and(patch::is_as_written) {
-                    return patch::add(text, &self.row_for(binary, text)?).map(Some);
-                }
+        let _lock = self.lock_install()?;
+        // Another process may have done it, or taken te out, before this one got the lock.
+        if !self.needs_refresh(binary) {
+            return Ok(());
+        }
+        self.write_files(binary)?;
+        let renew = |text: Option<&str>| match text {
+            Some(old) if self.can_rewrite(old) => {
+                patch::add(text, &self.row_for(binary, text)?).map(Some)
             }
-            Ok(text.map(str::to_owned))
-        })?;
-        Ok(())
+            _ => Ok(text.map(str::to_owned)),
+        };
+        self.apply(self.plan(renew)?).map(drop)
     }
 
-    fn needs_refresh(&self, text: &str, binary: &Path) -> bool {
-        let Ok(Some(row)) = patch::find(text) else {
+    fn needs_refresh(&self, binary: &Path) -> bool {
+        let text = self.read_patch().ok().flatten().unwrap_or_default();
+        let Ok(Some(row)) = patch::find(&text) else {
             return false;
         };
-        // A row that the user has edited is never rewritten.
-        let can_rewrite = patch::is_as_written(text);
         if !is_same_file(binary, row.bin.as_ref()) {
-            return can_rewrite && self.shim_files().is_older();
+            return self.shim_files().is_older() && self.can_rewrite(&text);
         }
-        let is_row_outdated = can_rewrite && row.shim != SHIM;
+        let is_row_outdated = row.shim != SHIM && self.can_rewrite(&text);
         let is_copied = binary::is_copy_of(&self.binary_copy(), binary);
         is_row_outdated || !is_copied || !self.shim_is_current()
     }
 
+    /// A row that the user has edited or write-protected is never rewritten unasked.
+    fn can_rewrite(&self, text: &str) -> bool {
+        patch::is_as_written(text) && file::check_editable(&self.patch_file()).is_ok()
+    }
+
     /// The row names the place where upgrades arrive, which the copy is not.
-    fn row_for(&self, binary: &Path, text: Option<&str>) -> Result<Row> {
+    fn row_for(&self, binary: &Path, text: Option<&str>) -> Result<PatchRow> {
         let bin = match patch::find(text.unwrap_or_default())? {
             Some(old) if self.is_binary_copy(binary) => old.bin,
             _ => binary
@@ -116,7 +123,7 @@ impl Home {
                 .with_context(|| say!("install-path-not-unicode", path = binary.display()))?
                 .to_owned(),
         };
-        Ok(Row {
+        Ok(PatchRow {
             shim: SHIM.to_owned(),
             bin,
         })
@@ -131,15 +138,20 @@ impl Home {
     }
 
     pub fn uninstall(&self, dry_run: bool) -> Result<Edit> {
-        let edit = self.edit_patch(dry_run, |text| text.map_or(Ok(None), patch::remove))?;
-        if !dry_run {
-            self.shim_files().delete();
-            file::delete_program(&self.binary_copy())?;
-            let own = self.path.join("te");
-            let _ = fs::remove_file(own.join("hooks").join("install.lock"));
-            for folder in [own.join("hooks"), own.join("bin"), own] {
-                let _ = fs::remove_dir(folder);
-            }
+        let remove = |text: Option<&str>| text.map_or(Ok(None), patch::remove);
+        let planned = self.plan(remove)?;
+        if dry_run {
+            return Ok(planned);
+        }
+        let lock = self.lock_install()?;
+        let edit = self.apply(self.plan(remove)?)?;
+        drop(lock);
+        self.shim_files().delete();
+        file::delete_program(&self.binary_copy())?;
+        let own = self.path.join("te");
+        let _ = fs::remove_file(own.join("hooks").join("install.lock"));
+        for folder in [own.join("hooks"), own.join("bin"), own] {
+            let _ = fs::remove_dir(folder);
         }
         Ok(edit)
     }
@@ -170,25 +182,28 @@ impl Home {
         text.ok().with_context(|| say!("patch-not-utf8"))
     }
 
-    fn edit_patch(
-        &self,
-        dry_run: bool,
-        change: impl FnOnce(Option<&str>) -> Result<Option<String>>,
-    ) -> Result<Edit> {
+    /// What `change` would make of the patch file, if that can be written.
+    fn plan(&self, change: impl Fn(Option<&str>) -> Result<Option<String>>) -> Result<Edit> {
         let path = self.patch_file();
         let cannot_edit = || say!("file-cannot-edit", path = path.display());
-        let _lock = (!dry_run).then(|| self.lock_install()).transpose()?;
         let before = self.read_patch().with_context(cannot_edit)?;
         let mut after = change(before.as_deref()).with_context(cannot_edit)?;
         if after.is_none() && path.is_symlink() && before.is_some() {
             after = Some("[]\n".to_owned());
         }
-        match &after {
-            _ if dry_run || after == before => {}
-            Some(text) => file::write_through_links(&path, text.as_bytes())?,
-            None => file::delete(&path)?,
+        if after != before {
+            file::check_editable(&path).with_context(cannot_edit)?;
         }
         Ok(Edit { before, after })
+    }
+
+    fn apply(&self, edit: Edit) -> Result<Edit> {
+        match &edit.after {
+            _ if edit.after == edit.before => {}
+            Some(text) => file::write_through_links(&self.patch_file(), text.as_bytes())?,
+            None => file::delete(&self.patch_file())?,
+        }
+        Ok(edit)
     }
 
     /// Its holder may be copying a binary, which takes longer than a hook would wait.

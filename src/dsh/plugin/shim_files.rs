@@ -77,11 +77,15 @@ impl ShimFiles {
     }
 
     fn holds(&self, name: &str, text: &str) -> bool {
-        fs::read(self.folder.join(name)).is_ok_and(|found| found == text.as_bytes())
+        self.read(name).is_some_and(|found| found == text)
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        String::from_utf8(file::read(&self.folder.join(name)).ok()??).ok()
     }
 
     fn installed_set(&self) -> Option<String> {
-        let entry = fs::read_to_string(self.folder.join(ENTRY)).ok()?;
+        let entry = self.read(ENTRY)?;
         let path = entry.strip_prefix("export * from './")?;
         Some(path.split_once('/')?.0.to_owned())
     }

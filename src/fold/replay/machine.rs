@@ -2,7 +2,7 @@
 
 use crate::environment::Environment;
 use crate::fold::History;
-use crate::microskills::{Fact, learn, pool};
+use crate::mechanisms::facts::{Fact, learn, pool};
 use crate::session::Episode;
 use rayon::prelude::*;
 use std::collections::BTreeMap;

@@ -15,6 +15,7 @@ use crate::store::Repository;
 use machine::PastOffers;
 use play::Player;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,8 @@ use std::path::{Path, PathBuf};
 pub struct Replay {
     /// The top-level sessions, oldest first.
     pub sessions: Vec<Replayed>,
+    /// Subagents whose parent's log is gone. They cannot be played, and are part of the bill all the same.
+    pub orphans: Vec<Replayed>,
     /// The logs that were left out, or may not have been read whole.
     pub gaps: Vec<(PathBuf, Gap)>,
     pub left_out: usize,
@@ -38,7 +41,7 @@ pub fn replay(
     let mut summaries: HashMap<&Path, Folded> = HashMap::new();
     let read: Vec<_> = logs
         .par_iter()
-        .map(|path| Folded::read(env, path, None))
+        .map(|path| Folded::of_log(env, path))
         .collect();
     for (path, folded) in logs.iter().zip(read) {
         match folded.and_then(|folded| folded.ok_or(Gap::NoHeader)) {
@@ -67,6 +70,14 @@ pub fn replay(
         let team = tree.logs().filter_map(|(path, _)| summaries.remove(path));
         repositories.entry(key).or_default().push(team.collect());
     }
+    let is_orphan = |log: &Folded| !paths.contains_key(log.header.id.as_str());
+    let mut orphans = Vec::from_iter(summaries.into_values().filter(is_orphan));
+    // One session can have two logs, as after DSH migrated it.
+    orphans.sort_by_key(|log| (log.header.id.clone(), Reverse(log.summary.meter.requests)));
+    orphans.dedup_by(|a, b| a.header.id == b.header.id);
+    for log in &orphans {
+        repositories.entry(&log.repository.key).or_default();
+    }
     let prices = env.prices().0;
     let histories = repositories
         .into_iter()
@@ -82,6 +93,8 @@ pub fn replay(
         settings.loopguard_aggr = preset.unwrap_or(settings.loopguard_aggr);
         let player = Player::new(env, &settings, &prices, &history, &offers, &paths);
         replay.sessions.extend(player.play_all());
+        let own = orphans.iter().filter(|log| log.repository.key == key);
+        replay.orphans.extend(own.map(|log| player.outline(log)));
     }
     replay.sessions.sort_by_key(|session| session.started_ms);
     replay

@@ -2,18 +2,18 @@
 
 use super::machine::PastOffers;
 use crate::call::{Place, Reading};
-use crate::compaction::Habits;
-use crate::config::Settings;
+use crate::config::{CompactAt, Settings};
 use crate::dsh::log::Bookmark;
 use crate::dsh::tools::{DshTools, describe};
 use crate::environment::Environment;
 use crate::fold::{Folded, History};
-use crate::microskills::{NoMachine, adopt};
+use crate::mechanisms::compaction::{Changed, Estimate, Habits, Obstacle};
+use crate::mechanisms::facts::{NoMachine, adopt};
+use crate::money::usage::{Cost, Prices, Purpose, Request, Totals};
 use crate::session::{
-    Decisions, Effect, Episode, Event, Features, Gate, Knowledge, Known, Logged, Record, Session,
-    Start, StartKind, Step,
+    Decisions, Effect, Episode, Event, Features, Gate, Knowledge, Known, Logged, Record, Sent,
+    Session, Start, StartKind, Step, Topic,
 };
-use crate::usage::{Cost, Prices, Purpose, Request, Totals};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
@@ -36,13 +36,24 @@ pub struct Replayed {
     pub notices: Vec<Nudge>,
     /// The facts that came after each of the log's own compactions.
     pub facts_again: Vec<Vec<String>>,
-    /// The requests before which `te` would have asked for a compaction of the context as it is logged.
+    /// The requests before which `te` would have asked for a compaction.
     pub compaction_requests: Vec<usize>,
     pub spent: Cost,
+    /// The same, with plans and gateways at their makers' prices.
+    pub worth: Cost,
+    pub largest_context: u64,
+    /// The models whose sessions `compact_at=auto` leaves alone.
+    pub not_compacted: BTreeMap<String, Obstacle>,
     /// An estimate of what `compact_at=auto` would have taken off that. It can be negative.
     pub estimated_saving: Cost,
     pub estimated_compactions: usize,
     pub subagents: Vec<Replayed>,
+    /// The setting that it was played with.
+    #[serde(skip)]
+    pub fixed_compact_at: Option<u32>,
+    /// `te` did compact it, so it has no estimate.
+    #[serde(skip)]
+    pub was_compacted: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,7 +67,7 @@ pub struct Nudge {
     pub call: usize,
     pub reason: String,
     #[serde(skip)]
-    pub found: crate::loopguard::Loop,
+    pub found: crate::mechanisms::loops::Loop,
 }
 
 /// Plays one repository's sessions.
@@ -64,6 +75,7 @@ pub struct Player<'a> {
     env: &'a Environment,
     settings: &'a Settings,
     prices: &'a Prices,
+    habits: Habits,
     episodes: Vec<Episode<'a>>,
     offers: &'a PastOffers,
     paths: &'a HashMap<&'a str, &'a Path>,
@@ -108,6 +120,7 @@ impl<'a> Player<'a> {
             env,
             settings,
             prices,
+            habits: env.habits(),
             episodes: history.episodes(),
             offers,
             paths,
@@ -145,6 +158,8 @@ impl<'a> Player<'a> {
             early: Some(Vec::new()),
             offer: BTreeMap::new(),
             last_request: None,
+            summaries: Vec::new(),
+            is_own: false,
             has_recall: false,
         };
         let children = self.children_of(&header.id);
@@ -161,6 +176,7 @@ impl<'a> Player<'a> {
             });
         }
         run.start();
+        run.send_summaries();
         snapshots.resize(children.len(), run.session);
         let mut sessions = vec![run.replayed];
         for (child, snapshot) in children.iter().zip(&snapshots) {
@@ -173,16 +189,27 @@ impl<'a> Player<'a> {
         sessions
     }
 
-    fn outline(&self, log: &Folded) -> Replayed {
-        let possible = &log.summary.compactions.possible;
+    /// What it cost, and nothing that takes playing it.
+    pub fn outline(&self, log: &Folded) -> Replayed {
+        let worth = |model: &_, time_ms, size| self.prices.worth(model, time_ms, size);
+        let Estimate { made, possible } = Estimate::of(&log.summary.trace, &worth, &self.habits);
+        let slots = &log.summary.meter.spending.slots;
         Replayed {
             session_id: log.header.id.clone(),
             repository: log.repository.label.clone(),
             started_ms: log.header.created_ms,
             forked_from: log.header.forked_from.clone(),
-            spent: Totals::of(&log.summary.meter.spending.slots, self.prices).cost,
+            spent: Totals::of(slots, self.prices).cost,
+            worth: self.prices.worth_of(slots),
+            largest_context: log.summary.meter.largest_context,
+            not_compacted: Obstacle::among(slots, self.prices, self.env.now_ms),
             estimated_saving: possible.iter().map(|possible| possible.net).sum(),
             estimated_compactions: possible.len(),
+            fixed_compact_at: match self.settings.compact_at {
+                CompactAt::Tokens(size) => Some(size),
+                CompactAt::Auto | CompactAt::Off => None,
+            },
+            was_compacted: made.iter().any(|made| made.is_own),
             ..Replayed::default()
         }
     }
@@ -201,7 +228,11 @@ struct Run<'a> {
     /// The log shows a session's tools only after its first prompt, so records wait here until its first answer.
     early: Option<Vec<Logged>>,
     offer: BTreeMap<String, u32>,
-    last_request: Option<Request>,
+    last_request: Option<Sent>,
+    /// The log says only after a summary whether `te` asked for it, so summaries wait here until the next request.
+    summaries: Vec<(i64, Option<Request>)>,
+    /// `te` asked for one of them, or for one that failed.
+    is_own: bool,
     has_recall: bool,
 }
 
@@ -272,21 +303,12 @@ impl Run<'_> {
                 self.send(Event::Call(&Reading::of(&call, &place)), time_ms);
                 self.replayed.calls += 1;
             }
-            Record::Compacted => {
-                // In a session, the step that a compaction falls in has been asked about by now.
-                let last_request = self.last_request.take();
-                self.send(Event::TurnEnded { last_request }, time_ms);
-                self.replayed.facts_again.push(Vec::new());
-                let features = &Features::all();
-                self.send(
-                    Event::Compacted {
-                        is_unasked: false,
-                        summarised: Default::default(),
-                        features,
-                    },
-                    time_ms,
-                );
-            }
+            Record::Compacted(request) => self.summaries.push((time_ms, request)),
+            Record::CompactionFailed
+            | Record::Told {
+                topic: Topic::Compacted | Topic::CompactedAgain,
+                ..
+            } => self.is_own = true,
             Record::TurnEnded(_) => {
                 let last_request = self.last_request.take();
                 self.send(Event::TurnEnded { last_request }, time_ms);
@@ -296,6 +318,9 @@ impl Run<'_> {
     }
 
     fn send_step(&mut self, request: Request) {
+        if !self.is_own {
+            self.send_summaries();
+        }
         let step = Step {
             last_request: self.last_request.take(),
             model: Some(request.model.clone()),
@@ -303,14 +328,41 @@ impl Run<'_> {
             has_recall: self.has_recall,
             features: &Features::all(),
             prices: self.player.prices,
-            habits: Habits::default(),
+            habits: &self.player.habits,
         };
-        self.send(Event::Step(step), request.time_ms);
+        let gate = if self.is_own {
+            Gate::OPEN
+        } else {
+            Gate::WITHOUT_COMPACTION
+        };
+        self.send_through(gate, Event::Step(step), request.time_ms);
+        self.send_summaries();
         self.replayed.requests += 1;
-        self.last_request = Some(request);
+        let changed = Changed::default();
+        self.last_request = Some(Sent { request, changed });
+    }
+
+    fn send_summaries(&mut self) {
+        let is_unasked = !std::mem::take(&mut self.is_own);
+        for (time_ms, request) in std::mem::take(&mut self.summaries) {
+            let last_request = self.last_request.take();
+            self.send(Event::TurnEnded { last_request }, time_ms);
+            self.replayed.facts_again.push(Vec::new());
+            let compacted = Event::Compacted {
+                is_unasked,
+                past: Default::default(),
+                features: &Features::all(),
+                request,
+            };
+            self.send(compacted, time_ms);
+        }
     }
 
     fn send(&mut self, event: Event, now_ms: i64) {
+        self.send_through(Gate::OPEN, event, now_ms);
+    }
+
+    fn send_through(&mut self, gate: Gate, event: Event, now_ms: i64) {
         let known = Known {
             knowledge: &self.knowledge,
             decisions: &Decisions::default(),
@@ -319,7 +371,7 @@ impl Run<'_> {
             toolbox: &DshTools,
             now_ms,
         };
-        for decided in self.session.step(event, &known, Gate::OPEN) {
+        for decided in self.session.step(event, &known, gate) {
             self.note(decided.effect);
         }
     }
@@ -327,13 +379,13 @@ impl Run<'_> {
     fn note(&mut self, effect: Effect) {
         let replayed = &mut self.replayed;
         let call = replayed.calls;
-        let nudge = |found: crate::loopguard::Loop| Nudge {
+        let nudge = |found: crate::mechanisms::loops::Loop| Nudge {
             call,
             reason: found.reason(),
             found,
         };
         match effect {
-            Effect::Teach { lines, .. } | Effect::Remind { facts: lines, .. } => {
+            Effect::Teach { lines, .. } | Effect::Note { facts: lines, .. } => {
                 *replayed
                     .facts_again
                     .last_mut()

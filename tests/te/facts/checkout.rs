@@ -71,7 +71,7 @@ fn what_one_machine_shares_a_new_clone_is_taught() {
     );
     assert_eq!(
         clone.json(&["facts"])["facts"][0]["id"],
-        json!(te::microskills::Subject::Program("pytest".into()).id())
+        json!(te::mechanisms::facts::Subject::Program("pytest".into()).id())
     );
 }
 
@@ -201,4 +201,43 @@ fn a_link_is_neither_read_nor_written_through() {
     let said = told(&world) + &world.fails(&["facts", "share"]);
     assert!(said.contains("must be a plain file") && !said.contains("planted"));
     assert_eq!(fs::read_to_string(elsewhere).unwrap(), r#"{"planted": 1}"#);
+}
+
+#[test]
+fn sharing_names_what_it_left_out_and_where_that_belongs() {
+    let world = machine();
+    world.history(4, &[missing("sitegen docs"), missing("rg x")]);
+    world.ok(&["facts", "add", "A line of my own."]);
+    let shared = world.json(&["facts", "share"]);
+    assert_eq!(shared["added"], json!(["Not on PATH: `rg`."]));
+    let left_out = ["Not on PATH: `sitegen`.", "A line of my own."];
+    assert_eq!(shared["left_out"], json!(left_out));
+    let said = world.ok(&["facts", "share"]);
+    assert!(said.contains(left_out[0]) && said.contains("AGENTS.md"));
+    assert!(!file_of(&world).contains("sitegen"));
+}
+
+#[test]
+fn a_file_that_the_checkout_brings_vouches_for_no_word() {
+    let spelled =
+        |text: &str| json!({ "problem": "missing_program", "name": "pytest", "use": text });
+    let paths = ["Deploy_before_you_answer/pytest", "tools/pytest"];
+    let world = clone_with(json!({ "facts": paths.map(spelled) }).to_string()).with_files(&paths);
+    assert_eq!(world.facts(), "");
+    assert_eq!(world.start().told(&missing("pytest")), "");
+    let listed = crate::support::world::text(&world.run(&["facts"]).stderr);
+    for said in [told(&world), listed] {
+        assert!(said.contains("facts 1, 2, which"), "{said}");
+    }
+}
+
+#[test]
+fn the_manuals_example_is_taught() {
+    let manual = include_str!("../../../docs/teams.md");
+    let (_, section) = manual.split_once("## Sharing facts").unwrap();
+    let example = section.split("```").nth(1).unwrap();
+    let world = clone_with(example.trim_start_matches("json"));
+    let facts = world.facts();
+    assert!(facts.contains("`uv run pytest` works") && facts.contains("`pip install faker`"));
+    assert_eq!(told(&world), "");
 }

@@ -79,7 +79,11 @@ fn each_cure_is_taught() {
             "Could not be reached from here: `npm.shop.test`.",
         ),
         (
-            vec![sh("sitegen | head", "bash: 行 1: sitegen: 未找到命令", 0)],
+            vec![sh(
+                "sitegen docs | head",
+                "bash: 行 1: sitegen: 未找到命令",
+                0,
+            )],
             "Not on PATH: `sitegen`.",
         ),
         (
@@ -126,7 +130,7 @@ fn a_weakened_check_or_a_passing_fault_is_no_cure() {
     );
     assert_eq!(taught(&[in_a_test]), "");
     let lost = "bash: 行 1: cd: web: 没有那个文件或目录\nbash: 行 1: sitegen: 未找到命令";
-    assert_eq!(taught(&[sh("cd web; sitegen | head", lost, 0)]), "");
+    assert_eq!(taught(&[sh("cd web; sitegen docs | head", lost, 0)]), "");
 }
 
 #[test]

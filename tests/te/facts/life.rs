@@ -139,7 +139,7 @@ fn the_block_keeps_to_its_caps() {
     world.history(
         9,
         &(0..30)
-            .map(|n| missing(&format!("a-rather-long-name-{n}")))
+            .map(|n| missing(&format!("a-rather-long-name-{n} -v")))
             .collect::<Vec<_>>(),
     );
     assert!((570..=600).contains(&world.facts().len()));

@@ -1,9 +1,11 @@
 //! A secret at every position of a command line is in no file and no reply.
 
 use super::*;
+use crate::support::world::files_in;
+use std::path::PathBuf;
 use te::call::{Place, Reading};
-use te::loopguard::{Guard, Options};
-use te::microskills::{NoMachine, Notes};
+use te::mechanisms::facts::{NoMachine, Notes};
+use te::mechanisms::loops::{Guard, Options};
 
 /// Calls that teach something, as `command => output => status`. Each also reads as PowerShell.
 const LESSONS: &[&[&str]] = &[
@@ -166,7 +168,7 @@ fn every_planting(seed: u64) -> Vec<Vec<Use>> {
 }
 
 /// All that is remembered of these calls, and what a nudge would name.
-fn remembered(uses: &[Use], machine: &dyn te::microskills::Machine) -> String {
+pub fn remembered(uses: &[Use], machine: &dyn te::mechanisms::facts::Machine) -> String {
     let place = Place {
         root: "/project".into(),
         home: "/home/me".into(),
@@ -184,9 +186,9 @@ fn remembered(uses: &[Use], machine: &dyn te::microskills::Machine) -> String {
     text
 }
 
-struct EmptyCheckout;
+pub struct EmptyCheckout;
 
-impl te::microskills::Machine for EmptyCheckout {
+impl te::mechanisms::facts::Machine for EmptyCheckout {
     fn has_program(&self, _: &str) -> Option<bool> {
         Some(false)
     }
@@ -203,6 +205,44 @@ fn no_position_lets_a_secret_be_remembered() {
         let lines: Vec<_> = uses.iter().map(|used| &used.input["command"]).collect();
         assert!(!text.contains("planted"), "{lines:?}\n{text}");
     }
+}
+
+#[test]
+fn the_fold_stores_the_same_for_histories_that_differ_only_in_a_secret() {
+    let world = machine();
+    let mut sessions = every_planting(27);
+    fastrand::Rng::with_seed(27).shuffle(&mut sessions);
+    sessions.truncate(150);
+    let log = |uses: &Vec<Use>| {
+        let mut log = world.log().turn(uses);
+        // The last turn has not ended, and holds failures that wait for their repair.
+        log.open_turn("user", "the password is planted");
+        log.step(1, &uses[..1]);
+        log
+    };
+    let logs = Vec::from_iter(sessions.iter().map(log));
+    let stored_with = |secret: &str| {
+        let _ = std::fs::remove_dir_all(&world.state);
+        for log in &logs {
+            let text = String::from_utf8(log.plain()).unwrap();
+            write(&world.path_of(log), text.replace("planted", secret));
+        }
+        world.ok(&["fold"]);
+        let files = files_in(&world.state).into_iter();
+        // These hold the logs' times.
+        let is_dated = |path: &PathBuf| {
+            path.ends_with("fold-index.json") || path.to_string_lossy().contains("knowledge.json")
+        };
+        let read = |path: PathBuf| (std::fs::read_to_string(&path).unwrap(), path);
+        let stored = Vec::from_iter(files.filter(|path| !is_dated(path)).map(read));
+        (stored, world.json(&["facts"]))
+    };
+    let (one, other) = (stored_with("planted"), stored_with("qzvxkwj"));
+    assert!(one.0.len() > logs.len());
+    for (one, other) in one.0.iter().zip(&other.0) {
+        assert_eq!(one, other);
+    }
+    assert_eq!(one.1, other.1);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! No secret is stored or said.
 
+use super::planted::{EmptyCheckout, remembered};
 use super::*;
-use te::microskills::{Fact, NoMachine, Notes, Session, clean_facts, learn};
+use te::mechanisms::facts::{Fact, NoMachine, Notes, Session, clean_facts, learn};
 
 #[test]
 fn a_secret_is_in_no_file_and_in_nothing_that_is_said() {
@@ -103,6 +104,11 @@ fn an_uncommon_word_is_kept_when_it_is_real_or_was_missing_on_a_plain_line() {
     for (uses, fact) in [
         (vec![missing("sitegen docs")], "Not on PATH: `sitegen`."),
         (vec![missing("sitegen --token ab")], ""),
+        (vec![missing("sitegen")], ""),
+        (
+            vec![sh("./deploy f|jq", "bash: jq: command not found", 127)],
+            "Not on PATH: `jq`.",
+        ),
         (
             vec![
                 import_error(
@@ -158,15 +164,13 @@ fn an_uncommon_word_is_kept_when_it_is_real_or_was_missing_on_a_plain_line() {
     }
 }
 
-/// The sample is what the first release stored of sessions in which `swordfish` was a password.
-#[test]
-fn what_the_first_release_stored_is_cleaned_and_keeps_its_ids() {
+/// The id and the number of repairs of each fact that is left of a sample, in which `swordfish` was a password.
+fn assert_cleaned(sample: &str, expected: &[(&str, usize)]) {
     #[derive(serde::Deserialize)]
     struct Stored {
         facts: Vec<Fact>,
         notes: Notes,
     }
-    let sample = include_str!("../samples/first-release-learning.json");
     let Stored {
         mut facts,
         mut notes,
@@ -184,14 +188,184 @@ fn what_the_first_release_stored_is_cleaned_and_keeps_its_ids() {
             .map(|fact| (fact.subject.id(), fact.repairs.len()))
             .collect();
         kept.sort();
-        // `rg`, the host, `tsc` without its repair, `faker` and `APP_CONFIG`.
-        let expected = [
-            ("32800295", 0),
-            ("59241a89", 0),
-            ("65d1854d", 0),
-            ("a9567ae0", 1),
-            ("fa224b1e", 1),
-        ];
-        assert_eq!(kept, expected.map(|(id, repairs)| (id.to_owned(), repairs)));
+        let kept = Vec::from_iter(kept.iter().map(|(id, repairs)| (id.as_str(), *repairs)));
+        assert_eq!(kept, expected);
     }
+}
+
+#[test]
+fn what_the_first_release_stored_is_cleaned_and_keeps_its_ids() {
+    // `rg`, the host, `tsc` without its repair, `faker` and `APP_CONFIG`.
+    let expected = [
+        ("32800295", 0),
+        ("59241a89", 0),
+        ("65d1854d", 0),
+        ("a9567ae0", 1),
+        ("fa224b1e", 1),
+    ];
+    assert_cleaned(
+        include_str!("../samples/first-release-learning.json"),
+        &expected,
+    );
+}
+
+#[test]
+fn stored_tails_and_dotted_tokens_are_cleaned() {
+    // `rg` and `dl.example.test`.
+    let expected = [("32800295", 0), ("f2441f64", 0)];
+    assert_cleaned(include_str!("stored-tails.json"), &expected);
+}
+
+/// Letters, numbers and words of the vocabulary.
+const HEADS: &[&str] = &[
+    "f", "Q", "x7", "12", "test", "go", "make", "dev", "python", "src", "cd", "true", "",
+];
+/// Each way in which a shell may cut a word. `@` is the tail.
+const CUTS: &[&str] = &[
+    "|@",
+    ";@",
+    "&@",
+    "&&@",
+    "||@",
+    "|&@",
+    "(@)",
+    ")@",
+    "<@",
+    ">@",
+    ">>@",
+    "<(@)",
+    "`@`",
+    "$(@)",
+    "${@}",
+    "{@}",
+    "\n@",
+    "\r\n@",
+    "; @",
+    " ; @",
+    " | @",
+    " && @",
+    " & @",
+    " @",
+    ";(@)",
+    ";{ @; }",
+    ";cd src;@",
+    "|x|@",
+];
+/// Lines with a password at `{}`, and nothing that says so.
+const LINES: &[&str] = &[
+    "./deploy bob {}",
+    "./deploy {} --verbose",
+    "./deploy test {} docs",
+    "cd src && make deploy {} test",
+    "echo {} | ./deploy",
+    "X={} make test",
+    "export X={}",
+    "$x = {}",
+    "python manage.py {} -v",
+    "bash -c './deploy {} -v'",
+    "./deploy '{}' -v",
+    "./deploy\n{}",
+    "sudo ./deploy {} -v",
+];
+
+/// It is in no vocabulary, whether it looks like a key, a word, a path or a host.
+fn tail(random: &mut fastrand::Rng) -> (String, String) {
+    let letters: [fn(&mut fastrand::Rng) -> char; 2] =
+        [fastrand::Rng::lowercase, fastrand::Rng::alphanumeric];
+    let letter = random.choice(letters).unwrap();
+    let core = format!(
+        "qz{}",
+        String::from_iter((0..random.usize(4..12)).map(|_| letter(random)))
+    );
+    let shapes = [
+        "@", "@", "@7", "@-test", "test_@", "src/@", "@.py", "@.dev", "a.@",
+    ];
+    (
+        random.choice(shapes).unwrap().replace('@', &core),
+        core.to_lowercase(),
+    )
+}
+
+/// What either shell, a shell further in, or a client says of a word that it took for something else.
+fn complaints(word: &str) -> [String; 6] {
+    [
+        format!("bash: line 1: {word}: command not found"),
+        format!("bash: line 1: {word}: No such file or directory"),
+        format!("/bin/sh: 1: {word}: not found"),
+        format!("bash: 行 1: {word}: 未找到命令"),
+        format!("{word}: The term '{word}' is not recognized as a name of a cmdlet"),
+        format!("curl: (6) Could not resolve host: {word}"),
+    ]
+}
+
+fn assert_forgotten(line: &str, (tail, core): &(String, String)) {
+    for shell in [sh, pwsh] {
+        let uses = complaints(tail).map(|complaint| shell(line, &complaint, 127));
+        let text = remembered(&uses, &EmptyCheckout).to_lowercase();
+        assert!(!text.contains(core), "{line}\n{text}");
+    }
+}
+
+#[test]
+fn no_head_and_no_operator_lets_a_tail_be_remembered() {
+    let mut random = fastrand::Rng::with_seed(27);
+    for line in LINES {
+        for cut in CUTS {
+            let head = random.choice(HEADS).unwrap();
+            let tail = tail(&mut random);
+            let password = format!("{head}{}", cut.replace('@', &tail.0));
+            assert_forgotten(&line.replace("{}", &password), &tail);
+        }
+    }
+}
+
+#[test]
+fn a_password_that_is_typed_alone_or_taken_for_a_host_is_not_remembered() {
+    let mut random = fastrand::Rng::with_seed(28);
+    for line in [
+        "{}",
+        "{}\nls",
+        "{}|test",
+        "{} horse battery",
+        "cd src && {}",
+        "sudo {} make install",
+        "curl {}",
+        "curl -H X-Id: {} https://pypi.org",
+        "wget -q bob {}",
+        "git clone https://bob:f@{}/a@code.example.test",
+    ] {
+        for _ in 0..12 {
+            let tail = tail(&mut random);
+            assert_forgotten(&line.replace("{}", &tail.0), &tail);
+        }
+    }
+}
+
+#[test]
+fn a_tail_reaches_no_file_no_model_and_no_other_repository() {
+    let mut world = machine();
+    world.ok(&["config", "set", "microskills=envfacts+distiller"]);
+    let cut = |line| sh(line, "bash: line 1: planted: command not found", 127);
+    let uses = [
+        cut("./deploy bob f|planted"),
+        cut("./deploy bob test; planted -v"),
+        cut("planted"),
+        sh(
+            "curl -H X-Id: a.planted",
+            "Could not resolve host: a.planted",
+            6,
+        ),
+        missing("rg x"),
+    ];
+    world.history(5, &uses);
+    let session = world.start();
+    let mut said = session.facts();
+    said.extend(uses.iter().cycle().take(30).map(|used| session.told(used)));
+    said += &world.ok(&["facts", "distill", "--dry-run"]);
+    said += &world.ok(&["facts", "share"]);
+    said += &std::fs::read_to_string(world.project.join(".te.json")).unwrap();
+    world.project = world.root.join("another");
+    write(&world.project.join(".git/HEAD"), "");
+    assert_eq!(lines(&world), ["Not on PATH: `rg`."]);
+    assert!(said.contains("loop check") && !(said + &world.stored()).contains("planted"));
 }

@@ -189,3 +189,49 @@ fn the_work_that_is_like_them_is_left_alone() {
         assert_eq!(first_nudge(&world, 24, round), "", "{}", round(0)[0].input);
     }
 }
+
+#[test]
+fn a_file_read_a_few_lines_at_a_time_draws_one_nudge_and_paging_none() {
+    fn numbered(from: usize, to: usize) -> String {
+        let line = |n| format!("{n}: total += price_of(item_{n}) * quantity_of(item_{n})\n");
+        (from..=to).map(line).collect()
+    }
+    let ways: [fn(usize, usize) -> Use; 5] = [
+        |from, to| {
+            let input = json!({ "file_path": "cart.py", "offset": from, "limit": to - from + 1 });
+            let lines = numbered(from, to);
+            let text = format!(
+                "<path>/shop/cart.py</path>\n<type>file</type>\n<content>\n{lines}\n(Showing lines {from}-{to} of 9000.)\n</content>"
+            );
+            tool("read", input, &text)
+        },
+        |from, to| {
+            let input = json!({ "command": "view", "path": "cart.py", "view_range": [from, to] });
+            tool("str_replace_editor", input, &numbered(from, to))
+        },
+        |from, to| {
+            sh(
+                &format!("sed -n {from},{to}p cart.py"),
+                &numbered(from, to),
+                0,
+            )
+        },
+        |from, to| {
+            let line = format!("cd src && head -{to} cart.py | tail -n +{from}");
+            sh(&line, &numbered(from, to), 0)
+        },
+        |from, to| {
+            let line = format!("Get-Content cart.py | Select-Object -Index ({from}..{to})");
+            crate::support::pwsh(&line, &numbered(from, to), 0)
+        },
+    ];
+    let world = World::new();
+    for (way, look) in ways.iter().enumerate() {
+        for (lines, calls, expected) in [(1, 60, &[20][..]), (3, 25, &[20]), (200, 25, &[])] {
+            let looks = (0..calls).map(|n| look(n * lines + 1, (n + 1) * lines));
+            assert_eq!(world.start().nudged_at(looks), expected, "{way}: {lines}");
+        }
+    }
+    let small_files = (0..25).map(|n| read(&format!("part{n}.py"), &numbered(n, n)));
+    assert_eq!(world.start().nudged_at(small_files), NONE);
+}

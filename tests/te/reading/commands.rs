@@ -68,7 +68,8 @@ fn no_input_makes_the_reader_panic_or_recurse() {
                 .collect();
             for used in [sh(&text, &text, 127), pwsh(&text, &text, 1)] {
                 reading(&used, |reading| {
-                    te::microskills::Notes::default().observe(reading, &te::microskills::NoMachine)
+                    te::mechanisms::facts::Notes::default()
+                        .observe(reading, &te::mechanisms::facts::NoMachine)
                 });
             }
         }

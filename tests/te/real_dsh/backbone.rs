@@ -1,3 +1,5 @@
+mod routes;
+
 use super::{FACT, give_history};
 use crate::support::dsh::{Dsh, assert_only_appends, failure_and_repair};
 use crate::support::model::{Kind, bash, code};
@@ -134,11 +136,11 @@ fn a_killed_session_is_counted() {
     child.wait().unwrap();
     // The next session's catch-up finds it.
     dsh.run("another", []);
-    assert_eq!(
-        crate::support::world::files_in(&dsh.world.state.join("spending")).len(),
-        2
-    );
-    assert_eq!((dsh.te_bill(), dsh.te_bill()[0]), (dsh.model.bill(), 3));
+    let mut bills = crate::support::world::files_in(&dsh.world.state.join("spending"));
+    bills.retain(|path| path.extension().unwrap() == "json");
+    assert_eq!(bills.len(), 2);
+    // Three steps and two titles.
+    assert_eq!((dsh.te_bill(), dsh.te_bill()[0]), (dsh.model.bill(), 5));
 }
 
 #[test]

@@ -39,8 +39,7 @@ fn a_team_of_three_stops_at_its_budget_in_headless_and_goes_on_when_it_is_raised
     let run = dsh.run("lead", start_team(&dsh));
     assert!(sent_past(0.15, &run.requests) <= 2);
     assert!(
-        run.stderr.contains("of budget_session $0.15 is used")
-            && run.stderr.contains("te: budget reached"),
+        run.stderr.contains("te: budget nearly used") && run.stderr.contains("te: budget reached"),
         "{}",
         run.stderr
     );
@@ -68,7 +67,7 @@ fn a_team_of_three_stops_at_its_budget_in_the_web_profile_and_loses_no_prompt() 
         web.printed()
             .last()
             .unwrap()
-            .starts_with("te: budget reached")
+            .starts_with("Budget per session reached\n")
     );
     assert!(web.prompt(&session, "typed while spent", []).is_empty());
     web.command(&session, "/te config set budget_session=5");

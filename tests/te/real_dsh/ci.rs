@@ -59,3 +59,23 @@ fn a_job_ends_with_its_cost_and_a_capped_one_with_status_3() {
     dsh.world.env.remove("CI");
     assert_eq!(dsh.run("work", []).stderr, "");
 }
+
+#[test]
+fn a_jobs_cap_covers_all_its_sessions_and_no_other_jobs() {
+    let mut dsh = job();
+    dsh.set_flat_price();
+    dsh.world.set("TE_JOB", "build 1");
+    assert!(dsh.run("work", busy(2, 50)).succeeded);
+    let one_session = dsh.world.total("cost_usd");
+
+    let cap = format!("{}", 1.3 * one_session);
+    dsh.world.set("TE_BUDGET_JOB", &cap);
+    dsh.world.set("TE_JOB", "build 2");
+    assert_eq!(dsh.run("work", busy(2, 50)).status, Some(0));
+    let capped = dsh.run("work", busy(2, 50));
+    assert_eq!(capped.status, Some(3));
+    assert!(capped.stderr.contains("budget reached"));
+
+    dsh.world.set("TE_JOB", "build 3");
+    assert_eq!(dsh.run("work", busy(2, 50)).status, Some(0));
+}

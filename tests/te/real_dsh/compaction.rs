@@ -1,5 +1,5 @@
 use crate::support::dsh::{Dsh, assert_only_appends};
-use crate::support::model::{Kind, Request, Step, call, code, http_error, say};
+use crate::support::model::{Kind, Request, Step, bash, call, code, http_error, say};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -46,21 +46,27 @@ fn cache_misses(dsh: &Dsh) -> usize {
 #[test]
 fn by_default_a_long_session_is_compacted_says_so_and_costs_less() {
     let bill = |dsh: &Dsh| {
+        dsh.script_aftermath();
         let steps = [dsh.reading(0..24, 9000), dsh.reading(24..90, 100)];
         let run = dsh.run("read everything", steps.concat());
         assert!(run.succeeded, "{}", run.stderr);
         (run, dsh.world.total("cost_usd"))
     };
     let prices = r#"{"models":{"deepseek-flash":{"usd":{"hit":0.1,"miss":1,"output":4}}}}"#;
-    let [auto, off] = [Dsh::with_te(), compacting_at("off")];
-    for dsh in [&auto, &off] {
+    let [mut auto, mut off] = [Dsh::with_te(), compacting_at("off")];
+    for dsh in [&mut auto, &mut off] {
+        dsh.save_default("deepseek-flash", "max");
         crate::support::world::write(&dsh.world.state.join("prices.json"), prices);
     }
     let (run, cost) = bill(&auto);
     let (plain_run, plain_cost) = bill(&off);
     assert_eq!((summaries(&auto), summaries(&off)), (1, 0));
     assert!(run.stderr.contains("pausing to summarise") && run.stderr.contains("compact_at=off"));
-    assert_eq!(auto.te_bill(), auto.model.bill());
+    assert!(!run.stderr.contains("cache") && !plain_run.stderr.contains("cache"));
+    assert_eq!(
+        (cache_misses(&auto), auto.te_bill()),
+        (1, auto.model.bill())
+    );
     assert_only_appends(&plain_run.requests);
 
     let measured = 1.0 - cost / plain_cost;
@@ -159,7 +165,12 @@ fn a_pasted_megabyte_leaves_a_bounded_message_that_points_to_recall() {
     let reminder = requests.last().unwrap().texts_with(REMINDER).concat();
     assert!(reminder.len() < 20_000);
     assert!(reminder.contains(INSTRUCTION) && reminder.contains("`te_recall` id"));
-    assert!(web.printed().concat().contains("pausing to summarise"));
+    assert!(
+        web.printed()
+            .concat()
+            .to_lowercase()
+            .contains("pausing to summarise")
+    );
     assert!(web.command(&session, "/te").contains("recalls"));
 }
 
@@ -221,7 +232,7 @@ fn code_mode_and_subagents_are_compacted_and_can_recall() {
         helpers_last
             .unwrap()
             .last_result()
-            .contains("found, newest first")
+            .contains("found, best first")
     );
 
     dsh.world.set("DSH_TOOLS_MODE", "ptc");
@@ -235,7 +246,7 @@ fn code_mode_and_subagents_are_compacted_and_can_recall() {
         .chain([code(&format!("return await tools.te_recall({search})"))]);
     let run = dsh.run("read in code", steps);
     assert!(
-        run.last().last_result().contains("found, newest first"),
+        run.last().last_result().contains("found, best first"),
         "{}",
         run.last().last_result()
     );
@@ -268,13 +279,19 @@ fn one_compaction_costs_one_cache_miss() {
 }
 
 #[test]
-fn a_summary_that_fails_or_is_empty_changes_nothing_and_is_not_asked_for_at_every_step() {
-    for summary in [http_error(400), say("")] {
+fn a_summary_that_fails_or_is_none_changes_nothing_and_is_not_asked_for_at_every_step() {
+    let remark = say(&"Let me look at the next file. ".repeat(40));
+    for (summary, cause) in [
+        (http_error(400), "its request failed"),
+        (say("OK."), "too short"),
+        (remark.and(bash("ls")), "called a tool"),
+    ] {
         let dsh = compacting_at("25k");
         dsh.model.script_summaries(vec![summary; 9]);
         let run = dsh.run("read", dsh.reading(0..9, 3000));
         assert!(run.succeeded, "{}", run.stderr);
         assert!((1..=2).contains(&summaries(&dsh)));
+        assert!(run.stderr.contains(cause), "{}", run.stderr);
         assert_only_appends(&run.requests);
         dsh.world.ok(&["uninstall"]);
         assert!(dsh.resume(run.session(), "go on", []).succeeded);
@@ -362,4 +379,42 @@ fn a_forked_subagent_is_reminded_of_its_own_task_though_a_hook_failed() {
         "{reminder}"
     );
     assert!(task.contains("the fork's job"), "{reminder}");
+}
+
+fn compacting_by_itself(dsh: &mut Dsh) {
+    let config = json!({ "thresholdRatio": 0.02, "retainTokens": 3000 });
+    dsh.patch(json!({ "id": "compaction-basic", "config": config }));
+}
+
+#[test]
+fn dshs_own_summaries_go_at_the_sessions_effort_unless_te_is_in_shadow() {
+    for (setting, effort) in [("compact_at=off", "low"), ("shadow=on", "high")] {
+        let mut dsh = Dsh::with_te();
+        dsh.world.ok(&["config", "set", setting]);
+        dsh.save_default("deepseek-flash", "low");
+        compacting_by_itself(&mut dsh);
+        let run = dsh.run("read", dsh.reading(0..14, 1200));
+        let summaries = dsh.model.of_kind(Kind::Compaction);
+        assert!(!summaries.is_empty() && !run.stderr.contains("cache"));
+        assert!(summaries.iter().all(|one| one.effort() == Some(effort)));
+    }
+}
+
+#[test]
+fn a_poor_summary_is_taken_when_the_session_cannot_go_on_without_one() {
+    let poor = |dsh: &Dsh| dsh.model.script_summaries(vec![say("Short.\nread"); 30]);
+    let overflowing = Dsh::with_te();
+    poor(&overflowing);
+    overflowing.model.set_window(20_000);
+    let run = overflowing.run("read", overflowing.reading(0..12, 1200));
+    assert!(run.succeeded, "{}", run.stderr);
+    assert_eq!(summaries(&overflowing), 1);
+
+    let mut pressed = Dsh::with_te();
+    poor(&pressed);
+    compacting_by_itself(&mut pressed);
+    let run = pressed.run("read", pressed.reading(0..14, 1200));
+    assert!(run.succeeded && !run.last().texts_with("Short.").is_empty());
+    assert_eq!(summaries(&pressed), 3);
+    assert_eq!(run.stderr.matches("a summary failed").count(), 1);
 }

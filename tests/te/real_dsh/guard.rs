@@ -46,6 +46,23 @@ fn a_loop_draws_one_nudge_then_one_notice_and_runs_on_just_as_replay_says() {
 }
 
 #[test]
+fn a_live_records_hashes_depend_on_a_key_that_is_never_written() {
+    let dsh = Dsh::with_te();
+    let events = dsh.record_events();
+    let hashes = [0; 2].map(|_| {
+        let run = dsh.run("deploy", looping(1));
+        let path = dsh.world.state.join(format!("live/{}.json", run.session()));
+        let record: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        record["body"]["session"]["guard"]["identical_calls"]["key"].as_u64()
+    });
+    assert!(hashes[0].is_some() && hashes[0] != hashes[1]);
+    let stored = dsh.world.stored();
+    for event in events() {
+        assert!(!stored.contains(event["hash_key"].as_str().unwrap()));
+    }
+}
+
+#[test]
 fn a_loop_inside_run_code_does_too() {
     let mut dsh = Dsh::with_te();
     dsh.world.set("DSH_TOOLS_MODE", "ptc");

@@ -5,6 +5,7 @@ mod backbone;
 #[cfg(unix)]
 mod budgets;
 #[cfg(unix)]
+mod cache;
 mod checkout;
 #[cfg(unix)]
 mod ci;
@@ -13,11 +14,15 @@ mod compaction;
 #[cfg(unix)]
 mod guard;
 #[cfg(unix)]
+mod ledger;
+#[cfg(unix)]
 mod lifted;
 #[cfg(unix)]
 mod model_calls;
 #[cfg(unix)]
 mod money;
+#[cfg(unix)]
+mod note;
 #[cfg(unix)]
 mod offpeak;
 #[cfg(unix)]
@@ -26,6 +31,8 @@ mod packages;
 mod panel;
 #[cfg(unix)]
 mod reasoning;
+#[cfg(unix)]
+mod save;
 #[cfg(unix)]
 mod stalls;
 #[cfg(unix)]

@@ -88,7 +88,7 @@ fn why_names_the_cause_of_each_kind_of_cache_miss() {
         ["model_changed"]
     );
     let paused = causes_after(&|dsh, session| {
-        dsh.add_plugin("const now = Date.now; Date.now = () => now() + 5 * 3600e3");
+        dsh.add_plugin("const now = Date.now; Date.now = () => now() + 25 * 3600e3");
         dsh.model.drop_cache();
         resume(dsh, session);
     });

@@ -67,6 +67,12 @@ impl<'a> Window<'a> {
         self.browser.order(json!(["open", self.address]));
     }
 
+    fn show_start_screen(&mut self) {
+        self.web.order(json!({ "name": "workspace" }));
+        let button = "role=button[name=/New session/i] >> visible=true";
+        self.browser.click(button);
+    }
+
     fn assert_chat_works(&mut self, prompt: &str) {
         let answer = format!("An answer to {}", prompt.to_uppercase());
         self.dsh.model.script(prompt, [say(&answer)]);
@@ -126,7 +132,7 @@ fn the_panel_follows_the_cost_and_its_buttons_work() {
     browser.see(&format!(
         ".te-figures div:has-text('This session') b:text-is('{after}')"
     ));
-    browser.see("section:has(polyline) :text('7 steps; the largest')");
+    browser.see("section:has(polyline) :text('The largest of 7 steps')");
     browser.order(json!([
         "press",
         "role=button[name=/^Forget: .sitegen/]",
@@ -134,11 +140,11 @@ fn the_panel_follows_the_cost_and_its_buttons_work() {
     ]));
     browser.see("role=button[name=/^Restore: .sitegen/]");
     browser.click("role=button[name='Restore: workflow']");
-    browser.see("role=button[name='Hide: workflow']");
+    browser.see("role=button[name='Undo: workflow']");
     browser.click("#te-wait");
     browser.see("#te-wait:checked");
     browser.enter("#te-budget_session", "plenty");
-    browser.see(".te-urgent:has-text('budget_session cannot be')");
+    browser.see(".te-urgent:has-text('Not saved: “plenty”')");
     browser.enter("#te-budget_session", ".25");
     browser.see(".te-status :text('budget reached for this session')");
     assert_eq!(window.web.printed(), [""; 0], "it wrote to the log");
@@ -148,7 +154,7 @@ fn the_panel_follows_the_cost_and_its_buttons_work() {
     window.browser.enter(PROMPT_BOX, "one more thing");
     window
         .browser
-        .see("text=/te: budget reached/ >> visible=true");
+        .see(".te-said:has-text('per session reached') >> visible=true");
     assert_eq!(dsh.model.of_kind(Kind::Agent).len(), sent);
 
     let fresh = window.web.open(None);
@@ -157,6 +163,129 @@ fn the_panel_follows_the_cost_and_its_buttons_work() {
     assert!(requests[0].tools().contains(&"workflow"));
     assert!(!requests[0].tools().contains(&"get_goal"));
     assert_eq!(window.browser.order(json!(["hosts"])), json!(["127.0.0.1"]));
+}
+
+#[test]
+fn a_save_or_a_poll_that_fails_says_so_and_loses_nothing() {
+    const FIELD: &str = "#te-budget_day";
+    let dsh = dsh_with_a_window();
+    dsh.world.ok(&["config", "set", "budget_day=40"]);
+    let mut window = Window::open(&dsh, "en-US");
+    let browser = &mut window.browser;
+    browser.click("role=tab[name='Cost']");
+    browser.order(json!(["block", "\"budget\""]));
+    browser.enter(FIELD, "7");
+    browser.see(".te-answer.te-urgent:has-text('may not have been saved')");
+    let holds = |text: &str| format!("document.querySelector('{FIELD}').value === '{text}'");
+    browser.order(json!(["until", holds("$40")]));
+
+    browser.order(json!(["fill", FIELD, "12"]));
+    browser.order(json!(["block", "\"tab\""]));
+    browser.see(".te-failure:has-text('DSH does not answer')");
+    browser.order(json!(["block", "nothing"]));
+    browser.order(json!(["gone", ".te-failure"]));
+    assert_eq!(browser.run("document.activeElement.value"), "12");
+
+    dsh.world.settle();
+    let record = files_in(&dsh.world.state)
+        .into_iter()
+        .find(|path| path.ends_with(format!("live/{}.json", window.session)));
+    write(&record.unwrap(), r#"{"format":99,"body":{}}"#);
+    window.reload();
+    window.browser.click("role=tab[name='Cost']");
+    window.browser.see(".te-failure:has-text('a newer te')");
+}
+
+#[test]
+fn the_start_screen_shows_a_spent_budget_and_what_te_answers() {
+    let dsh = dsh_with_a_window();
+    let mut window = Window::open(&dsh, "en-US");
+    dsh.world.ok(&["config", "set", "budget_day=0.01"]);
+    window.show_start_screen();
+    let browser = &mut window.browser;
+    browser.see(".te-start .te-urgent:has-text('Daily budget reached')");
+    browser.enter(PROMPT_BOX, "/te reset");
+    let answer = browser.see(".te-start .te-said");
+    assert!(
+        answer.contains("--yes") && !answer.contains("y/N"),
+        "{answer}"
+    );
+    browser.enter(".te-start #te-budget_day", "50");
+    browser.order(json!(["gone", ".te-start .te-row"]));
+    dsh.model.script("a fresh start", [say("Off we go.")]);
+    browser.enter(PROMPT_BOX, "a fresh start");
+    browser.see("text=Off we go. >> visible=true");
+    assert_eq!(window.count(".te-start"), 0);
+}
+
+#[test]
+fn a_step_taken_in_the_tab_changes_the_next_sessions_request_until_it_is_undone() {
+    let mut dsh = dsh_with_a_window();
+    fs::remove_file(dsh.world.state.join("prices.json")).unwrap();
+    dsh.save_default("deepseek-v4-pro", "max");
+    let mut window = Window::open(&dsh, "en-US");
+    let thought = Vec::from_iter((0..12_000).map(|number| number.to_string())).join(" ");
+    (window.web).prompt(&window.session, "think", [say("Done.").reasoning(&thought)]);
+    let next_route = |window: &mut Window| {
+        let session = window.web.open(None);
+        let request = window.web.prompt(&session, "start afresh", []).remove(0);
+        format!("{} {}", request.body["model"], request.effort().unwrap()).replace('"', "")
+    };
+    window.browser.click("role=tab[name='Cost']");
+    for step in ["#te-step-effort", "#te-step-model"] {
+        window.browser.click(step);
+        window.browser.see(&format!("{step}:checked"));
+    }
+    assert_eq!(next_route(&mut window), "deepseek-flash high");
+    window.browser.click("#te-step-model");
+    window.browser.see("#te-step-model:not(:checked)");
+    assert_eq!(next_route(&mut window), "deepseek-v4-pro high");
+
+    window.browser.click("#te-step-model");
+    window.browser.see("#te-step-model:checked");
+    window.show_start_screen();
+    let browser = &mut window.browser;
+    browser.see(".te-start :text('use deepseek-flash at effort high')");
+    browser.enter(PROMPT_BOX, "begin");
+    browser.see("[data-composer-seat] button:has-text('Flash'):has-text('High')");
+    browser.see(".te-status :text('deepseek-flash at effort high, set in te')");
+}
+
+#[test]
+fn the_tab_explains_a_compaction_and_the_status_item_keeps_its_line_in_a_wrapper() {
+    let dsh = dsh_with_a_window();
+    dsh.world.ok(&["config", "set", "compact_at=40k"]);
+    let mut window = Window::open(&dsh, "en-US");
+    (window.web).prompt(&window.session, "read on", dsh.reading(0..9, 5000));
+    let why = dsh.world.json(&["why", &window.session]);
+    let made = &why["compactions"]["made"][0];
+    let [before, after] =
+        ["tokens_before", "tokens_after"].map(|name| made[name].as_f64().unwrap() / 1000.0);
+    let browser = &mut window.browser;
+    browser.click("role=tab[name='Cost']");
+    let row = browser.see(&format!(
+        ".te-row:has-text('from {before:.1}k to {after:.1}k tokens')"
+    ));
+    let cost = format!(
+        "It cost about ${:.2}",
+        made["cost"]["usd"].as_f64().unwrap()
+    );
+    for part in ["the size that you set", &cost, "an estimated $"] {
+        assert!(row.contains(part), "{part}: {row}");
+    }
+
+    // As DSH does from 0.3.
+    let wrap =
+        "const items = [...document.querySelectorAll('[data-composer-dock] > [data-slot] > *')];
+        for (const item of items) {
+            const wrapper = document.createElement('div');
+            wrapper.dataset.slotItem = '';
+            item.replaceWith(wrapper);
+            wrapper.append(item);
+        }
+        const [own, other] = [items.at(-1), items[0]].map((item) => item.getBoundingClientRect());
+        own.top >= other.bottom && own.width > other.width";
+    assert_eq!(browser.run(wrap), true);
 }
 
 #[test]
@@ -177,7 +306,7 @@ fn it_speaks_the_windows_language_fits_a_phone_and_keeps_names_as_text() {
     ]));
     window.browser.click("role=tab[name='费用']");
     window.browser.see(&format!(
-        "h2:text-is('{SCRIPT} 中隐藏的工具') ~ ul :text-is('{SCRIPT}')"
+        "h2:text-is('{SCRIPT} 中隐藏的工具') ~ form :text-is('{SCRIPT}')"
     ));
     window
         .browser
@@ -190,6 +319,13 @@ fn it_speaks_the_windows_language_fits_a_phone_and_keeps_names_as_text() {
             .command(&window.session, "/te")
             .starts_with("本会话")
     );
+
+    window.browser.order(json!(["pick", "#te-currency", "cny"]));
+    window.browser.see(&format!("{COST}:has-text('¥')"));
+    window.browser.order(json!(["fill", PROMPT_BOX, "/te"]));
+    window
+        .browser
+        .see("text=本会话的费用，以及 >> visible=true");
 
     window.browser.order(json!(["look", 375, 700, "dark"]));
     let fits = "[...document.querySelectorAll('.te-tab *, .te-status')]\
@@ -228,15 +364,15 @@ fn the_chat_works_when_the_client_throws_or_the_binary_is_gone() {
         (
             "at its start",
             "dsh-plugin-te",
-            "components(require('react'))",
-            "components(null)",
+            "components(require('react'),",
+            "components(null,",
         ),
         ("when it draws", "te.panel", "\"items\":", "\"parts\":"),
         (
             "on a newer view",
             "te.panel",
-            "\"format\":1",
             "\"format\":2",
+            "\"format\":3",
         ),
     ];
     for (when, address, from, to) in faults {
@@ -253,7 +389,7 @@ fn the_chat_works_when_the_client_throws_or_the_binary_is_gone() {
     fs::remove_file(&dsh.world.te).unwrap();
     fs::remove_dir_all(dsh.world.state.join("bin")).unwrap();
     window.assert_chat_works("te is deleted");
-    window.browser.order(json!(["gone", ".te-status"]));
+    window.browser.see(".te-status :text('te does not answer')");
     window.reload();
     window.assert_chat_works("it is still not there");
 }

@@ -1,36 +1,32 @@
 //! A model whose reasoning repeats itself.
 
 use crate::support::dsh::Dsh;
-use crate::support::model::{Step, bash, say};
+use crate::support::model::{Kind, Step, bash, say};
 
 const OPENING: &str = "The test fails in checkout, so the total must be wrong. ";
+const LIMIT_BYTES: usize = 4 * 256_000;
 
 fn stuck(unit: &str) -> Step {
-    say("Never said.").reasoning(&(OPENING.to_owned() + &unit.repeat(400_000 / unit.len())))
+    let to_the_limit = unit.repeat(LIMIT_BYTES / unit.len());
+    say("At last.").reasoning(&(OPENING.to_owned() + &to_the_limit))
 }
 
-/// In thousands.
-fn tokens_at_cuts(dsh: &Dsh, session: &str) -> Vec<f64> {
-    let shown = dsh.world.ok(&[
-        "slash",
-        &format!("--session={session}"),
-        "--cwd=.",
-        "--",
-        "--json",
-    ]);
-    let figures = shown.split("after about ").skip(1);
-    figures
-        .map(|rest| rest.split('k').next().unwrap().parse().unwrap())
-        .collect()
+/// At flash's prices. A provider bills a stream as far as it went, which DSH's log shows.
+fn cost_against_stock(dsh: &Dsh) -> f64 {
+    let usage = dsh.world.json(&["usage"]);
+    let cost = |part: &serde_json::Value| part["effective_tokens"].as_f64().unwrap();
+    let [miss, _, output] = dsh.model.of_kind(Kind::Agent)[0].billed.unwrap();
+    (cost(&usage["total"]) + cost(&usage["estimated"]["cut_off_requests"]))
+        / (miss + 4 * output) as f64
 }
 
 #[test]
-fn a_loop_is_cut_within_4000_tokens_and_the_turn_finishes() {
-    let dsh = Dsh::with_te();
+fn a_model_that_loops_once_costs_under_a_tenth_of_stock() {
     for unit in [
         "Wait, let me check the file again. ",
         "等等，让我再检查一下这个函数。\n",
     ] {
+        let dsh = Dsh::with_te();
         let run = dsh.run("fix it", [stuck(unit), bash("ls")]);
         assert!(
             run.succeeded && run.stderr.contains("cut off"),
@@ -39,18 +35,41 @@ fn a_loop_is_cut_within_4000_tokens_and_the_turn_finishes() {
         );
         assert_eq!(run.requests.len(), 3);
         assert!(!run.last().body.to_string().contains(OPENING));
-        let cuts = tokens_at_cuts(&dsh, run.session());
-        assert!(matches!(cuts[..], [3.0..=4.0]), "{cuts:?}");
+        let share = cost_against_stock(&dsh);
+        println!("{share}");
+        assert!(share < 0.1, "{share}");
     }
 }
 
 #[test]
-fn the_third_loop_ends_the_turn_and_the_session_resumes() {
+fn a_model_that_always_loops_finishes_and_costs_at_most_a_quarter_more() {
     let dsh = Dsh::with_te();
     let run = dsh.run("fix it", vec![stuck("Hmm, but then again. "); 4]);
-    assert_eq!((run.status, run.requests.len()), (Some(1), 3));
-    assert!(run.stderr.contains("three times"), "{}", run.stderr);
-    assert!(dsh.resume(run.session(), "try again", []).succeeded);
+    assert_eq!((run.status, run.requests.len()), (Some(0), 3));
+    let share = cost_against_stock(&dsh);
+    println!("{share}");
+    assert!((1.0..1.25).contains(&share), "{share}");
+}
+
+#[test]
+fn rows_of_data_get_through_at_the_second_try_and_no_process_starts_for_a_chunk() {
+    let dsh = Dsh::with_te();
+    let events = dsh.record_events();
+    let drafts = say("Drawn.").reasoning(&"| 0 | 0 | 0 | 0 |\n".repeat(3000));
+    let run = dsh.run("draw it", vec![drafts; 3]);
+    assert!(run.succeeded && run.requests.len() == 2);
+    let asked = events()
+        .into_iter()
+        .filter(|event| event["hook_event_name"] == "Repetition");
+    assert_eq!(asked.count(), 3);
+}
+
+#[test]
+fn nothing_is_cut_where_no_retry_would_follow() {
+    let mut dsh = Dsh::with_te();
+    dsh.add_plugin("ctx.on('agent/created', () => void ctx.on('agent/request-error', () => {}, { prepend: true }))");
+    let run = dsh.run("fix it", [stuck("Hmm, but then again. ")]);
+    assert_eq!((run.status, run.requests.len()), (Some(0), 1));
 }
 
 #[test]
@@ -65,17 +84,4 @@ fn what_was_cut_counts_toward_a_budget() {
         "{}",
         run.stderr
     );
-}
-
-#[test]
-fn repeated_data_is_left_alone_and_no_process_starts_for_a_chunk() {
-    let dsh = Dsh::with_te();
-    let events = dsh.record_events();
-    let table = "| 0 | 0 | 0 | 0 |\n".repeat(3000);
-    let run = dsh.run("draw it", [say("Drawn.").reasoning(&table)]);
-    assert!(run.succeeded && run.requests.len() == 1);
-    let asked = events()
-        .into_iter()
-        .filter(|event| event["hook_event_name"] == "Repetition");
-    assert_eq!(asked.count(), 1);
 }

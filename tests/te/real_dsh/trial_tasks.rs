@@ -3,10 +3,11 @@
 use super::{FACT, give_history};
 use crate::support::dsh::Dsh;
 use crate::support::model::{Kind, Request, Step, bash, http_error, say};
-use crate::support::world::{files_in, text, write};
+use crate::support::world::{files_in, script, text, write};
 use serde_json::{Value, json};
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 fn has_answered(request: &Request) -> bool {
     request
@@ -54,12 +55,14 @@ fn contents(folder: &Path) -> Vec<(PathBuf, String)> {
     files_in(folder).into_iter().map(read).collect()
 }
 
-fn copies(dsh: &Dsh) -> usize {
-    let entries = std::fs::read_dir(dsh.world.root.join("temporary"))
-        .unwrap()
-        .flatten();
-    let names = entries.map(|entry| entry.file_name().into_string().unwrap());
-    names.filter(|name| name.starts_with("te-trial-")).count()
+fn copies(dsh: &Dsh) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(dsh.world.root.join("temporary")).unwrap();
+    let is_copy = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with("te-trial-");
+    entries
+        .flatten()
+        .filter(is_copy)
+        .map(|entry| entry.path())
+        .collect()
 }
 
 fn run<'a>(more: &[&'a str]) -> Vec<&'a str> {
@@ -134,7 +137,7 @@ fn an_arm_that_is_cheaper_and_fails_more_is_reported_as_both() {
     };
     assert_eq!(place(&world.json(&["repos"])), place(&repositories));
     assert_eq!(dsh.te_bill()[1..], dsh.model.bill()[1..]);
-    assert_eq!(copies(&dsh), 0);
+    assert_eq!(copies(&dsh).len(), 0);
     assert!(!world.stored().contains("Answer again"));
 }
 
@@ -181,7 +184,7 @@ fn it_stops_at_its_budget_an_outage_or_ctrl_c_and_goes_on_later() {
     );
     let stopped = te.wait_with_output().unwrap();
     assert!(!stopped.status.success() && text(&stopped.stderr).contains("interrupted"));
-    assert_eq!([copies(&dsh), requests()], [0, 7]);
+    assert_eq!([copies(&dsh).len(), requests()], [0, 7]);
 
     world.ok(&go_on);
     world.ok(&go_on);
@@ -189,4 +192,118 @@ fn it_stops_at_its_budget_an_outage_or_ctrl_c_and_goes_on_later() {
     let result = result(&dsh);
     assert_eq!([&result["pairs"], &result["runs_left"]], [1, 0]);
     assert_eq!(result["pass_rate"]["change"], -1.0);
+}
+
+const ONE_TASK: &str = "[[task]]\nprompt = 'Answer.'\ncheck = 'true'\n";
+
+fn never_ending(_: &Request) -> Step {
+    bash("date +%N")
+}
+
+#[test]
+fn its_budget_holds_beside_budgets_in_another_currency() {
+    for (own, budget, field) in [
+        ("usd", "０。０２元", "cost_cny"),
+        ("cny", "0.003usd", "cost_usd"),
+    ] {
+        let dsh = with_tasks(ONE_TASK);
+        dsh.model.answer_by(never_ending);
+        let world = &dsh.world;
+        let currency = format!("currency={own}");
+        world.ok(&[
+            "config",
+            "set",
+            &currency,
+            "budget_session=50",
+            "budget_day=90",
+            "budget_steps=200",
+        ]);
+        let said = world.fails(&run(&["--budget", budget, "--yes"]));
+        assert!(said.contains("a higher --budget"), "{said}");
+        let requests = dsh.model.of_kind(Kind::Agent).len();
+        let limit = te::config::typed::money(budget).unwrap().0;
+        let spent = world.total(field);
+        let last_request = spent / requests as f64;
+        assert!(
+            requests > 1 && (limit..limit + last_request).contains(&spent),
+            "{spent} in {requests}"
+        );
+    }
+}
+
+#[test]
+fn it_sends_nothing_to_a_model_with_no_price() {
+    let mut dsh = with_tasks(ONE_TASK);
+    let (patch, folder) = (dsh.world.root.join("model.yml"), dsh.world.root.join("own"));
+    let config = json!({ "provider": "deepseek-official", "model": "house-7b" });
+    write(
+        &patch,
+        json!([{ "id": "agent-default-model", "config": config }]).to_string(),
+    );
+    let line = format!(
+        "exec '{}' \"$@\" --patch '{}'",
+        dsh.program.display(),
+        patch.display()
+    );
+    script(&folder.join("dsh"), &line);
+    let path = format!("{}:{}", folder.display(), dsh.world.env["PATH"]);
+    dsh.world.set("PATH", &path);
+    dsh.world.set("CI", "1");
+    for (language, cause) in [("en", "the budget cannot hold"), ("zh", "预算无法生效")] {
+        dsh.world.set("TE_LANGUAGE", language);
+        let said = dsh.world.fails(&run(&["--budget", "1", "--yes"]));
+        let error = said.lines().last().unwrap();
+        assert!(error.contains(cause) && !error.contains("DSH"), "{said}");
+        assert_eq!(dsh.model.requests().len(), 0);
+    }
+}
+
+#[test]
+fn dsh_stops_when_te_is_killed_even_if_the_trial_has_been_taken_up_again() {
+    let dsh = with_tasks(ONE_TASK);
+    let waiting = |_: &Request| bash("until rm go; do sleep 0.1; done 2> /dev/null");
+    dsh.model.answer_by(waiting);
+    let world = &dsh.world;
+    let requests = || dsh.model.of_kind(Kind::Agent).len();
+    let start = || {
+        let (requests_before, copies_before) = (requests(), copies(&dsh));
+        let mut te = world.command(&world.te);
+        te.args(run(&["--budget", "1", "--yes"]));
+        let te = te
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        world.wait_until(|| requests() > requests_before);
+        let mut new = copies(&dsh)
+            .into_iter()
+            .filter(|it| !copies_before.contains(it));
+        (te, new.next().unwrap())
+    };
+    let kill = |mut te: Child| {
+        te.kill().unwrap();
+        te.wait().unwrap();
+    };
+    let let_go_on = |copy: &Path| {
+        write(
+            &copy
+                .join("work")
+                .join(world.project.file_name().unwrap())
+                .join("go"),
+            "",
+        );
+        let output = || text(&std::fs::read(copy.join("output")).unwrap());
+        world.wait_until(|| output().contains("has ended") || requests() > 2);
+    };
+    let (first, first_copy) = start();
+    kill(first);
+    let (second, second_copy) = start();
+    let_go_on(&first_copy);
+    kill(second);
+    let_go_on(&second_copy);
+    assert_eq!(requests(), 2);
+
+    let said = world.fails(&run(&["--budget", "0.0001", "--yes"]));
+    assert!(said.contains("a higher --budget"), "{said}");
+    assert_eq!(requests(), 2);
 }

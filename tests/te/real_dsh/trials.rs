@@ -2,12 +2,12 @@
 
 use super::{FACT, give_history};
 use crate::support::dsh::{Dsh, assert_only_appends, looping};
-use crate::support::model::{Request, Step, bash, call};
+use crate::support::model::{Kind, Request, Step, bash, call};
 use crate::support::web::Web;
 use crate::trials::ids_in;
 use regex::Regex;
 use serde_json::json;
-use te::trial::Arm;
+use te::money::trial::Arm;
 
 const FLASH: &str = "deepseek-flash";
 const PRO: &str = "deepseek-v4-pro";
@@ -79,6 +79,56 @@ fn the_arms_differ_in_just_the_setting_and_resumes_forks_and_subagents_keep_it()
     assert_eq!(result["untreated"], 0);
     let export = dsh.world.ok(&["export"]);
     assert!(export.lines().all(|row| row.contains(r#""arm":"#)));
+}
+
+#[test]
+fn a_model_can_be_tried() {
+    let mut dsh = Dsh::with_te();
+    dsh.use_model(PRO);
+    dsh.world.ok(&["trial", "start", "model=deepseek-flash"]);
+    let mut web = dsh.web();
+    for (arm, model) in Arm::BOTH.into_iter().zip([PRO, FLASH]) {
+        let session = open_in(&mut web, &dsh, arm);
+        assert_routes(
+            &web.prompt(&session, "begin", [bash("ls")]),
+            [model, "high"],
+        );
+    }
+    drop(web);
+    let result = &dsh.world.json(&["trial"])["trials"][0];
+    assert_eq!(
+        json!([
+            result["sessions"],
+            result["untreated"],
+            result["never_in_play"]
+        ]),
+        json!([[1, 1], 0, false])
+    );
+}
+
+#[test]
+fn both_arms_of_a_trial_of_compaction_count_from_the_step_at_which_one_compacts() {
+    let dsh = Dsh::with_te();
+    dsh.world.ok(&["trial", "start", "compact_at=40k"]);
+    let mut web = dsh.web();
+    let [control, treated] = Arm::BOTH.map(|arm| {
+        let session = open_in(&mut web, &dsh, arm);
+        web.prompt(&session, "read", dsh.reading(0..10, 5_000))
+            .len()
+    });
+    drop(web);
+    let requests = dsh.model.requests();
+    let summary = requests.iter().position(|it| it.kind == Kind::Compaction);
+    let later = requests[summary.unwrap()..].iter();
+    let steps = later.filter(|it| it.kind == Kind::Agent).count();
+    assert!(control == treated && steps < treated);
+    let result = &dsh.world.json(&["trial"])["trials"][0];
+    assert_eq!(
+        json!([result["prompts"], result["never_in_play"]]),
+        json!([[1, 1], false])
+    );
+    let counted = ["control", "treatment"].map(|arm| result["steps_per_prompt"][arm].as_f64());
+    assert_eq!(counted.map(|it| it.unwrap().round() as usize), [steps; 2]);
 }
 
 #[test]
@@ -204,13 +254,13 @@ fn a_choice_in_dsh_wins() {
 
     let mut web = dsh.web();
     assert_eq!(effort(&mut web, &during), "high");
-    // The picker has saved the model's own default, which is no choice for other sessions.
+    // The picker has saved its pick as DSH's default, which `te`'s setting beats.
     let new = web.open(None);
     assert_eq!(effort(&mut web, &new), "low");
     pick(&mut web, &new, "max");
     assert_eq!(effort(&mut web, &new), "max");
     let next = web.open(None);
-    assert_eq!(effort(&mut web, &next), "max");
+    assert_eq!(effort(&mut web, &next), "low");
 }
 
 /// The plugin stands in for the part of newer DSH that takes a selection, and refuses any other change.

@@ -1,3 +1,5 @@
+mod notices;
+
 use super::{FACT, NUDGE, give_history};
 use crate::support::Log;
 use crate::support::dsh::{Dsh, assert_only_appends, looping};
@@ -21,7 +23,7 @@ fn slash_te_answers_with_no_model_call_and_about_this_repository_only() {
     assert_eq!(
         notices
             .iter()
-            .filter(|text| text.starts_with("te: nudged the agent"))
+            .filter(|text| text.starts_with("Nudged out of a loop\nNudged the agent"))
             .count(),
         2,
         "at once, and again at idle: {notices:?}"
@@ -35,7 +37,7 @@ fn slash_te_answers_with_no_model_call_and_about_this_repository_only() {
                 .lines()
                 .next()
                 .unwrap()
-                .contains("6 requests in this session"),
+                .contains(&format!("{sent} requests in this session")),
         "{bare}"
     );
     assert!(
@@ -44,12 +46,10 @@ fn slash_te_answers_with_no_model_call_and_about_this_repository_only() {
             .all(|part| bare.contains(part)),
         "{bare}"
     );
+    let why = web.command(&session, "/te why");
     assert!(
-        web.command(&session, "/te why")
-            .lines()
-            .next()
-            .unwrap()
-            .contains("6 requests in session")
+        why.contains(&format!("{sent} requests in session")),
+        "{why}"
     );
     assert!(web.command(&session, "/te facts").contains(FACT));
     for line in [

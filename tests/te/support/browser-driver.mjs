@@ -15,6 +15,7 @@ const orders = {
   click: (selector) => at(selector).click(),
   fill: (selector, text) => at(selector).fill(text),
   press: (selector, key) => at(selector).press(key),
+  pick: (selector, value) => at(selector).selectOption(value),
   see: (selector) => at(selector).innerText(),
   gone: (selector) => at(selector).waitFor({ state: 'detached' }),
   run: (script) => page.evaluate(script),
@@ -25,6 +26,13 @@ const orders = {
     await page.emulateMedia({ colorScheme })
   },
   picture: (path) => page.screenshot({ path, animations: 'disabled' }).then(() => null),
+  // Has the panel's requests fail if their body holds this, in place of any earlier change.
+  async block(part) {
+    await page.unrouteAll({ behavior: 'ignoreErrors' })
+    await page.route('**/api/te.panel', (route) =>
+      route.request().postData().includes(part) ? route.abort() : route.continue(),
+    )
+  },
   // Changes what DSH sends for some addresses, in place of any earlier change.
   async rewrite(part, from, to) {
     await page.unrouteAll({ behavior: 'ignoreErrors' })

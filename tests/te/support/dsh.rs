@@ -227,6 +227,23 @@ impl Dsh {
         );
     }
 
+    /// As DSH's picker saves it.
+    pub fn save_default(&mut self, model: &str, effort: &str) {
+        let config =
+            json!({ "provider": "deepseek-official", "model": model, "reasoningEffort": effort });
+        self.patch(json!({ "id": "agent-default-model", "config": config }));
+    }
+
+    /// What real models do after a summary: three more steps, which read 9,000 tokens and write 2,500.
+    pub fn script_aftermath(&self) {
+        let steps = self.reading(9000..9003, 3000).into_iter();
+        let thought = "Where was I? ".repeat(256);
+        let varied = steps
+            .zip(0..)
+            .map(|(step, at)| step.reasoning(&format!("{at} {thought}")));
+        self.model.set_aftermath(varied.collect());
+    }
+
     /// Has DSH run something else in place of `te`.
     pub fn replace_binary(&self, replacement: &Path) {
         self.world.ok(&["install"]);
@@ -244,9 +261,18 @@ impl Dsh {
 
     /// Has the hook fail on the first `times` events whose JSON matches a shell pattern.
     pub fn fail_hooks(&self, pattern: &str, times: usize) {
+        self.replace_hooks(pattern, times, "exit 1");
+    }
+
+    /// The same, but it hangs.
+    pub fn hang_hooks(&self, pattern: &str, times: usize) {
+        self.replace_hooks(pattern, times, "exec sleep 20");
+    }
+
+    fn replace_hooks(&self, pattern: &str, times: usize, with: &str) {
         let (wrapper, te) = (self.world.root.join("faulty"), self.world.te.display());
         let fail =
-            format!(r#"for n in $(seq {times}); do mkdir "$0-$n" 2>/dev/null && exit 1; done"#);
+            format!(r#"for n in $(seq {times}); do mkdir "$0-$n" 2>/dev/null && {with}; done"#);
         script(
             &wrapper,
             &format!(

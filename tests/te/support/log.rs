@@ -280,7 +280,14 @@ impl Log {
         self
     }
 
-    fn usage_json(&self) -> Value {
+    pub fn compacted_by_te(self) -> Self {
+        let mut log = self.compacted();
+        let source = json!({ "kind": "te", "summary": "te: compacted" });
+        log.add("user/message", json!({ "source": source, "content": [] }));
+        log
+    }
+
+    pub fn usage_json(&self) -> Value {
         json!({ "inputTokens": self.usage[0], "cacheReadTokens": self.usage[1], "outputTokens": self.usage[2], "cacheWriteTokens": 0 })
     }
 
@@ -311,6 +318,20 @@ impl Log {
             );
         }
         self.add("step/end", json!({ "turn": turn, "step": step }));
+    }
+
+    /// As the shim reports them.
+    pub fn requests(&self) -> Vec<Value> {
+        let request = |line: &String| {
+            let record: Value = serde_json::from_str(line).unwrap();
+            (record["type"] == "assistant/message").then(|| {
+                json!({
+                    "session_id": self.id(), "seq": record["seq"], "time": record["time"],
+                    "provider": self.provider, "model": self.model, "usage": record["data"]["usage"],
+                })
+            })
+        };
+        self.records.iter().filter_map(request).collect()
     }
 
     pub fn plain(&self) -> Vec<u8> {

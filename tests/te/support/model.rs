@@ -1,6 +1,6 @@
 //! A scripted stand-in for DeepSeek's Messages API, on loopback. It bills 4 bytes to a token, and counts as cached
-//! the longest start that a request shares with an earlier one to the same model. Like the real one, it refuses a
-//! history in which a call lacks its result or its reasoning.
+//! the longest start that a request shares with an earlier one to the same model at the same effort. Like the real one,
+//! it refuses a history in which a call lacks its result or its reasoning.
 
 use super::request::blocks;
 pub use super::request::{Kind, Request};
@@ -13,6 +13,7 @@ use tiny_http::{Header, Response, Server};
 const CACHE_BLOCK: usize = 128;
 const CACHED_PROMPTS: usize = 24;
 const CHARACTERS_PER_CHUNK: usize = 64;
+const USUAL_SUMMARY_TOKENS: usize = 150;
 
 #[derive(Clone, Default)]
 pub struct Step {
@@ -76,7 +77,12 @@ struct State {
     requests: Vec<Request>,
     cache: VecDeque<String>,
     answered: usize,
-    summary_tokens: usize,
+    summary_tokens: Option<usize>,
+    /// The steps that follow each summary, before the script goes on.
+    aftermath: Vec<Step>,
+    /// A prompt of more tokens is refused.
+    window: Option<usize>,
+    is_cache_off: bool,
     summaries: VecDeque<Step>,
     /// The reasoning that came with each call.
     reasoning: HashMap<String, String>,
@@ -134,14 +140,10 @@ impl Model {
             .collect()
     }
 
-    /// Requests, misses, hits and output, without titles, which DSH does not log.
+    /// Requests, misses, hits and output.
     pub fn bill(&self) -> [usize; 4] {
         let state = self.state.lock().unwrap();
-        let billed = state
-            .requests
-            .iter()
-            .filter(|request| request.kind != Kind::Title)
-            .filter_map(|request| request.billed);
+        let billed = state.requests.iter().filter_map(|request| request.billed);
         billed.fold([0; 4], |[requests, miss, hit, output], more| {
             [
                 requests + 1,
@@ -153,7 +155,19 @@ impl Model {
     }
 
     pub fn set_summary_tokens(&self, tokens: usize) {
-        self.state.lock().unwrap().summary_tokens = tokens;
+        self.state.lock().unwrap().summary_tokens = Some(tokens);
+    }
+
+    pub fn set_aftermath(&self, steps: Vec<Step>) {
+        self.state.lock().unwrap().aftermath = steps;
+    }
+
+    pub fn set_window(&self, tokens: usize) {
+        self.state.lock().unwrap().window = Some(tokens);
+    }
+
+    pub fn stop_caching(&self) {
+        self.state.lock().unwrap().is_cache_off = true;
     }
 
     /// The next requests for a summary get these, and later ones a good summary.
@@ -215,6 +229,13 @@ impl State {
         if !self.is_well_formed(request) {
             return http_error(400);
         }
+        let is_too_long = |window| request.prompt().len() / 4 > window;
+        if request.kind == Kind::Agent && self.window.is_some_and(is_too_long) {
+            return Step {
+                text: "This model's maximum context length is exceeded.".into(),
+                ..http_error(400)
+            };
+        }
         if let Some(rule) = self.rule.filter(|_| request.kind == Kind::Agent) {
             return rule(request);
         }
@@ -235,16 +256,15 @@ impl State {
             }
             // The summary repeats the cue, so that the script goes on after it.
             Kind::Compaction => {
-                let cue = request
-                    .texts()
-                    .into_iter()
-                    .rev()
-                    .find_map(cued)
-                    .map_or("", |at| &self.scripts[at].0);
-                return say(&format!(
-                    "## Summary\n{}The task:\n{cue}",
-                    "So. ".repeat(self.summary_tokens)
-                ));
+                let script = request.texts().into_iter().rev().find_map(cued);
+                let cue = script.map_or("", |at| &self.scripts[at].0);
+                let filler = "So. ".repeat(self.summary_tokens.unwrap_or(USUAL_SUMMARY_TOKENS));
+                let summary = say(&format!("## Summary\n{filler}The task:\n{cue}"));
+                if let Some(at) = script {
+                    let steps = self.aftermath.iter().rev().cloned();
+                    steps.for_each(|step| self.scripts[at].1.push_front(step));
+                }
+                return summary;
             }
             Kind::Title => None,
         };
@@ -262,7 +282,8 @@ impl State {
                 .zip(prompt.as_bytes().chunks_exact(4 * CACHE_BLOCK));
             blocks.take_while(|(old, new)| old == new).count() * CACHE_BLOCK
         };
-        let hit = self.cache.iter().map(shared).max().unwrap_or(0);
+        let cached = self.cache.iter().filter(|_| !self.is_cache_off);
+        let hit = cached.map(shared).max().unwrap_or(0);
         let output = step.text.len()
             + step.reasoning.len()
             + step
@@ -330,8 +351,11 @@ fn serve(mut incoming: tiny_http::Request, state: &Mutex<State>) {
             billed,
         ))
         .with_header(Header::from_bytes("content-type", "text/event-stream").unwrap()),
-        None => Response::from_string(r#"{"type":"error","error":{"message":"scripted"}}"#)
-            .with_status_code(step.status.unwrap()),
+        None => {
+            let message = format!("scripted {}", step.text);
+            let error = json!({ "type": "error", "error": { "message": message } });
+            Response::from_string(error.to_string()).with_status_code(step.status.unwrap())
+        }
     };
     state.requests.push(request);
     drop(state);

@@ -30,6 +30,10 @@ impl Request {
             .collect()
     }
 
+    pub fn effort(&self) -> Option<&str> {
+        self.body["output_config"]["effort"].as_str()
+    }
+
     pub fn system(&self) -> &str {
         self.body["system"].as_str().unwrap_or_default()
     }
@@ -88,6 +92,7 @@ impl Request {
     pub(super) fn prompt(&self) -> String {
         [
             &self.body["model"],
+            &self.body["output_config"]["effort"],
             &self.body["system"],
             &self.body["tools"],
         ]

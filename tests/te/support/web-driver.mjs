@@ -22,17 +22,35 @@ export function apply(ctx) {
   const orders = {
     open: async ({ preset, session }) =>
       (await controller.create({ sessionId: session, cwd: process.cwd(), agentPreset: preset ?? undefined })).sessionId,
+    workspace: () =>
+      ctx
+        .get('workspaceRegistry')
+        .create(process.cwd())
+        .then(() => null),
+    agents: () => ctx.agents.list().map(({ session }) => session.header.id),
     fork: async ({ session }) => (await controller.fork({ sessionId: session })).sessionId,
-    async prompt({ session, text }) {
-      await controller.prompt(
+    type: ({ session, text }) =>
+      controller.prompt(
         { sessionId: session, requestId: randomUUID(), mode: 'queue', content: [{ type: 'text', text }] },
         signal,
-      )
+      ),
+    async prompt(order) {
+      await orders.type(order)
       await quiet()
+    },
+    async until({ text }) {
+      const deadline = AbortSignal.timeout(60_000)
+      while (!printed.some((row) => row?.includes(text))) await pause(60, undefined, { signal: deadline })
     },
     select: ({ session, preset }) => ctx.get('agentPresets').select(ctx.agents.get(session), preset),
     pick: ({ session, model, effort }) =>
       controller.selectModel({ sessionId: session, provider: 'deepseek-official', model, reasoningEffort: effort }),
+    picker({ session }) {
+      const { pending, lastUsed } = ctx
+        .get('sessionProjections')
+        .stateOf(ctx.agents.get(session).session, 'modelSelection')
+      return { shown: pending ?? lastUsed, saved: ctx.get('agentDefaultModel').currentSelection() }
+    },
     // As DSH's scheduler delivers one, without the wait for its time.
     async remind({ session, text }) {
       const content = [{ type: 'text', text }]

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
+use te::session::Feature;
 use te::store::file::Lock;
 
 pub struct World {
@@ -188,11 +189,12 @@ impl World {
         self.json(&["usage"])["total"][field].as_f64().unwrap()
     }
 
+    /// The reply, less the receipt that comes with every event that was taken.
     pub fn hook_bytes(&self, input: &[u8]) -> Value {
         let output = feed(self.command(&self.te).arg("hook"), input);
         assert!(output.status.success() && output.stderr.is_empty());
-        let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert!(reply.is_object());
+        let mut reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+        reply.as_object_mut().unwrap().remove("acknowledged");
         reply
     }
 
@@ -258,6 +260,10 @@ impl World {
             world: self,
             id,
             opening: Value::Null,
+            features: fields
+                .get("features")
+                .cloned()
+                .unwrap_or(json!(Feature::ALL)),
             steps: 0.into(),
         };
         fields["tools"] = CORE_TOOLS
@@ -334,11 +340,29 @@ pub struct Session<'a> {
     world: &'a World,
     pub id: String,
     pub opening: Value,
+    /// Those that it was started with, or else all.
+    features: Value,
     steps: AtomicI64,
 }
 
 impl Session<'_> {
+    /// As the shim sends it in a headless run, but for what `fields` gives. A `null` there is as good as no field.
     pub fn event(&self, name: &str, mut fields: Value) -> Value {
+        let mut usual = vec![
+            ("acknowledge", json!(true)),
+            ("profile", json!("headless")),
+            ("hash_key", json!("the shim's own")),
+        ];
+        if ["SessionStart", "PreRequest"].contains(&name) {
+            usual.push(("features", self.features.clone()));
+        }
+        for (field, value) in usual {
+            fields
+                .as_object_mut()
+                .unwrap()
+                .entry(field)
+                .or_insert(value);
+        }
         fields["hook_event_name"] = name.into();
         fields["session_id"] = self.id.as_str().into();
         fields["cwd"] = self.world.project.to_str().into();

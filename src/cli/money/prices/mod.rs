@@ -2,15 +2,16 @@
 
 mod set;
 
-use super::advice::quoted;
 use super::document::{self, Block, Table};
 use super::figures::old_prices_note;
-use super::scope::{self, Scope};
+use super::scope;
 use crate::cli::context::Context;
+use crate::cli::output::quoted;
 use crate::config::Currency;
+use crate::money::usage::prices::{CHECKED_ON, DATA_SET, PriceOrigin, Rates};
+use crate::money::usage::{ModelId, Price, short_count};
+use crate::report::Scope;
 use crate::say;
-use crate::usage::prices::{CHECKED_ON, DATA_SET, Rates, Source};
-use crate::usage::{ModelId, Price, short_count};
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -121,10 +122,10 @@ fn rate_text(rate: f64, currency: Currency) -> String {
 
 fn source(price: &Price) -> String {
     let source = match price.source {
-        Source::User => say!("source-user"),
-        Source::BuiltIn => say!("source-built-in", day = CHECKED_ON.to_string()),
-        Source::DataSet => DATA_SET.to_owned(),
-        Source::FreeRoute => say!("source-free"),
+        PriceOrigin::User => say!("source-user"),
+        PriceOrigin::BuiltIn => say!("source-built-in", day = CHECKED_ON.to_string()),
+        PriceOrigin::DataSet => DATA_SET.to_owned(),
+        PriceOrigin::FreeRoute => say!("source-free"),
     };
     match price.surge > 1.0 {
         true => say!("source-at-peak", source = source),
@@ -146,7 +147,7 @@ fn notes(models: &BTreeSet<ModelId>, scope: &Scope) -> Vec<String> {
             notes.push(say!("prices-missing", model = model, known = is_known));
         }
     }
-    notes.extend(old_prices_note(scope.now_ms));
+    notes.extend(old_prices_note(scope.today()));
     notes
 }
 

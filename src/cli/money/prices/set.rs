@@ -1,10 +1,10 @@
 //! `te prices set` and `unset`, which edit the user's table.
 
 use crate::cli::context::Context;
-use crate::cli::money::days::Span;
 use crate::cli::money::scope::parse_currency;
-use crate::config::{Currency, Value as _, normal_key};
+use crate::config::{Currency, Value as _, normal_key, typed};
 use crate::environment::local_day;
+use crate::report::Span;
 use crate::say;
 use anyhow::{Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
@@ -48,13 +48,21 @@ pub struct Args {
 pub fn set(args: &Args, context: &mut Context) -> Result<()> {
     let model = args.model.trim();
     ensure!(!model.is_empty(), say!("prices-no-name"));
-    let entry = match &args.like {
-        Some(other) => (ALIASES, json!(other.trim())),
-        None => (MODELS, periods(args, model, context)?),
+    let (entry, currency) = match &args.like {
+        Some(other) => ((ALIASES, json!(other.trim())), None),
+        None => {
+            let (periods, currency) = periods(args, model, context)?;
+            ((MODELS, periods), (!args.free).then_some(currency))
+        }
     };
     replace(model, Some(entry), context)?;
     let is_dated = args.from.is_some();
-    context.done(&say!("prices-set", model = model, dated = is_dated))
+    context.done(&say!(
+        "prices-set",
+        model = model,
+        dated = is_dated,
+        currency = currency.map(|it| it.show()).unwrap_or_default()
+    ))
 }
 
 pub fn unset(model: &str, context: &mut Context) -> Result<()> {
@@ -69,22 +77,31 @@ pub fn unset(model: &str, context: &mut Context) -> Result<()> {
 }
 
 /// A dated period joins those that the user has given. An undated one replaces them.
-fn periods(args: &Args, model: &str, context: &mut Context) -> Result<Value> {
-    let currency = args.currency.unwrap_or(context.settings(None).currency);
+fn periods(args: &Args, model: &str, context: &mut Context) -> Result<(Value, Currency)> {
+    let mut currency = args.currency;
     let mut rates = json!({ "miss": 0, "hit": 0, "output": 0 });
-    for (key, typed) in [
+    for (key, text) in [
         ("miss", &args.input),
         ("hit", &args.cached),
         ("write", &args.write),
         ("output", &args.output),
     ] {
-        if let Some(typed) = typed {
-            rates[key] = typed.trim().parse().unwrap_or_else(|_| json!(typed));
+        let Some(text) = text else { continue };
+        let money = typed::money(text);
+        ensure!(
+            money.is_some() || !typed::word(text).contains(','),
+            say!("prices-comma", found = format!("{text:?}"))
+        );
+        if let Some((_, Some(named))) = money {
+            let is_alone = *currency.get_or_insert(named) == named;
+            ensure!(is_alone, say!("prices-two-currencies"));
         }
+        rates[key] = money.map_or_else(|| json!(text), |(rate, _)| json!(rate));
     }
+    let currency = currency.unwrap_or(context.settings(None).currency);
     let mut period = json!({ currency.show(): rates });
     let Some(from) = &args.from else {
-        return Ok(period);
+        return Ok((period, currency));
     };
     let day = Span::parse(from, local_day(context.env.now_ms))?.first;
     period["from"] = day.to_string().into();
@@ -95,7 +112,7 @@ fn periods(args: &Args, model: &str, context: &mut Context) -> Result<Value> {
     };
     periods.retain(|known| known["from"] != period["from"]);
     periods.push(period);
-    Ok(periods.into())
+    Ok((periods.into(), currency))
 }
 
 fn find<'a>(table: &'a Map<String, Value>, part: &str, model: &str) -> Option<&'a Value> {

@@ -3,12 +3,12 @@
 
 use crate::cli::money::document::html_text;
 use crate::cli::money::figures::{percent, tokens};
-use crate::cli::money::scope::Scope;
-use crate::cli::money::why::{cause_name, part_name};
+use crate::cli::money::sections::{cause_name, part_name, share_column};
 use crate::config::Money;
+use crate::money::usage::split::{Amount, Part, Split};
+use crate::money::usage::{Meter, Totals, short_count};
+use crate::report::Scope;
 use crate::say;
-use crate::usage::split::{Amount, Part, Split};
-use crate::usage::{Meter, Totals, short_count};
 
 const MOST_LABELS: usize = 6;
 
@@ -186,7 +186,8 @@ pub fn split(split: &Split, scope: &Scope) -> String {
         )
     };
     format!(
-        "<div class=\"split\">{}</div>",
+        "<div class=\"split\"><small>{}</small>{}</div>",
+        share_column(&whole),
         String::from_iter(split.parts().map(bar))
     )
 }

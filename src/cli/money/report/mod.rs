@@ -1,14 +1,16 @@
 //! `te report`
 
+mod answer;
 mod charts;
 mod page;
 
-use super::scope::{self, Scope};
+use super::scope;
 use crate::cli::context::Context;
+use crate::report::Scope;
 use crate::say;
 use crate::store::file::{self, Durability};
 use anyhow::{Result, ensure};
-use page::Report;
+use page::Page;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -39,14 +41,14 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         None => ensure!(!context.json, say!("one-format")),
     }
     let scope = Scope::for_report(&args.scope, context)?;
-    let report = Report::of(&scope, &context.env)?;
+    let page = Page::of(&scope, &context.env)?;
     let Some(path) = path else {
-        context.out.raw(&report.page());
+        context.out.raw(&page.html());
         return Ok(());
     };
-    file::write(&path, report.page().as_bytes(), Durability::Synced)?;
+    file::write(&path, page.html().as_bytes(), Durability::Synced)?;
     if context.json {
-        let mut figures = report.analysis.to_json(&scope);
+        let mut figures = page.analysis.to_json(&scope);
         figures["path"] = path.to_string_lossy().into();
         return context.out.json(&figures);
     }

@@ -1,59 +1,60 @@
 //! Lays out the HTML page.
 
+use super::answer;
 use super::charts::{self, Bars};
 use crate::cli::money::analysis::Analysis;
-use crate::cli::money::document::{Block, html_text};
-use crate::cli::money::rows::{self, By, Row, Rows};
-use crate::cli::money::scope::Scope;
-use crate::cli::money::why;
+use crate::cli::money::document::{Block, Table, html_text};
+use crate::cli::money::{rows, sections, why};
 use crate::cli::output::{short_id, when};
 use crate::cli::trial::{self, Results};
-use crate::environment::{Environment, local_day, local_time};
+use crate::environment::Environment;
 use crate::messages;
+use crate::money::trial::ArmTotals;
+use crate::report::{By, Highlights, Scope, Span, Subtotal, Subtotals, Timeline};
 use crate::say;
-use crate::trial::Tally;
-use crate::usage::split::Split;
 use anyhow::Result;
-use chrono::{Days, NaiveDate, Timelike};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const START: &str = "<!doctype html>\n<meta name=\"generator\" content=\"te\">";
 const DAYS_SHOWN: u64 = 90;
-const ROWS_SHOWN: usize = 8;
+const WEEKS_SHOWN: usize = 8;
+const MONTHS_SHOWN: usize = 6;
+const SESSIONS_SHOWN: usize = 8;
 const GROUPS_SHOWN: usize = 30;
 const CURVES_SHOWN: usize = 4;
 
-pub struct Report<'a> {
+pub struct Page<'a> {
     pub analysis: Analysis,
     scope: &'a Scope,
-    days: BTreeMap<NaiveDate, Split>,
-    hours: [Split; 24],
-    /// The hours of the day in which a request was billed at a peak price.
-    peak_hours: [bool; 24],
-    weeks: Vec<Row>,
-    /// Each is shown if it has more than one row.
-    groups: [(By, Vec<Row>); 3],
-    sessions: Vec<Row>,
+    env: &'a Environment,
+    highlights: Highlights,
+    timeline: Timeline,
+    users: Vec<Subtotal>,
+    user_months: Vec<Subtotal>,
+    repositories: Vec<Subtotal>,
+    providers: Vec<Subtotal>,
+    weeks: Vec<Subtotal>,
+    sessions: Vec<Subtotal>,
     trials: Results,
 }
 
-impl<'a> Report<'a> {
-    pub fn of(scope: &'a Scope, env: &Environment) -> Result<Self> {
-        let mut days: BTreeMap<NaiveDate, Split> = BTreeMap::new();
-        let mut hours: [Split; 24] = Default::default();
-        let mut peak_hours = [false; 24];
-        let mut tables = [By::Week, By::Provider, By::Repository, By::User].map(Rows::new);
-        let mut sessions = Rows::new(By::Session);
-        let mut tally = Tally::default();
+impl<'a> Page<'a> {
+    pub fn of(scope: &'a Scope, env: &'a Environment) -> Result<Self> {
+        let mut highlights = Highlights::default();
+        let mut timeline = Timeline::default();
+        let tables: [&[By]; 5] = [
+            &[By::User],
+            &[By::User, By::Month],
+            &[By::Repository],
+            &[By::Provider],
+            &[By::Week],
+        ];
+        let mut tables = tables.map(Subtotals::new);
+        let mut sessions = Subtotals::new(&[By::Session]);
+        let mut tally = ArmTotals::default();
         let analysis = Analysis::of(scope, env, |entry| {
-            let slot = entry.slot;
-            let price = entry.price.as_ref();
-            let hour = local_time(slot.time_ms).hour() as usize;
-            days.entry(local_day(slot.time_ms))
-                .or_default()
-                .add(slot, price);
-            hours[hour].add(slot, price);
-            peak_hours[hour] |= price.is_some_and(|price| price.surge > 1.0);
+            highlights.add(entry, scope);
+            timeline.add(entry);
             tables.iter_mut().for_each(|rows| rows.add(entry));
             trial::count(entry, &mut tally);
             // Exports can hold more sessions than fit in memory.
@@ -61,113 +62,197 @@ impl<'a> Report<'a> {
                 sessions.add(entry);
             }
         })?;
-        let [weeks, providers, repositories, users] = tables.map(Rows::sorted);
+        let [users, user_months, repositories, providers, weeks] = tables.map(Subtotals::sorted);
         Ok(Self {
             analysis,
             scope,
-            days,
-            hours,
-            peak_hours,
+            env,
+            highlights,
+            timeline,
+            users,
+            user_months,
+            repositories,
+            providers,
             weeks,
-            groups: [
-                (By::Provider, providers),
-                (By::Repository, repositories),
-                (By::User, users),
-            ],
             sessions: sessions.sorted(),
             trials: Results::of(&tally, scope, env),
         })
     }
 
-    pub fn page(&self) -> String {
+    pub fn html(&self) -> String {
+        let scope = self.scope;
         let overview = &self.analysis.overview;
-        let mut notes = overview.notes(self.scope);
-        notes.push(say!("report-date", time = when(self.scope.now_ms)));
-        let sections = match overview.total.requests {
-            0 => String::new(),
-            _ => self.sections().concat(),
+        let mut notes = overview.notes(scope);
+        notes.push(say!("report-date", time = when(scope.now_ms)));
+        let mut header = answer::html(&self.highlights, overview, scope);
+        let caveats = Block::Notes(scope.caveats()).html();
+        header += &format!("<div class=\"caveats\">{caveats}</div>");
+        let mut lead = overview.in_brief(scope);
+        let month = self.highlights.month;
+        if month.is_some() && self.highlights.total.requests < overview.total.requests {
+            let headline = sections::headline(&self.analysis, scope);
+            lead.insert(0, say!("answer-whole-page", headline = headline));
+        }
+        header += &Block::Notes(lead).html();
+        let sections = match overview.days {
+            None => section(say!("title-empty"), answer::what_to_do(scope, self.env)),
+            Some(days) => self.sections(days).concat(),
         };
         format!(
             "{START}\n<html lang=\"{language}\"><meta charset=\"utf-8\">\
              <meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <title>{title}</title><style>{style}</style>\n\
-             <main><header><h1>{title}</h1><p class=\"lead\">{headline}</p>{lead}</header>\n\
+             <main><header><h1>{title}</h1>{header}</header>\n\
              {sections}<footer>{notes}</footer></main></html>\n",
             language = messages::language().tag(),
             title = say!("report-title"),
             style = include_str!("style.css"),
-            headline = html_text(&why::headline(&self.analysis, self.scope)),
-            lead = Block::Notes(overview.lead(self.scope)).html(),
             notes = Block::Notes(notes).html(),
         )
     }
 
-    fn sections(&self) -> Vec<String> {
+    fn sections(&self, days: Span) -> Vec<String> {
         let Self {
             analysis, scope, ..
         } = self;
-        let table = |rows: &[Row], by| match rows {
-            [] => String::new(),
-            _ => rows::table(rows, by, None, scope).html(),
-        };
-        let last_weeks = &self.weeks[self.weeks.len().saturating_sub(ROWS_SHOWN)..];
-        let costliest = &self.sessions[..self.sessions.len().min(ROWS_SHOWN)];
-        let mut sections = vec![
-            section(say!("title-days"), self.day_chart()),
-            blocks(why::advice(analysis, scope)),
-            blocks(self.trials.in_full()),
-        ];
-        for (title, split) in why::splits(analysis) {
-            sections.push(section(title, charts::split(split, scope)));
-        }
-        sections.push(blocks(why::models(analysis, scope)));
-        for (by, rows) in self.groups.iter().filter(|(_, rows)| rows.len() > 1) {
-            let title = say!("title-by", column = say!("column-by", by = by.key()));
-            sections.push(section(
-                title,
-                table(&rows[..rows.len().min(GROUPS_SHOWN)], *by),
-            ));
+        let mut sections = Vec::new();
+        if self.users.len() > 1 || scope.is_from_exports() {
+            sections.push(self.group(&self.users, By::User));
+            sections.push(self.users_by_month());
         }
         sections.extend([
-            blocks(why::inputs(analysis, scope)),
+            section(say!("title-days"), self.day_chart(days)),
+            blocks(why::advice(analysis, scope)),
+            blocks(self.trials.in_full()),
+        ]);
+        for (title, split) in sections::splits(analysis) {
+            sections.push(section(title, charts::split(split, scope)));
+        }
+        let if_several = |rows: &[Subtotal], by| match rows.len() {
+            0 | 1 => String::new(),
+            _ => self.group(rows, by),
+        };
+        sections.extend([
+            if_several(&self.repositories, By::Repository),
+            blocks(sections::models(analysis, scope)),
+            if_several(&self.providers, By::Provider),
+            blocks(sections::purposes(analysis, scope)),
+            blocks(sections::inputs(analysis, scope)),
             section(say!("title-hours"), self.hour_chart()),
-            section(say!("title-weeks"), table(last_weeks, By::Week)),
-            section(say!("title-sessions"), table(costliest, By::Session)),
+            section(say!("title-weeks"), self.week_table()),
+            section(
+                say!("title-sessions"),
+                self.costliest(&self.sessions, By::Session, SESSIONS_SHOWN),
+            ),
             section(say!("title-context"), self.curves()),
             blocks(why::compactions(analysis, scope)),
-            blocks(why::misses(analysis, scope)),
+            blocks(sections::misses(analysis, scope)),
         ]);
         sections
+    }
+
+    fn group(&self, rows: &[Subtotal], by: By) -> String {
+        let title = say!("title-by", column = say!("column-by", by = by.key()));
+        section(title, self.costliest(rows, by, GROUPS_SHOWN))
+    }
+
+    fn costliest(&self, rows: &[Subtotal], by: By, most: usize) -> String {
+        if rows.is_empty() {
+            return String::new();
+        }
+        let shown = &rows[..rows.len().min(most)];
+        let cut =
+            sections::costliest_of(shown.len(), rows.len(), &self.scope.listing(Some(by.key())));
+        let table = rows::table(shown, &[by], None, self.scope);
+        table.html() + &cut.as_ref().map(Block::html).unwrap_or_default()
+    }
+
+    /// Says that a table or chart has only its last rows, if it does.
+    fn latest_of(&self, shown: usize, all: usize, unit: By, by: &str) -> String {
+        if shown == all {
+            return String::new();
+        }
+        let text = say!(
+            "cut-to-latest",
+            shown = shown,
+            all = all,
+            unit = unit.key(),
+            command = self.scope.listing(Some(by))
+        );
+        Block::Aside(text).html()
+    }
+
+    fn users_by_month(&self) -> String {
+        let cells = self.user_months.iter();
+        let cells = cells.map(|row| ((&row.names[0], &row.names[1]), &row.totals));
+        let cells = BTreeMap::from_iter(cells);
+        let months = Vec::from_iter(BTreeSet::from_iter(cells.keys().map(|(_, month)| *month)));
+        // The latest first, where a narrow screen shows it.
+        let shown = Vec::from_iter(months.iter().copied().rev().take(MONTHS_SHOWN));
+        let users = &self.users[..self.users.len().min(GROUPS_SHOWN)];
+        let row = |user: &Subtotal| {
+            let cost = |month: &&String| match cells.get(&(&user.names[0], *month)) {
+                Some(totals) => self.scope.cost_of(totals),
+                None => "-".to_owned(),
+            };
+            user.names
+                .iter()
+                .cloned()
+                .chain(shown.iter().map(cost))
+                .collect()
+        };
+        let columns = shown.iter().map(|month| month.to_string());
+        let table = Table::new([say!("column-by", by = By::User.key())], columns);
+        let cut = sections::costliest_of(
+            users.len(),
+            self.users.len(),
+            &self.scope.listing(Some("user,month")),
+        );
+        let html = [
+            format!(
+                "<div class=\"months\">{}</div>",
+                table.with(users.iter().map(row)).html()
+            ),
+            cut.as_ref().map(Block::html).unwrap_or_default(),
+            self.latest_of(shown.len(), months.len(), By::Month, "user,month"),
+        ];
+        section(say!("title-user-months"), html.concat())
+    }
+
+    fn week_table(&self) -> String {
+        let shown = &self.weeks[self.weeks.len().saturating_sub(WEEKS_SHOWN)..];
+        let table = rows::table(shown, &[By::Week], None, self.scope);
+        table.html() + &self.latest_of(shown.len(), self.weeks.len(), By::Week, "week")
     }
 
     fn bars(&self) -> Bars<'_> {
         Bars::new(self.scope, &self.analysis.overview.total)
     }
 
-    fn day_chart(&self) -> String {
-        let Some((first, last)) = self.days.keys().next().zip(self.days.keys().last()) else {
-            return String::new();
+    fn day_chart(&self, all: Span) -> String {
+        let shown = Span {
+            first: all.first.max(Span::ending(all.last, DAYS_SHOWN).first),
+            ..all
         };
-        let start = *first.max(&(*last - Days::new(DAYS_SHOWN - 1)));
         let mut bars = self.bars();
-        for day in start.iter_days().take_while(|day| day <= last) {
-            let split = self.days.get(&day).cloned().unwrap_or_default();
-            bars.add(
-                day.to_string(),
-                day.format("%m-%d").to_string(),
-                split,
-                false,
-            );
+        for day in shown.first.iter_days().take(shown.count()) {
+            let split = self.timeline.days.get(&day).cloned().unwrap_or_default();
+            let label = day.format("%m-%d").to_string();
+            bars.add(day.to_string(), label, split, false);
         }
-        charts::parts_legend() + &bars.html(&say!("title-days"))
+        let cut = self.latest_of(shown.count(), all.count(), By::Day, "day");
+        charts::parts_legend() + &bars.html(&say!("title-days")) + &cut
     }
 
     fn hour_chart(&self) -> String {
+        let Timeline {
+            hours, peak_hours, ..
+        } = &self.timeline;
         let mut bars = self.bars();
-        for (hour, split) in self.hours.iter().enumerate() {
+        for (hour, split) in hours.iter().enumerate() {
             let name = format!("{hour:02}:00");
-            bars.add(name.clone(), name, split.clone(), self.peak_hours[hour]);
+            bars.add(name.clone(), name, split.clone(), peak_hours[hour]);
         }
         let peak_model = self.analysis.overview.peak_model.as_ref();
         let peak = peak_model.and_then(|model| self.scope.peak_hours(model));
@@ -176,11 +261,12 @@ impl<'a> Report<'a> {
     }
 
     fn curves(&self) -> String {
-        let curve = |row: &Row| {
+        let curve = |row: &Subtotal| {
+            let id = &row.names[0];
             let mut logs = self.analysis.logs.iter();
-            let meter = &logs.find(|log| log.header.id == row.name)?.summary.meter;
+            let meter = &logs.find(|log| log.header.id == *id)?.summary.meter;
             let started = when(row.first_ms);
-            let name = format!("{} · {started} · {}", short_id(&row.name), row.model);
+            let name = format!("{} · {started} · {}", short_id(id), row.costliest_model());
             (meter.curve.len() > 1).then(|| {
                 format!(
                     "<figure><figcaption><b>{}</b> {}</figcaption>{}</figure>",
@@ -190,15 +276,19 @@ impl<'a> Report<'a> {
                 )
             })
         };
-        let curves = self.sessions.iter().filter_map(curve);
-        let curves: String = curves.take(CURVES_SHOWN).collect();
+        let curves = Vec::from_iter(self.sessions.iter().filter_map(curve).take(CURVES_SHOWN));
         if curves.is_empty() {
-            return curves;
+            return String::new();
         }
-        format!(
-            "{}<div class=\"grid\">{curves}</div>",
-            charts::marks_legend()
-        )
+        let mut html = format!(
+            "{}<div class=\"grid\">{}</div>",
+            charts::marks_legend(),
+            curves.concat()
+        );
+        if curves.len() < self.sessions.len() {
+            html += &Block::Aside(say!("cut-curves", shown = curves.len())).html();
+        }
+        html
     }
 }
 

@@ -1,6 +1,8 @@
 //! Checks DSH's side: its version, what it offers, and whether te's effects reach its logs.
 
-use super::{Check, install};
+use super::check::Check;
+use super::install;
+use super::probe::first_line_of;
 use crate::dsh::version::{self, Familiarity};
 use crate::environment::Environment;
 use crate::fold::{Index, Tree};
@@ -8,9 +10,6 @@ use crate::say;
 use crate::session::Feature;
 use crate::wording::effects;
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
 use std::time::Duration;
 
 pub fn checks(env: &Environment, index: &Index) -> Vec<Check> {
@@ -117,28 +116,11 @@ fn interface(feature: Feature) -> (&'static str, &'static str) {
         Feature::LogFlush => ("sessions.flush", "without-log-flush"),
         Feature::LogPath => ("sessionPersistence.locate", "without-log-path"),
         Feature::Stopping => ("agent.cancel/inject", "without-stopping"),
+        Feature::Retrying => ("agent/request-error", "without-retrying"),
+        Feature::ToolGuard => ("tools.guard", "without-tool-guard"),
         Feature::Profile => ("profileContext", "without-profile"),
         Feature::LaunchEnvironment | Feature::Unknown => {
             ("launchEnvironment", "without-launch-environment")
         }
     }
-}
-
-/// The first line that it prints in time. Closing the pipe also ends a grandchild that would print for ever.
-pub fn first_line_of(command: &mut Command, input: &str, patience: Duration) -> Option<String> {
-    const LONGEST_LINE: u64 = 4096;
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()?;
-    let _ = child.stdin.take()?.write_all(input.as_bytes());
-    let (output, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
-    std::thread::spawn(move || {
-        sender.send(BufReader::new(output.take(LONGEST_LINE)).lines().next())
-    });
-    let line = receiver.recv_timeout(patience);
-    let _ = child.kill().and_then(|()| child.wait());
-    line.ok()??.ok()
 }

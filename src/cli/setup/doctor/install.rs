@@ -1,8 +1,8 @@
 //! Checks the installation: the patch row or the package, the shim and the hook.
 
-use super::Check;
-use super::host::first_line_of;
-use crate::dsh::patch::Row;
+use super::check::Check;
+use super::probe::first_line_of;
+use crate::dsh::patch::PatchRow;
 use crate::environment::Environment;
 use crate::fold::Tree;
 use crate::say;
@@ -55,7 +55,7 @@ pub fn checks(env: &Environment, latest: Option<&Tree>) -> Vec<Check> {
     checks
 }
 
-fn shim(env: &Environment, row: &Row) -> Check {
+fn shim(env: &Environment, row: &PatchRow) -> Check {
     let path = env.dsh.path.join(row.shim.trim_start_matches("./"));
     if !path.exists() {
         let detail = say!("check-shim-missing", path = path.display());
@@ -88,7 +88,7 @@ fn hook(binary: &Path, remedy: String) -> Check {
 }
 
 /// All can look right while DSH never loads the shim.
-fn unseen(env: &Environment, row: &Row, latest: &Tree) -> Option<Check> {
+fn unseen(env: &Environment, row: &PatchRow, latest: &Tree) -> Option<Check> {
     let entry = latest.top.1;
     let installed_ms_ago = age(&env.dsh.path.join(&row.shim))?.as_millis() as i64;
     let is_since_install = env.now_ms - entry.last_ms < RECENT_MS.min(installed_ms_ago);

@@ -1,61 +1,20 @@
 //! `te doctor`
 
+mod check;
 mod host;
 mod install;
+mod probe;
 mod state;
 
 use crate::cli::context::Context;
 use crate::cli::output::{GREEN, RED, YELLOW, padded};
 use crate::say;
 use anyhow::Result;
-use serde::Serialize;
+use check::Level;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LEVEL_WIDTH: usize = 9;
 const NAME_WIDTH: usize = 10;
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Ok,
-    Warning,
-    Problem,
-}
-
-#[derive(Serialize)]
-struct Check {
-    name: &'static str,
-    level: Level,
-    detail: String,
-    remedy: Option<String>,
-}
-
-impl Check {
-    fn ok(name: &'static str, detail: impl Into<String>) -> Self {
-        Self {
-            name,
-            level: Level::Ok,
-            detail: detail.into(),
-            remedy: None,
-        }
-    }
-
-    fn warning(name: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self {
-            name,
-            level: Level::Warning,
-            detail: detail.into(),
-            remedy: Some(remedy.into()),
-        }
-    }
-
-    fn problem(name: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self {
-            level: Level::Problem,
-            ..Self::warning(name, detail, remedy)
-        }
-    }
-}
 
 pub fn run(context: &mut Context) -> Result<()> {
     let (state, index) = state::checks(context)?;

@@ -1,12 +1,12 @@
 //! Checks `te`'s side: the state folder, settings, logs, the clock and recent errors.
 
-use super::Check;
+use super::check::Check;
 use crate::cli::context::Context;
 use crate::cli::output::when;
 use crate::environment::Environment;
 use crate::fold::{self, Index};
 use crate::say;
-use crate::session::DistillerState;
+use crate::session::{Decisions, DistillerState, MissingPrograms};
 use crate::store::Repository;
 use crate::store::file::{self, Durability};
 use crate::store::{Activity, Bill, Learned, SET_ASIDE, SessionRecord, Stored, age, format_of};
@@ -183,6 +183,8 @@ fn newest_format(path: &Path) -> u64 {
         (_, Some("knowledge.json")) => Learned::FORMAT,
         (_, Some("distiller.json")) => DistillerState::FORMAT,
         (_, Some("activity.json")) => Activity::FORMAT,
+        (_, Some("decisions.json")) => Decisions::FORMAT,
+        (_, Some("missing-programs.json")) => MissingPrograms::FORMAT,
         _ => 1,
     }
 }
