@@ -2,6 +2,7 @@
 //! takes a copy of what it had.
 
 use super::Environment;
+use crate::call::Digest;
 use crate::store::file::{Lock, delete_if_there, with_suffix};
 use crate::store::{
     Document, KnownCheckout, Location, OuterFolders, Repository, SessionRecord, Vacated,
@@ -106,8 +107,12 @@ impl Environment {
             Some(last) => last,
             None => return self.take_vacated_place(location),
         };
+        let was_by_path = last.key == Repository::of_path(&last.folder).key;
         let origins = store.origins(&last.key).load_or_default()?;
-        let is_back = origins.keys.contains(&now.key) && !self.has_checkout(&now.key);
+        // A remote's state may be another clone's too.
+        let is_back = !location.has_remote()
+            && origins.keys.contains(&now.key)
+            && !self.has_checkout(&now.key);
         let vacated = store.vacated(&now.key);
         if is_back && vacated.load_unless_damaged()?.is_none_or(|it| !it.is_taken) {
             // What it left there is out of date.
@@ -115,10 +120,17 @@ impl Environment {
             delete_if_there(&vacated.path)?;
         }
         self.take_vacated_place(location)?;
-        store.copy_repository(&last.key, now)?;
+        // Two remotes that are both in use may be two projects, so neither gets the other's facts.
+        if !was_by_path && location.has_remote() && store.has_own_state(&now.key, &last.key)? {
+            store.copy_settings(&last.key, &now.key)?;
+        } else {
+            store.copy_repository(&last.key, now)?;
+        }
+        if location.has_remote() {
+            store.copy_outer_folders(&last.key, &now.key)?;
+        }
         self.move_sessions(&last.key, &now.key)?;
         self.list_budgets([now])?;
-        let was_by_path = last.key == Repository::of_path(&last.folder).key;
         if was_by_path && !self.has_checkout(&last.key) {
             store.vacated(&last.key).save(&Vacated {
                 left_for: now.clone(),
@@ -145,20 +157,35 @@ impl Environment {
 
     fn as_last_seen(&self, location: &Location) -> Option<KnownCheckout> {
         let mut documents = location.marks().map(|mark| self.store.checkout(mark));
-        documents.find_map(|document: Document<_>| document.load().ok()?)
+        let on_this_disk = documents.find_map(|document: Document<_>| document.load().ok()?);
+        on_this_disk.or_else(|| {
+            self.store
+                .checkout(self.own_history(location)?)
+                .load()
+                .ok()?
+        })
+    }
+
+    /// A copy has its original's history. The mark is the original's for as long as that is there.
+    fn own_history(&self, location: &Location) -> Option<Digest> {
+        let mark = location.mark_in_history()?;
+        let holder = self.store.checkout(mark).load().ok().flatten();
+        let is_a_copy = holder.is_some_and(|KnownCheckout { folder, .. }| {
+            folder != location.folder && self.locate(&folder).mark_in_history() == Some(mark)
+        });
+        (!is_a_copy).then_some(mark)
     }
 
     fn mark(&self, location: &Location) -> Result<()> {
-        let Some(mark) = location.marks().next() else {
-            return Ok(());
-        };
         let known = KnownCheckout {
             key: location.repository.key.clone(),
             folder: location.folder.clone(),
         };
-        let document = self.store.checkout(mark);
-        if document.load_unless_damaged()?.as_ref() != Some(&known) {
-            document.save(&known)?;
+        for mark in location.marks().take(1).chain(self.own_history(location)) {
+            let document = self.store.checkout(mark);
+            if document.load_unless_damaged()?.as_ref() != Some(&known) {
+                document.save(&known)?;
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 
 use super::document::GOOD_COPY;
 use super::file::{self, Durability, with_suffix};
+use super::formats::LINK;
 use super::{Document, Repository, Store, Stored};
 use crate::config::{Amount, Limit, Value, entries_of, normal_key};
 use crate::session::Decisions;
@@ -24,7 +25,6 @@ impl Store {
             origins.uncopied.remove(&to.key);
         })?;
         let to = to.key.as_str();
-        self.copy_budget_units(from, to)?;
         self.copy_settings(from, to)?;
         if let Some(theirs) = self.decisions(from).load_unless_damaged()? {
             let decisions = self.decisions(to);
@@ -33,6 +33,19 @@ impl Store {
         copy_if_absent(&self.distiller(from), &self.distiller(to))?;
         // This serves until the fold has copied the sessions that it was learned from.
         copy_if_absent(&self.learned(from), &self.learned(to))
+    }
+
+    /// Whether it has state that is no copy of `other`'s, which may have been cut off.
+    pub fn has_own_state(&self, key: &str, other: &str) -> Result<bool> {
+        let has_copy = self.origins(key).load_or_default()?.keys.contains(other);
+        let mut names = file::list(&self.folder_of(key)).map(|entry| entry.file_name());
+        let is_state = |name: &str| name.ends_with(".json") && name != LINK;
+        Ok(!has_copy && names.any(|name| is_state(&name.to_string_lossy())))
+    }
+
+    /// A folder that becomes a checkout keeps the settings that it had from the folders around it.
+    pub fn copy_outer_folders(&self, from: &str, to: &str) -> Result<()> {
+        copy_if_absent(&self.outer_folders(from), &self.outer_folders(to))
     }
 
     /// Deletes what the user set and decided in a repository, and its facts. Its checkout has a copy of them.
@@ -61,7 +74,8 @@ impl Store {
     }
 
     /// Where both have a setting, the new repository's stays, unless that would loosen a budget or undo an opt-out.
-    fn copy_settings(&self, from: &str, to: &str) -> Result<()> {
+    pub fn copy_settings(&self, from: &str, to: &str) -> Result<()> {
+        self.copy_budget_units(from, to)?;
         let (theirs, ours) = (self.settings(Some(from)), self.settings(Some(to)));
         if !ours.path.exists() {
             // Byte for byte, so that it keeps its comments, and a fault in it is still reported.

@@ -3,7 +3,8 @@
 use crate::call::{Digest, digest, path, safe};
 use file_id::FileId;
 use serde::{Deserialize, Serialize};
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::UNIX_EPOCH;
@@ -69,11 +70,24 @@ impl Location {
         self.git_folder.is_some()
     }
 
+    pub fn has_remote(&self) -> bool {
+        self.repository.key != Repository::of_path(&self.folder).key
+    }
+
     /// What stands for this very checkout, under any name on its disk. A second mark is its folder's from before
     /// `git init`.
     pub fn marks(&self) -> impl Iterator<Item = Digest> {
         let folders = self.git_folder.iter().chain([&self.folder]);
         folders.filter_map(|folder| mark_of(folder))
+    }
+
+    /// What stands for a checkout with no remote on any disk: the first thing that git did in it. Its copies have
+    /// the same.
+    pub fn mark_in_history(&self) -> Option<Digest> {
+        let git_folder = self.git_folder.as_ref().filter(|_| !self.has_remote())?;
+        let log = BufReader::new(File::open(git_folder.join("logs/HEAD")).ok()?);
+        // The message after the tab can hold a URL with its password.
+        Some(digest([log.split(b'\t').next()?.ok()?]))
     }
 }
 

@@ -358,7 +358,51 @@ fn a_checkout_that_goes_back_brings_its_current_settings() {
         world.ok(&["config", "set", limit]);
     }
     push_to(&world, "team/a");
-    assert_eq!(budget(&world), "9usd");
+    assert_eq!(budget(&world), "8usd");
+}
+
+#[test]
+fn a_checkout_that_goes_back_to_a_remote_deletes_nothing_of_another_clones() {
+    let mut world = World::new();
+    for name in ["team/shop", "me/fork"] {
+        enter_clone(&mut world, "shop", name);
+        world.ok(&["config", "set", "budget_steps=9"]);
+    }
+    enter_clone(&mut world, "clone", "team/shop");
+    world.ok(&["config", "set", "budget_turn=1"]);
+    world.ok(&["facts", "add", "Ours."]);
+    fs::remove_dir_all(enter(&mut world, "shop")).unwrap();
+    push_to(&world, "team/shop");
+    assert_eq!(budget(&world), "1usd");
+    assert!(world.facts().contains("Ours."));
+}
+
+#[test]
+fn a_remote_that_is_set_by_mistake_carries_no_fact_either_way() {
+    let mut world = two_from_one_template();
+    world.ok(&["facts", "add", "Mine."]);
+    for name in ["acme/shop", "acme/payroll", "acme/starter", "acme/payroll"] {
+        push_to(&world, name);
+        world.fold([]);
+    }
+    assert!(world.facts().contains("Mine."));
+    assert_apart(&mut world);
+    for (folder, name) in [("shop", "acme/shop"), ("third", "acme/starter")] {
+        enter_clone(&mut world, folder, name);
+        let facts = world.facts();
+        assert!(!facts.contains("Mine.") && !facts.contains("PAY_ENV"));
+    }
+}
+
+#[test]
+fn a_subfolder_keeps_the_budget_around_it_when_it_gets_a_remote() {
+    let mut world = World::new();
+    enter(&mut world, "notes");
+    world.ok(&["config", "set", "budget_turn=2"]);
+    enter(&mut world, "notes/app");
+    world.start();
+    enter_clone(&mut world, "notes/app", "me/app");
+    assert_eq!(budget(&world), "2usd");
 }
 
 #[test]
@@ -436,4 +480,28 @@ fn one_windows_folder_is_one_repository_however_it_is_spelled_or_was_stored() {
     assert_eq!(Vec::from_iter(requests), [3]);
     assert!(!fs::read_to_string(bill).unwrap().contains(earlier));
     assert!(fs::read_to_string(settings(&key)).unwrap().contains('7'));
+}
+
+/// Like a copy, or one on another disk, it has the same files under other numbers.
+fn enter_with_history(world: &mut World, folder: &str) -> PathBuf {
+    let left = enter(world, folder);
+    write(&world.project.join(".git/HEAD"), "");
+    let first =
+        "0000000 4f2a9c1 Ada <ada@example.test> 1700000000 +0000\tcommit (initial): Start\n";
+    write(&world.project.join(".git/logs/HEAD"), first);
+    left
+}
+
+#[test]
+fn a_checkout_with_no_remote_keeps_its_budget_on_another_disk_and_a_copy_starts_afresh() {
+    let mut world = World::new();
+    enter_with_history(&mut world, "notes");
+    world.ok(&["config", "set", "budget_turn=2"]);
+    let original = enter_with_history(&mut world, "copy");
+    assert_eq!(budget(&world), "off");
+    world.ok(&["config", "set", "budget_turn=9"]);
+    enter_with_history(&mut world, "disk/notes");
+    fs::remove_dir_all(original).unwrap();
+    assert_eq!(budget(&world), "2usd");
+    assert_eq!(world.errors(), "");
 }

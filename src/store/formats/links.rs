@@ -5,7 +5,7 @@ use crate::store::file::{self, with_suffix};
 use crate::store::{Document, Location, Repository, Store, Stored};
 use anyhow::Result;
 
-const LINK: &str = "link.json";
+pub const LINK: &str = "link.json";
 
 /// A link holds another repository's key.
 impl Stored for String {
@@ -32,7 +32,7 @@ impl Store {
             let _lock = link.lock()?;
             if let Some(other) = link.load_unless_damaged()? {
                 // A folder with state named its first remote. A remote with none named where its state was.
-                let (from, key) = match self.had_state(&key, &other)? {
+                let (from, key) = match self.has_own_state(&key, &other)? {
                     true => (key, other),
                     false => (other, key),
                 };
@@ -46,14 +46,6 @@ impl Store {
             file::delete_if_there(&link.path)?;
         }
         Ok(())
-    }
-
-    /// Apart from a copy of `other`'s, which may have been cut off.
-    fn had_state(&self, key: &str, other: &str) -> Result<bool> {
-        let has_copy = self.origins(key).load_or_default()?.keys.contains(other);
-        let mut names = file::list(&self.folder_of(key)).map(|entry| entry.file_name());
-        let is_state = |name: &str| name.ends_with(".json") && name != LINK;
-        Ok(!has_copy && names.any(|name| is_state(&name.to_string_lossy())))
     }
 
     fn link(&self, key: &str) -> Document<String> {

@@ -3,6 +3,8 @@
 mod links;
 mod overhead;
 
+pub(super) use links::LINK;
+
 use super::{
     Activity, Bill, BudgetUnits, Budgeted, Changes, Host, Inherited, Job, KnownCheckout, Learned,
     Origins, OuterFolders, Recent, SessionRecord, Stored, Unlearned, Vacated,
