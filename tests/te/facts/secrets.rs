@@ -369,3 +369,39 @@ fn a_tail_reaches_no_file_no_model_and_no_other_repository() {
     assert_eq!(lines(&world), ["Not on PATH: `rg`."]);
     assert!(said.contains("loop check") && !(said + &world.stored()).contains("planted"));
 }
+
+#[test]
+fn a_tail_that_is_taken_for_a_variable_leaves_no_hash() {
+    let with = |tail: &str| {
+        let uses = [
+            (
+                format!("set -u; ./deploy bob pa${tail}"),
+                format!("bash: line 1: {tail}: unbound variable"),
+            ),
+            (
+                format!("python login.py {tail}"),
+                format!("KeyError: '{tail}'"),
+            ),
+        ];
+        let mut notes = te::mechanisms::facts::Notes::default();
+        for (line, complaint) in uses {
+            let call = crate::reading::call_of(&sh(&line, &complaint, 1));
+            notes.observe(
+                &te::call::Reading::of(&call, &Default::default()),
+                &EmptyCheckout,
+            );
+        }
+        json!(notes)
+    };
+    assert_eq!(with("SUNSHINE42"), with("MOONBEAM17"));
+}
+
+#[test]
+fn an_uncommon_name_is_not_disproved_by_another_of_its_length() {
+    let world = World::new().with_programs(&["docsgen"]);
+    world.history(
+        6,
+        &[missing("sitegen --check"), sh("docsgen --check", "ok", 0)],
+    );
+    assert!(world.facts().contains("sitegen"));
+}

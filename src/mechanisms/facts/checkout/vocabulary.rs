@@ -5,7 +5,7 @@ use super::entry::{Entry, Kind};
 use crate::call::harmless::is_harmless;
 use crate::call::run::{Layer, Run};
 use crate::call::script::Script;
-use crate::call::shell::Dialect;
+use crate::call::shell::{Dialect, Word};
 use crate::call::vocabulary::{
     Ecosystem, Intent, LAUNCHER_FLAGS, ecosystem_of, is_known_name, is_known_part, is_listed,
     takes_value, tool_name,
@@ -39,6 +39,10 @@ const CHOOSING_OPTIONS: &str = "-C,-pl,-w,--cwd,--dir,--directory,--environment,
 /// A launcher downloads the package that follows.
 const PACKAGE_OPTIONS: &str = "--with,--from,--package";
 const VERBS: &str = "run,exec,dlx,tool";
+/// To others, such as `make`, the second word of `-mod deploy` is one more task.
+const TAKE_A_FLAGS_VALUE: &str = "go,cargo,pytest,tsc,dotnet";
+/// With no package named, their `install` puts the checkout's own programs on PATH for every project.
+const INSTALL_FOR_ALL: &str = "make,cmake,ninja,cargo,go,gem,pipx,uv";
 const WRAPPERS: &str = "gradlew,gradlew.bat,mvnw,mvnw.cmd";
 
 /// A usage error's words, a flag's option and the path of a missing file are left to the rehearsal.
@@ -94,11 +98,23 @@ fn is_usual(runs: &[Run], entry: &Entry) -> bool {
         .variables
         .iter()
         .flat_map(|(_, value)| value.text.split([':', ';']));
+    let takes_flag = !entry.flag.contains(' ') || is_listed(TAKE_A_FLAGS_VALUE, run.tool());
     may_be_run
+        && takes_flag
+        && !installs_checkout_for_all(run)
         && steps.iter().all(is_step)
         && search_path.all(is_short)
         && has_usual_spelling(run)
         && has_usual_arguments(run)
+}
+
+fn installs_checkout_for_all(run: &Run) -> bool {
+    let is_spelled = |text: &str| run.spelling.iter().any(|word| word.text == text);
+    let is_for_all = run.has_argument(|text| text == "-g")
+        || is_listed(INSTALL_FOR_ALL, run.tool()) && is_spelled("install") && !is_spelled("pip");
+    let is_a_package = |word: &Word| is_package(package_name(&word.text), run.ecosystem);
+    let operands = Vec::from_iter(run.operands());
+    is_for_all && (operands.is_empty() || !operands.into_iter().all(is_a_package))
 }
 
 fn is_step(run: &Run) -> bool {

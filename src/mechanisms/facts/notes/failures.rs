@@ -2,9 +2,9 @@
 
 use super::{FailedCalls, Finding, MAX_KEYS, Notes};
 use crate::bounded::push_bounded;
-use crate::call::Reading;
 use crate::call::error::Class;
 use crate::call::run::Run;
+use crate::call::{Digest, Reading};
 use crate::mechanisms::facts::fact::{Remedy, Subject, form_key};
 use crate::mechanisms::facts::keep::Keepable;
 use crate::mechanisms::facts::problem::Problem;
@@ -23,8 +23,10 @@ impl Notes {
         self.findings
             .retain(|found| found.subject != *subject || !is_install(found));
         let may_be_kept = keep.subject(subject);
-        if may_be_kept {
-            self.count_failed_call(problem);
+        // What a program took for a variable may be part of a password. Setting it shows that it is none.
+        let is_in_doubt = matches!(subject, Subject::Variable(name) if !keep.known.word(name));
+        if may_be_kept && !is_in_doubt {
+            self.count_failed_call(subject, problem.disproof());
         }
         if may_be_kept && subject.stands_alone() {
             self.add(Finding {
@@ -70,16 +72,10 @@ impl Notes {
         }
     }
 
-    fn count_failed_call(&mut self, problem: &Problem) {
+    pub(super) fn count_failed_call(&mut self, subject: &Subject, disproof: Digest) {
         if self.ran_into.len() < MAX_KEYS {
-            let none_yet = FailedCalls {
-                disproof: problem.disproof(),
-                calls: 0,
-            };
-            self.ran_into
-                .entry(problem.subject.key())
-                .or_insert(none_yet)
-                .calls += 1;
+            let none_yet = FailedCalls { disproof, calls: 0 };
+            self.ran_into.entry(subject.key()).or_insert(none_yet).calls += 1;
         }
     }
 

@@ -224,10 +224,12 @@ impl Notes {
         self.unrepaired.retain(|failure| failure.disproof != key);
     }
 
+    /// Uncommon names of one length share their evidence key, so within a session the names are compared.
     fn disprove_subject(&mut self, subject: &Subject) {
-        self.disprove(subject.evidence_key());
-        if self.ran_into.remove(&subject.key()).is_some() {
-            self.findings.retain(|found| found.subject != *subject);
-        }
+        self.disproved.add(subject.evidence_key());
+        self.ran_into.remove(&subject.key());
+        self.findings.retain(|found| found.subject != *subject);
+        self.unrepaired
+            .retain(|failure| failure.subject != *subject);
     }
 }

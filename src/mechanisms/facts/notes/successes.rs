@@ -53,8 +53,12 @@ impl Notes {
                 variables::same_tool_key(setting.name, run)
             };
             if self.wanted.iter().any(|wanted| wanted.has(retried)) {
+                let subject = Subject::Variable(setting.name.to_owned());
+                if self.failed_calls(subject.key()) == 0 {
+                    self.count_failed_call(&subject, subject.disproof());
+                }
                 self.add(Finding {
-                    subject: Subject::Variable(setting.name.to_owned()),
+                    subject,
                     scope: tool_key(&run.layers[0].tool),
                     disproof: if is_in_shell {
                         variables::bare_key(run)
