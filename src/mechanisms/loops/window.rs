@@ -5,6 +5,7 @@ use super::repeats::{Failures, Position, Seen, Streak, count_attempts};
 use super::result::{Keys, says_little, shows_few_lines};
 use super::rewrites::Rewrites;
 use crate::bounded::push_bounded;
+use crate::call::vocabulary::Intent;
 use crate::call::{Action, Digest, Reading, keyed_digest};
 use crate::config::thresholds::Thresholds;
 use serde::{Deserialize, Serialize};
@@ -115,7 +116,9 @@ impl Window {
             return;
         }
         let ends_word = |c: char| c.is_whitespace() || c == ',' || c == '[';
-        let shape = keyed_digest(reading.call.arguments.split(ends_word).map(without_counter));
+        let words = reading.call.arguments.split(ends_word).map(without_counter);
+        let file = viewed_file(reading).filter(|_| !says_little(reading));
+        let shape = keyed_digest(words.chain(file));
         if counts || !self.counter.is_of(shape) {
             self.counter.add(shape);
         }
@@ -214,6 +217,16 @@ impl Window {
                 .map(|entry| entry.attempt),
         )
     }
+}
+
+/// A few lines each of `part-7` and `part-8` are looks at two files.
+fn viewed_file(reading: &Reading) -> Option<String> {
+    let first = reading
+        .script
+        .runs
+        .iter()
+        .find(|run| run.intent == Intent::View)?;
+    Some(first.operands().last()?.text.clone())
 }
 
 /// The number in `part7.py` tells one file from another, and counts nothing.

@@ -234,4 +234,6 @@ fn a_file_read_a_few_lines_at_a_time_draws_one_nudge_and_paging_none() {
     }
     let small_files = (0..25).map(|n| read(&format!("part{n}.py"), &numbered(n, n)));
     assert_eq!(world.start().nudged_at(small_files), NONE);
+    let heads = (0..25).map(|n| sh(&format!("head -3 part-{n}"), &numbered(n, n + 2), 0));
+    assert_eq!(world.start().nudged_at(heads), NONE);
 }
