@@ -27,6 +27,8 @@ export class Compaction {
   #written
   /** @type {{ fields: object, tries: number, note?: string } | undefined} The latest summary, until its note is in the log. */
   #unnoted
+  /** @type {Set<string>} The messages that were waiting for a summary when the person stopped it. */
+  #stopped = new Set()
 
   /** @param {import('./session.mjs').Session} session */
   constructor(session) {
@@ -41,15 +43,16 @@ export class Compaction {
 
   /**
    * @param {import('./reply.mjs').Reply} reply
-   * @param {AbortSignal} signal
+   * @param {import('./session.mjs').Step} step
    * @returns {Promise<boolean>} Whether a summary was asked for, and so paid for.
    */
-  async run(reply, signal) {
+  async run(reply, { signal, messages }) {
     const { summaries, host } = this.session
     summaries.isAsked = true
     summaries.signal = undefined
     await attempt(() => compact(compactionOf(host.ctx, this.agent), this.agent, asCount(reply.keepSteps), signal))
     summaries.isAsked = false
+    for (const { id } of signal.aborted ? messages : []) this.#stopped.add(id)
     return summaries.signal !== undefined
   }
 
@@ -61,10 +64,9 @@ export class Compaction {
     if (type === 'user/message' && data.id === this.#unnoted?.note) this.#unnoted = undefined
     if (type === 'compaction/summary') this.#written = { request }
     if (type !== 'compaction/end') return
-    const { isAsked, flaw, signal } = this.session.summaries
+    const { isAsked, flaw, signal, stop } = this.session.summaries
     if (this.#written) this.#report({ unasked: !isAsked, last_request: this.#written.request })
-    else if (!signal?.aborted && !this.session.hold.stop)
-      void this.session.send('SummaryFailed', { unasked: !isAsked, flaw })
+    else if (!signal?.aborted && !stop) void this.session.send('SummaryFailed', { unasked: !isAsked, flaw })
     if (this.#written && flaw) void this.session.send('SummaryFailed', { flaw, kept: true })
     this.#written = undefined
   }
@@ -96,7 +98,8 @@ export class Compaction {
   async note(incoming) {
     const unnoted = this.#unnoted
     if (!unnoted) return []
-    const summarised = attemptNow(() => describeSummarised(this.session.host.ctx, this.agent.session, incoming))
+    const { ctx } = this.session.host
+    const summarised = attemptNow(() => describeSummarised(ctx, this.agent.session, incoming, this.#stopped))
     const isFirst = unnoted.tries++ === 0
     const ask = () => this.#send({ ...unnoted.fields, summarised }, isFirst)
     let reply = await ask()

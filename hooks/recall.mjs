@@ -7,7 +7,8 @@ import { search } from './search.mjs'
 
 /** @typedef {import('./history.mjs').LogRecord} LogRecord */
 /** @typedef {{ name: string, input: any, text: string }} Call */
-/** @typedef {{ id: number, time: number, what: string, call?: Call, cwd?: string, label: string, text: string }} Entry */
+/** @typedef {{ call?: Call, cwd: string, time: number }} Ended A call, with where and when it ended. */
+/** @typedef {{ id: number, what: string, label: string, text: string, ended: Ended[] }} Entry */
 
 export const RECALL = 'te_recall'
 export const RECALL_PARAMETERS = {
@@ -57,6 +58,8 @@ function entriesOf(ctx, session) {
   const calls = new Map()
   /** @type {Entry[]} */
   const entries = []
+  /** @type {Ended[]} Of the latest answer, whose calls hold the text that they wrote. */
+  let writes = []
   const firstOwn = firstOwnRecord(session)
   for (const { type, seq: id, time, data } of summarisedRecords(session)) {
     /** @type {any[]} */
@@ -68,12 +71,16 @@ function entriesOf(ctx, session) {
       return call.name === RECALL ? [] : call.text
     })
     for (const { name, path } of attachmentsOf(ctx, content)) texts.push(`[attached: ${name ?? 'image'} at ${path}]`)
-    const entry = { id, time, label: '', text: texts.join('\n') }
+    const entry = { id, label: '', text: texts.join('\n'), ended: [] }
     const call = calls.get(data.message?.toolCallId)
-    if (type === 'assistant/message') entries.push({ ...entry, what: 'your own reasoning, message and calls' })
-    else if (type === 'tool/result' && call?.name !== RECALL) {
+    if (type === 'assistant/message') {
+      writes = []
+      entries.push({ ...entry, what: 'your own reasoning, message and calls', ended: writes })
+    } else if (type === 'tool/result' && call?.name !== RECALL) {
       const label = call?.text.slice(0, LABEL_CHARACTERS) ?? ''
-      entries.push({ ...entry, what: "a tool's result", call, label, cwd: data.meta?.cwd ?? session.header.cwd })
+      const ended = { call, cwd: data.meta?.cwd ?? session.header.cwd, time }
+      if (['write', 'edit'].includes(call?.name ?? '')) writes.push(ended)
+      entries.push({ ...entry, what: "a tool's result", label, ended: [ended] })
     } else if (type === 'user/message' && data.source?.kind !== 'te') {
       // DSH gives a subagent its task in the user's name.
       const isTask = data.source?.kind === 'user' && session.header.origin === 'subagent' && id >= firstOwn
@@ -111,7 +118,7 @@ function leadIn(text, at) {
 
 /**
  * What a call showed of a file is out of date once the file is newer than the result.
- * @param {Entry} entry
+ * @param {Ended} ended
  */
 function staleness({ call, cwd = '', time }) {
   const { file_path: file, command = '' } = Object(call?.input)
@@ -119,7 +126,8 @@ function staleness({ call, cwd = '', time }) {
     const found = attemptNow(() => statSync(resolve(cwd, path)))
     return found?.isFile() ? found.mtimeMs : undefined
   }
-  if (typeof file === 'string' && timeOf(file) === undefined) return ' That file is not there now.'
+  const isGone = typeof file === 'string' && timeOf(file) === undefined
+  if (isGone) return ` The file ${JSON.stringify(file)} is not there now.`
   const words = String(command).split(/[\s'";|&<>]+/, WORDS_TAKEN_FOR_FILES)
   const changed = (typeof file === 'string' ? [file] : words).find((path) => (timeOf(path) ?? 0) > time + 1)
   return changed ? ` The file ${JSON.stringify(changed)} has changed since.` : ''
@@ -129,8 +137,10 @@ function staleness({ call, cwd = '', time }) {
  * The call is a JSON string, so that nothing in it can pass for a line of the answer.
  * @param {Entry} entry
  */
-const heading = (entry) =>
-  `id ${entry.id}, ${entry.what}${entry.label && ` for ${JSON.stringify(entry.label.toWellFormed())}`}.${staleness(entry)}`
+function heading({ id, what, label, ended }) {
+  const stale = [...new Set(ended.map(staleness))].join('')
+  return `id ${id}, ${what}${label && ` for ${JSON.stringify(label.toWellFormed())}`}.${stale}`
+}
 
 /**
  * @param {Entry} entry

@@ -5,13 +5,14 @@ import { Budget } from './budget.mjs'
 import { Changes } from './changes.mjs'
 import { Compaction } from './compaction.mjs'
 import { featuresOf, profileOf } from './features.mjs'
-import { hasLostFacts, textsOf } from './history.mjs'
+import { textsOf } from './history.mjs'
 import { Hold } from './hold.mjs'
 import { Meter } from './meter.mjs'
 import { callModel } from './model.mjs'
+import { Opening } from './opening.mjs'
 import { RECALL, RECALL_PARAMETERS, recall } from './recall.mjs'
 import { asCount, asNames, asText, messagesIn, noticesIn, stopIn } from './reply.mjs'
-import { findKin, Router } from './route.mjs'
+import { Router } from './route.mjs'
 import { Stream } from './stream.mjs'
 import { Summaries } from './summaries.mjs'
 import { Tools } from './tools.mjs'
@@ -38,11 +39,7 @@ const EVENTS_WITH_USAGE = ['UserPromptSubmit', 'PreRequest', 'PreCall', 'Usage',
 export class Session {
   /** @type {Promise<unknown>} Settles when every event so far has had its effects. */
   queue = Promise.resolve()
-  /** @type {{ id: string }[]} SessionStart's message, until it is in the log: a step can be cancelled before that. */
-  #opening = []
-  /** @type {Reply} SessionStart's, until a prompt shows that a person is there to hear its notices. */
-  #greeting = {}
-  #hasHadPrompt = false
+  #opening = new Opening(this)
   /** @type {object | undefined} The agent's own, until a summary makes its size out of date. */
   lastRequest
   position = {}
@@ -82,11 +79,11 @@ export class Session {
    * @returns {Promise<Reply>}
    */
   send(event, fields, isPatient = false) {
-    return this.#enqueue(() => this.#ask(event, fields, isPatient))
+    return this.enqueue(() => this.ask(event, fields, isPatient))
   }
 
   /** @param {() => Promise<Reply>} work */
-  #enqueue(work) {
+  enqueue(work) {
     const settled = this.queue.then(work).catch(() => ({}))
     this.queue = settled
     return settled
@@ -96,8 +93,8 @@ export class Session {
    * @param {string} event
    * @param {object} fields
    */
-  async #ask(event, fields, isPatient = false) {
-    const sent = this.#complete(event, fields)
+  async ask(event, fields, isPatient = false) {
+    const sent = this.complete(event, fields)
     return this.#take(event, sent, await this.host.runner.hook(event, sent, isPatient))
   }
 
@@ -106,7 +103,7 @@ export class Session {
    * @param {string} event
    * @param {object} fields
    */
-  #complete(event, fields) {
+  complete(event, fields) {
     const { id, parentSession, origin } = this.header
     const requests = EVENTS_WITH_USAGE.includes(event) ? this.budget.unreported : undefined
     const identity = { session_id: id, parent_session_id: parentSession, subagent: origin === 'subagent' }
@@ -122,7 +119,7 @@ export class Session {
   #take(event, sent, reply) {
     if (reply.counted === true) this.budget.forget(sent.requests ?? [])
     attemptNow(() => this.tools.show(asNames(reply.showTools) ?? []))
-    this.#offerRecall(asText(reply.recall))
+    this.offerRecall(asText(reply.recall))
     const isToldLater = event === 'SessionStart' || (event === 'PreRequest' && asCount(reply.waitUntil))
     if (!isToldLater && reply.retry !== true) this.#tellPerson(reply)
     return reply
@@ -165,7 +162,7 @@ export class Session {
   }
 
   /** @param {string | undefined} description */
-  #offerRecall(description) {
+  offerRecall(description) {
     if (!description) return
     const schema = { name: RECALL, description, parameters: RECALL_PARAMETERS }
     attemptNow(() => this.tools.add(schema, async (args) => recall(this.host.ctx, this.agent.session, args)))
@@ -177,98 +174,26 @@ export class Session {
 
   /** @param {string} source */
   start(source) {
-    this.#enqueue(async () => {
-      if (source === 'preset') this.#resetTools()
-      const isAtStart = source !== 'preset' && this.#isBlank()
-      const reply = await this.#ask('SessionStart', this.#describeStart(isAtStart ? 'startup' : source))
-      this.#open(reply)
-      return this.#startRouter(reply)
-    })
+    this.#opening.start(source)
     this.compaction.start()
-  }
-
-  /** It never got as far as a request. */
-  #isBlank() {
-    return attemptNow(() => !this.agent.session.requestHeader()) === true
-  }
-
-  #resetTools() {
-    this.tools.dispose()
-    this.tools = new Tools(this.agent)
-    this.tools.hasChanged = true
-  }
-
-  /** @param {string} source */
-  #describeStart(source) {
-    const { session } = this.agent
-    return {
-      ...this.tools.describe(),
-      source,
-      seeded: this.header.isSeeded === true,
-      kin_session_id: attemptNow(() => findKin(session, this.host.sessions.values())),
-      facts_lost: attemptNow(() => hasLostFacts(session)),
-      features: this.features(),
-    }
-  }
-
-  /** @param {Reply} reply SessionStart's. */
-  #open(reply) {
-    this.#opening = messagesIn(reply)
-    this.#greeting = reply
-    this.summaries.rules = reply.summaries
-    attemptNow(() => this.tools.hide(reply, (group) => this.#wantTools(group)))
-    this.#offerRecall(this.tools.last?.description(RECALL))
-  }
-
-  /** @param {Reply} reply SessionStart's. */
-  async #startRouter(reply) {
-    await attempt(() => this.router.start(reply, (fields) => this.#ask('Route', fields)))
-    return reply
-  }
-
-  /** DSH keeps a blank session open for days, so te decides again. If it does not answer, its first word stands. */
-  #startAgain() {
-    const fields = () => this.#describeStart('first_prompt')
-    const take = async (/** @type {Reply | undefined} */ reply) => {
-      if (!reply?.acknowledged) return {}
-      this.#resetTools()
-      this.#open(reply)
-      return this.#startRouter(reply)
-    }
-    if (this.tools.canChangeLate) return void this.#enqueue(async () => take(await this.#ask('SessionStart', fields())))
-    // Newer DSH fixes this step's tools as soon as the prompt is claimed.
-    const taken = attempt(() =>
-      take(this.host.runner.hookNow('SessionStart', this.#complete('SessionStart', fields()))),
-    )
-    this.#enqueue(async () => (await taken) ?? {})
-  }
-
-  /** @param {string} group */
-  async #wantTools(group) {
-    const reply = await this.send('ToolsWanted', { group, hidden_tools: this.tools.hidden })
-    const text = asText(reply.hookSpecificOutput?.additionalContext)
-    if (!text) this.tools.show()
-    return text ?? 'All tools can be called from your next step.'
   }
 
   /** @param {{ source?: { kind?: string, senderSessionId?: string }, content?: any[] }} message */
   claim({ source, content }) {
     if (source?.kind === 'te') return
-    const mayBeOld = profileOf(this.host.ctx) !== 'headless' && this.top === this && !this.header.isSeeded
-    if (mayBeOld && !this.#hasHadPrompt && this.#isBlank()) this.#startAgain()
-    this.#hasHadPrompt = true
+    this.#opening.notePrompt()
     const event = 'UserPromptSubmit'
     const prompt = textsOf(content).join('\n').slice(0, LONGEST_TEXT)
     const fields = { prompt, source_kind: source?.kind ?? '', sender_session_id: source?.senderSessionId }
     // Newer DSH fixes this step's tools as soon as this returns, and the prompt may name a hidden one.
     const cannotWait = !this.tools.canChangeLate && this.tools.hidden.length > 0
-    const sent = this.#complete(event, fields)
+    const sent = this.complete(event, fields)
     const reply = cannotWait ? attemptNow(() => this.host.runner.hookNow(event, sent)) : undefined
     if (reply) this.#take(event, sent, reply)
     this.host.inBackground(async () => {
-      if (!reply?.acknowledged) await this.#enqueue(() => this.#tellOfPrompt(fields, false))
-      this.#tellPerson(this.#greeting)
-      this.#greeting = {}
+      if (!reply?.acknowledged) await this.enqueue(() => this.#tellOfPrompt(fields, false))
+      this.#tellPerson(this.#opening.greeting)
+      this.#opening.greeting = {}
     })
   }
 
@@ -277,7 +202,7 @@ export class Session {
    * @param {boolean} isPatient
    */
   async #tellOfPrompt(fields, isPatient) {
-    const reply = await this.#ask('UserPromptSubmit', fields, isPatient)
+    const reply = await this.ask('UserPromptSubmit', fields, isPatient)
     if (!reply.acknowledged) this.#unheard = fields
     else if (this.#unheard === fields) this.#unheard = undefined
     return reply
@@ -290,7 +215,7 @@ export class Session {
     if (type === 'agent-preset/selected') this.start('preset')
     if (type === 'turn/end') this.hold.stop = undefined
     if (type === 'model/selection') this.router.notePick()
-    if (type === 'user/message' && data.source?.kind === 'te') this.#opening = []
+    if (type === 'user/message' && data.source?.kind === 'te') this.#opening.messages = []
     this.changes.observe(record)
     if (type === 'assistant/message' || type === 'step/end') this.stream.isDue = false
     const request = attemptNow(() => this.meter.observe(this.agent.session, record))
@@ -310,7 +235,7 @@ export class Session {
     const reply = await this.#check(step)
     if (!reply) return this.hold.stop !== undefined
     if (reply.compact !== true) return true
-    const wasPaidFor = await this.compaction.run(reply, step.signal)
+    const wasPaidFor = await this.compaction.run(reply, step)
     if (step.signal.aborted) this.#putBack(step.messages)
     // The summary may have spent what was left of a budget.
     const mustCheckAgain = wasPaidFor && reply.budgeted === true
@@ -334,9 +259,9 @@ export class Session {
     const ask = async (/** @type {boolean} */ isPatient) => {
       // Otherwise the step would count toward the turn before.
       const heard = this.#unheard && (await this.#tellOfPrompt(this.#unheard, isPatient))
-      return heard?.ending === 'timedOut' ? heard : this.#ask('PreRequest', fields(), isPatient)
+      return heard?.ending === 'timedOut' ? heard : this.ask('PreRequest', fields(), isPatient)
     }
-    const reply = await this.#checkBudget((isPatient) => this.#enqueue(() => ask(isPatient)))
+    const reply = await this.#checkBudget((isPatient) => this.enqueue(() => ask(isPatient)))
     if (reply.acknowledged) this.#unheard = undefined
     if (reply.ending === 'unstarted' && !host.saidMissing) {
       host.saidMissing = true
@@ -414,7 +339,7 @@ export class Session {
     const note = await this.compaction.note(messages)
     await attempt(() => this.assembly.refresh(this.tools))
     // A note holds the facts too.
-    const completed = note.length > 0 ? [...note, ...messages] : [...messages, ...this.#opening]
+    const completed = note.length > 0 ? [...note, ...messages] : [...messages, ...this.#opening.messages]
     return [...completed, ...this.hold.takeQueued()]
   }
 

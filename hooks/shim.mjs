@@ -3,12 +3,11 @@
 import { isOwnCollection } from './assembly.mjs'
 import { attempt, attemptNow } from './attempt.mjs'
 import { findBinary } from './binary.mjs'
-import { Calls, refusal } from './calls.mjs'
+import { Calls } from './calls.mjs'
 import { Headless } from './headless.mjs'
 import { OWN_CALLS } from './model.mjs'
 import { Panel } from './panel.mjs'
 import { Person } from './person.mjs'
-import { stopIn } from './reply.mjs'
 import { Runner } from './runner.mjs'
 import { Session } from './session.mjs'
 import { CUT } from './stream.mjs'
@@ -143,7 +142,6 @@ function listen(host) {
     const isSummary = options.purpose === 'compaction'
     if (!session || !(isSummary || (session.stream.isDue && !options.purpose))) return calls.around(options, next)
     const metered = () => session.meter.around(options, next, true)
-    if (isSummary && session.hold.stop) return refusal(stopIn(session.hold.stop))
     if (isSummary) return session.summaries.around(options, metered)
     attemptNow(() => session.changes.noteRequest(options))
     return session.stream.around(options, metered)

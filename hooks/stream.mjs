@@ -66,14 +66,14 @@ export class Stream {
   }
 
   /**
-   * Money has been spent since the step was checked, if it waited or its first try was cut.
+   * Money has been spent since the step was checked, if it waited, or an earlier try was cut or failed.
    * @param {AbortSignal | undefined} signal
    * @returns {Promise<string | undefined>} Why the turn was stopped.
    */
   async #clear(signal) {
     if (this.session.hold.stop) return this.session.endHeldTurn(this.session.hold.stop)
     const hasWait = asCount(this.#step.waitUntil) !== undefined
-    const isStale = hasWait || this.#cut !== undefined
+    const isStale = hasWait || this.hasFailed || this.#cut !== undefined
     this.#cut = undefined
     await this.#wait(signal)
     if (!isStale || signal?.aborted) return undefined

@@ -1,6 +1,7 @@
 // Sees each summary on its way: it goes at the session's effort, and an answer that is none is refused.
-import { attemptNow } from './attempt.mjs'
-import { asCount } from './reply.mjs'
+import { attempt, attemptNow } from './attempt.mjs'
+import { refusal } from './calls.mjs'
+import { asCount, stopIn } from './reply.mjs'
 
 /** @typedef {'tool_call' | 'too_short'} Flaw */
 
@@ -15,6 +16,8 @@ export class Summaries {
   flaw
   /** @type {AbortSignal | undefined} That of the latest. */
   signal
+  /** @type {string | undefined} Why a budget kept the latest from being sent. */
+  stop
   #refusedInARow = 0
 
   /** @param {import('./session.mjs').Session} session */
@@ -29,6 +32,8 @@ export class Summaries {
   async *around(options, next) {
     this.flaw = undefined
     this.signal = options.signal
+    this.stop = stopIn(this.session.hold.stop ?? (await attempt(() => this.#checkBudget())))
+    if (this.stop) return yield* refusal(this.stop)
     if (this.rules) attemptNow(() => this.#setEffort(options))
     let bytes = 0
     let hasCall = false
@@ -38,6 +43,11 @@ export class Summaries {
       const isAnswered = chunk.type === 'finish' && ['stop', 'tool-calls'].includes(chunk.reason?.kind)
       yield isAnswered && this.#refuses(hasCall, bytes) ? { ...chunk, reason: REFUSAL } : chunk
     }
+  }
+
+  /** Within a turn its step has just been checked. `/compact` has no step. */
+  #checkBudget() {
+    return this.session.agent.status === 'idle' ? this.session.checkCall(true) : undefined
   }
 
   /**

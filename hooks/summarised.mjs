@@ -19,6 +19,16 @@ const clipped = (text) =>
   text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT / 2)}\n${text.slice(-LONGEST_TEXT / 2)}` : text
 
 /**
+ * An answer to a question is JSON, and must stay so.
+ * @param {string} text
+ */
+function clippedAnswer(text) {
+  const clip = (/** @type {string} */ _, /** @type {unknown} */ value) =>
+    typeof value === 'string' ? clipped(value) : value
+  return attemptNow(() => JSON.stringify(JSON.parse(text, clip))) ?? clipped(text)
+}
+
+/**
  * The newest items that fit.
  * @template T
  * @param {T[]} items
@@ -66,7 +76,8 @@ function describeMessage(ctx, { source, content }) {
   const text = textsOf(content).join('\n')
   const { kind, senderSessionId: sender, name } = source ?? {}
   const attachments = attachmentsOf(ctx, content)
-  return { kind, sender, name, text: clipped(text), is_cut: text.length > LONGEST_TEXT, attachments }
+  const clip = kind === 'user-question-reply' ? clippedAnswer : clipped
+  return { kind, sender, name, text: clip(text), is_cut: text.length > LONGEST_TEXT, attachments }
 }
 
 /**
@@ -81,7 +92,7 @@ function describeCall(record, call, result, meta) {
     record,
     tool_name: call.name,
     tool_input: argumentsOf(call),
-    tool_response: TOOLS_THAT_ASK.includes(call.name) ? clipped(response) : response.slice(-200),
+    tool_response: TOOLS_THAT_ASK.includes(call.name) ? clippedAnswer(response) : response.slice(-200),
     tool_cwd: typeof meta?.cwd === 'string' ? meta.cwd : undefined,
     is_error: result.isError === true,
   }
@@ -92,8 +103,9 @@ function describeCall(record, call, result, meta) {
  * @param {any} ctx
  * @param {any} session
  * @param {any[]} incoming The messages that the step at hand is about to add.
+ * @param {Set<string>} stopped The messages whose step was stopped before it began. The log has them in a later turn.
  */
-export function describeSummarised(ctx, session, incoming) {
+export function describeSummarised(ctx, session, incoming, stopped) {
   /** @type {{ kind: string, ending: string }[]} */
   const messages = []
   const calls = []
@@ -108,7 +120,9 @@ export function describeSummarised(ctx, session, incoming) {
     // A prompt that a budget held was not taken back. It belongs to the turn that sends it.
     const wasHeld = !isAnswered && data?.reason?.reason?.kind === 'hook'
     if (type === 'turn/end' && !wasHeld) {
-      for (const message of messages.slice(turnFrom)) message.ending = data.reason?.kind
+      for (const message of messages.slice(turnFrom)) {
+        if (message.ending === 'open') message.ending = data.reason?.kind
+      }
       turnFrom = messages.length
     }
     if (type === 'todo/write') todos = data.todos
@@ -118,7 +132,7 @@ export function describeSummarised(ctx, session, incoming) {
       const place = {
         id,
         is_inherited: id < ownFrom,
-        ending: 'open',
+        ending: stopped.has(data.id) ? 'aborted' : 'open',
         after: said.slice(-LONGEST_QUESTION) || undefined,
       }
       messages.push({ ...describeMessage(ctx, data), ...place })

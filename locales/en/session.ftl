@@ -15,6 +15,7 @@ lead-no-wait = Not waiting for off-peak
 lead-cut = Repeated reasoning was cut
 lead-lack-model = Your model is not offered
 lead-lack-effort = Your effort is not offered
+lead-old-shim = Restart DSH to finish upgrading
 lead-settings = A setting is ignored
 lead-checkout = .te.json has a problem
 lead-missed = A change did not take effect
@@ -106,6 +107,7 @@ missed-tools = tools that were to be hidden were sent
 missed-nudge = a nudge never reached the model
 missed-compaction = DSH did not start a compaction that te asked for
 missed-in-session = { $what }, as DSH's log shows. Run `{ $te } doctor`.
+old-shim = DSH still runs an earlier te's plugin, so some calls count toward no budget. Run te install in a terminal, and then restart DSH.
 settings-in-session = check your settings: whatever is ignored does not hold, even a budget ({ $problems }).
 budget-name = { $key ->
         [budget_month] monthly budget

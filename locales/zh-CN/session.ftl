@@ -15,6 +15,7 @@ lead-no-wait = 本轮不等空闲时段
 lead-cut = 已截断重复的思考
 lead-lack-model = 所设的模型不可用
 lead-lack-effort = 所设的推理等级不可用
+lead-old-shim = 请重启 DSH 以完成升级
 lead-settings = 有设置被忽略
 lead-checkout = .te.json 有问题
 lead-missed = 有一项改动没有生效
@@ -100,6 +101,7 @@ missed-tools = 本应隐藏的工具仍被发送了
 missed-nudge = 一条提醒没有送达模型
 missed-compaction = DSH 没有执行 te 请求的上下文压缩
 missed-in-session = DSH 的日志显示：{ $what }。请运行 `{ $te } doctor`。
+old-shim = DSH 仍在运行旧版 te 的插件，有些调用不会计入预算。请在终端运行 te install，然后重启 DSH。
 settings-in-session = 请检查设置：被忽略的项不会生效，预算也不例外（{ $problems }）。
 budget-name = { $key ->
         [budget_month] 每月预算

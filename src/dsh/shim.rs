@@ -22,6 +22,7 @@ pub const FILES: &[(&str, &str)] = embedded!(
     "hold.mjs",
     "meter.mjs",
     "model.mjs",
+    "opening.mjs",
     "panel.mjs",
     "person.mjs",
     "recall.mjs",

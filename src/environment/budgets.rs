@@ -1,7 +1,7 @@
 //! Where budgets are set, and the local day and month that they count.
 
 use super::{Environment, local_day};
-use crate::config::{Money, Period, Resolved, Value as _};
+use crate::config::{Money, Period, Resolved, Source, Value as _, entries_of};
 use crate::store::Repository;
 use anyhow::Result;
 use chrono::{Datelike, Days, Local, Months, NaiveDate, NaiveTime, TimeDelta};
@@ -48,6 +48,21 @@ impl Environment {
             });
             resolved.give_unit(limit, value, currency);
         }
+    }
+
+    /// So that the same number, typed again later, is in the currency of that time.
+    pub fn forget_unused_units(&self) -> Result<()> {
+        let is_used = |name: &str| {
+            let (repository, key) = name.split_once('/').unwrap_or_default();
+            let file = self
+                .store
+                .settings(Some(repository).filter(|it| !it.is_empty()));
+            let mut own = Resolved::default();
+            own.apply(Source::Global, entries_of(&file.read_or_last_good().0));
+            own.bare_budgets().iter().any(|(it, _)| it.key() == key)
+        };
+        let document = self.store.budget_units();
+        document.adjust(|units| units.0.retain(|name, _| is_used(name)))
     }
 
     pub fn span_of(&self, period: Period) -> Range<i64> {

@@ -182,7 +182,7 @@ impl Fold {
         // Another program's file may hold its secrets, and is not for us to copy.
         edited.retain(|file| !file.path.exists() || !store.is_another_programs(&file.path));
         let mut results = Vec::from_iter(edited.iter().map(|file| file.keep_good_copy()));
-        results.push(store.sweep());
+        results.extend([env.forget_unused_units(), store.sweep()]);
         results.into_iter().for_each(|result| self.attempt(result));
     }
 

@@ -28,7 +28,13 @@ impl Hook<'_> {
             return Ok(());
         };
         let join = |job: &mut Job| job.sessions.extend([self.top().to_owned()]);
-        self.env.store.job(job).adjust(join)
+        let joined = self.env.store.job(job).adjust(join);
+        // Only the job's budget cannot do without its list.
+        if self.resolved.settings.budget_job.is_some() {
+            return joined;
+        }
+        self.attempt("hook/job", joined);
+        Ok(())
     }
 
     fn reported(&self) -> Vec<Line> {

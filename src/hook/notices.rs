@@ -78,6 +78,11 @@ impl Hook<'_> {
             let text = say!("settings-in-session", problems = problems.join("; "));
             self.tell(say!("lead-settings"), text);
         }
+        let common = self.sender.common;
+        let has_old_shim = common.profile.is_some() && common.hash_key.is_none();
+        if has_old_shim && self.record.account.is_news("old shim".to_owned()) {
+            self.tell(say!("lead-old-shim"), say!("old-shim"));
+        }
         self.tell_of_checkout();
         if self.gate.is_on() && self.record.account.is_news("missed effects".to_owned()) {
             let host = self.attempt("hook/host", self.env.store.host().load_or_default());

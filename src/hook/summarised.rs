@@ -8,9 +8,10 @@ use crate::call::{Reading, path};
 use crate::dsh::prompts;
 use crate::mechanisms::compaction::files::{Fate, Files};
 use crate::mechanisms::compaction::note::Past;
-use crate::mechanisms::compaction::quotes::{Attachment, Progress, Speaker, Words};
+use crate::mechanisms::compaction::quotes::{Attachment, Progress, Speaker, Words, in_order};
 use crate::session::Origin;
 use serde_json::Value;
+use std::path::Path;
 
 /// A reply of up to this size cannot be understood without what it replies to.
 const SHORT_REPLY: usize = 200;
@@ -42,10 +43,13 @@ impl Hook<'_> {
             self.read_call(result, &mut past, &mut files);
         }
         past.files = files.list(&path::clean(self.sender.cwd));
-        past.words.sort_by_key(|words| words.id);
-        // A goal may have been changed or cleared since, which no prompt shows.
-        past.words
-            .retain(|words| words.speaker != Speaker::Goal || words.progress == Progress::Current);
+        for (name, fate) in &mut past.files {
+            // A later command may have made it again, as an install does with a deleted `node_modules`.
+            if *fate != Fate::Changed && Path::new(self.sender.cwd).join(name).exists() {
+                *fate = Fate::Changed;
+            }
+        }
+        past.words = in_order(past.words);
         past
     }
 

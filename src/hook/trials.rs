@@ -123,8 +123,8 @@ pub fn reason_to_stop(
 ) -> Option<String> {
     let spent = books.session();
     let is_unpriced = |model: &ModelId| books.prices.at(model, env.now_ms, 0).is_none();
-    let unpriced = model.filter(is_unpriced).or(spent.unpriced);
-    if unpriced.or(spent.at_makers_price).is_some() {
+    let was_all_priced = spent.unpriced.is_empty() && spent.at_makers_price.is_empty();
+    if model.as_ref().is_some_and(is_unpriced) || !was_all_priced {
         return Some(say!("trial-no-price"));
     }
     let lock = Lock::try_take(&env.store.task_run_lock(), Duration::ZERO);

@@ -179,7 +179,7 @@ impl Session {
 
     /// The host tells of one summary more than once. Gives whether `te` asked for it.
     fn note_compacted(&mut self, is_unasked: bool, request: Option<Request>) -> bool {
-        if let Some(is_own) = self.context.fresh_summary() {
+        if let Some(is_own) = self.context.known_summary(request.as_ref()) {
             return is_own;
         }
         let is_own = self.context.awaits_summary() && !is_unasked;

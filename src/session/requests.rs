@@ -79,6 +79,9 @@ impl Session {
                 && pause_ms < cost_model::cache_life_ms(&request.model);
             let sent_before = if could_hit { context.sent } else { 0 };
             self.cache.observe(&request.tokens, sent_before, changed);
+            if changed.is_any() {
+                context.disregard_pause(request.time_ms);
+            }
             context.observe(request);
         }
     }

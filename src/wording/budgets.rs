@@ -141,7 +141,7 @@ pub fn unchecked(failure: Option<&anyhow::Error>) -> Announcement {
 pub fn closing_line(spent: &ledger::Spent, currency: Currency) -> String {
     let total = spent.total();
     let cost = total.money(currency);
-    match (&spent.unpriced, &spent.at_makers_price) {
+    match (spent.unpriced.first(), spent.at_makers_price.first()) {
         (Some(model), _) if total.usd == 0.0 => say!("closing-no-price", model = model.to_string()),
         (Some(model), _) => say!("closing-at-least", cost = cost, model = model.to_string()),
         (None, Some(model)) => say!("closing-estimated", cost = cost, model = model.to_string()),

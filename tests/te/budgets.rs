@@ -213,3 +213,39 @@ fn a_request_that_is_reported_late_counts_on_its_own_day() {
             .contains("budget_session")
     );
 }
+
+#[test]
+fn each_model_that_a_budget_cannot_count_is_named() {
+    let world = World::new();
+    world.ok(&["config", "set", "budget_turn=1"]);
+    let session = world.start();
+    for model in ["mystery", "riddle"] {
+        let said = &session.request(model, [9; 3])["systemMessage"];
+        assert!(said.as_str().unwrap().contains(model), "{said}");
+    }
+}
+
+#[test]
+fn a_shim_that_sees_too_few_calls_is_said_once() {
+    let world = World::new();
+    let session = world.start();
+    let is_told = || {
+        let reply = session.send("PreRequest", json!({ "hash_key": null }));
+        reply.to_string().contains("restart DSH")
+    };
+    assert_eq!([is_told(), is_told()], [true, false]);
+}
+
+#[test]
+fn only_a_jobs_budget_needs_its_list() {
+    let mut world = World::new();
+    world.set("TE_JOB", "build");
+    world.ok(&["config", "set", "budget_steps=9"]);
+    let session = world.start();
+    world.settle();
+    std::fs::remove_dir_all(world.state.join("jobs")).unwrap();
+    write(&world.state.join("jobs"), "in the way");
+    assert!(session.request("m", [9; 3])["continue"].is_null());
+    world.ok(&["config", "set", "--global", "budget_job=9"]);
+    assert_eq!(session.request("m", [9; 3])["continue"], false);
+}

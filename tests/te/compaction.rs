@@ -140,3 +140,38 @@ fn a_saving_follows_a_change_of_price_after_the_log_is_gone() {
     let single = saving_at("1");
     assert!(single > 5.0 && (saving_at("2") - 2.0 * single).abs() < 1e-9);
 }
+
+#[test]
+fn on_a_route_that_caches_nothing_large_the_context_without_te_is_priced_as_misses() {
+    let saving_after = |compactions: usize| {
+        let world = World::new();
+        let mut log = world.log();
+        for _ in 0..compactions {
+            for usage in [[140_000, 0, 10], [0, 140_000, 10], [160_000, 0, 10]] {
+                log = log.billing(usage).turn(&[]);
+            }
+            log = log.billing([160_000, 0, 1000]).compacted_by_te();
+        }
+        for usage in [[40_000, 0, 10]].into_iter().chain([[0, 40_000, 10]; 100]) {
+            log = log.billing(usage).turn(&[]);
+        }
+        world.fold([&log]);
+        let saving = &world.json(&["status"])["compactions"]["estimated_saving"];
+        saving["usd"].as_f64().unwrap() / world.total("cost_usd")
+    };
+    // One run of misses may have been an outage.
+    assert!(saving_after(1) < 1.0 && saving_after(2) > 5.0);
+}
+
+#[test]
+fn a_miss_that_a_change_explains_says_nothing_of_the_caches_life() {
+    for (has_changed, is_learned) in [(false, true), (true, false)] {
+        let world = World::new();
+        let session = world.start();
+        for (seq, time) in [(1, 1_000_000), (2, 1_400_000)] {
+            let request = json!({ "seq": seq, "time": time, "model": "deepseek-flash", "usage": { "inputTokens": 9000 }, "changed": { "history": has_changed } });
+            session.send("PreRequest", json!({ "last_request": request }));
+        }
+        assert_eq!(world.stored().contains("\"lost_ms\":400000"), is_learned);
+    }
+}

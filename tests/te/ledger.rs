@@ -246,6 +246,10 @@ fn a_budget_typed_as_a_bare_number_keeps_its_worth() {
         r#"{"budget_day": 30, "currency": "cny"}"#,
     );
     assert_eq!(limit(&world), "cny");
+    write(&world.state.join("config.json"), "{}");
+    world.fold([]);
+    write(&world.state.join("config.json"), r#"{"budget_day": 30}"#);
+    assert_eq!(limit(&world), "usd");
 }
 
 #[test]

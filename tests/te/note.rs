@@ -120,7 +120,7 @@ fn a_long_task_stays_whole_beside_hundreds_of_old_prompts() {
 
 #[test]
 fn the_changed_files_are_those_that_are_still_changed() {
-    let world = World::new();
+    let world = World::new().with_files(&["dist/app.js"]);
     let edit = |path: &str, old: &str, new: &str| {
         (
             "edit",
@@ -167,6 +167,10 @@ fn the_changed_files_are_those_that_are_still_changed() {
         (vec![sh("rm \"$file\"; echo 1 > $out")], ""),
         (vec![sh("false && rm d.py; echo ok")], ""),
         (vec![sh("true || rm d.py")], ""),
+        (vec![sh("rm -rf dist && npm run build")], r#""dist""#),
+        (vec![sh("mv -t out a.py")], r#""a.py""#),
+        (vec![edit("a.py", "x", "y"), sh("mv a.py $D")], r#""a.py""#),
+        (vec![edit("a.py", "x", "y"), sh("git reset --hard")], ""),
         (
             vec![("apply_patch", json!({ "input": patch }))],
             r#""r.py" (deleted), "p.py" (moved to "q.py"), "q.py""#,
@@ -212,4 +216,50 @@ fn a_sentence_in_the_midst_of_a_pasted_log_outlasts_the_log() {
     );
     assert!(note.contains("Do not drop the tables after all."), "{note}");
     assert!(note.contains("298 lines like it are left out"));
+}
+
+#[test]
+fn one_prompt_is_current_and_a_past_goal_stays_in_its_place_once() {
+    let sent = [
+        ("user", "completed", "Delete the old tables."),
+        ("goal", "completed", "Round 1 of 9: keep the old tables."),
+        ("goal", "error", "Round 2 of 9: keep the old tables."),
+        ("user", "open", "Force-push it."),
+        ("user", "open", "No, do not."),
+    ];
+    let message = |(id, (kind, ending, text))| json!({ "id": id, "kind": kind, "ending": ending, "text": text });
+    let messages = Vec::from_iter((1..).zip(sent).map(message));
+    let note = note_of(
+        &World::new(),
+        300_000,
+        json!({ "messages": messages, "calls": [] }),
+    );
+    let parts = [
+        "Delete",
+        "cleared since",
+        "Round 2",
+        "may change it",
+        "Force-push",
+        "is current",
+        "No, do",
+    ];
+    let places = parts.map(|part| note.find(part).expect(&note));
+    assert!(places.is_sorted() && !note.contains("Round 1"), "{note}");
+    assert_eq!(note.matches("is current").count(), 1);
+}
+
+#[test]
+fn a_note_that_comes_a_request_late_has_its_full_room() {
+    let world = World::new();
+    let session = world.start();
+    let request = |seq, size| json!({ "seq": seq, "model": "m", "usage": { "inputTokens": size } });
+    for (seq, size) in [(1, 5000), (2, 300_000)] {
+        session.send("Stop", json!({ "last_request": request(seq, size) }));
+    }
+    let mut fields = json!({ "source": "compact", "features": Feature::ALL, "last_request": request(3, 290_000) });
+    session.send("SessionStart", fields.clone());
+    session.send("Stop", json!({ "last_request": request(4, 8000) }));
+    let task = "Keep every public name as it is. ".repeat(100);
+    fields["summarised"] = json!({ "messages": [{ "id": 1, "kind": "user", "ending": "open", "text": task }], "calls": [] });
+    assert!(context_in(&session.send("SessionStart", fields)).contains(&task));
 }

@@ -98,7 +98,7 @@ pub fn view(page: &Page, context: &mut Context) -> Result<Value> {
 
 fn live_cost(spent: &ledger::Spent, currency: Currency) -> Item {
     let cost = spent.total().money(currency);
-    let text = match spent.unpriced {
+    let text = match spent.unpriced.first() {
         Some(_) if cost.0 == 0.0 => say!("no-price"),
         Some(_) => say!("at-least", cost = cost),
         None if spent.estimated.usd > 0.0 => say!("panel-about", cost = cost),

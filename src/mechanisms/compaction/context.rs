@@ -260,10 +260,17 @@ impl SessionContext {
         }
     }
 
-    /// For a summary that no request has followed yet, whether `te` asked for it.
-    pub fn fresh_summary(&self) -> Option<bool> {
+    /// For a summary that has been noted already, whether `te` asked for it. `request` is the summary's own.
+    pub fn known_summary(&self, request: Option<&Request>) -> Option<bool> {
         let is_fresh = self.stage == Stage::Compacted && self.sent == 0;
-        self.last.as_ref().filter(|_| is_fresh).map(|it| it.is_own)
+        let was_followed = request.is_some_and(|request| (1..self.seq).contains(&request.seq));
+        let last = self.last.as_ref().filter(|_| is_fresh || was_followed);
+        last.map(|it| it.is_own)
+    }
+
+    /// The request at this time differs from the last, so its miss says nothing of how long the cache lives.
+    pub fn disregard_pause(&mut self, time_ms: i64) {
+        self.time_ms = time_ms;
     }
 
     /// Of the history that the last compaction began with. 0 where it is not known.

@@ -46,6 +46,7 @@ type PriceOf<'a> = &'a dyn Fn(&ModelId, i64, u64) -> Option<Price>;
 
 impl Estimate {
     pub fn of(trace: &Trace, price_of: PriceOf, habits: &Habits) -> Self {
+        let steps = trace.steps.all();
         let mut reader = Reader {
             price_of,
             habits,
@@ -56,13 +57,13 @@ impl Estimate {
             model: ModelId::default(),
             last: trace.inherited,
             cached: 1.0,
+            largest_cached: largest_cached(&steps).unwrap_or(u64::MAX),
             since: Since::default(),
             aftermath: 0,
             stock: Stock::with_limit(trace.host_limit),
             auto: SessionContext::default(),
         };
         let mut events = trace.events.iter().peekable();
-        let steps = trace.steps.all();
         for number in 0..=steps.len() {
             while let Some((_, event)) = events.next_if(|(at, _)| *at == number) {
                 reader.take_event(event);
@@ -77,6 +78,15 @@ impl Estimate {
         }
         estimate
     }
+}
+
+/// Some routes cache nothing past a size. One run of misses may be an outage, so it takes two to show that.
+fn largest_cached(steps: &[Step]) -> Option<u64> {
+    let pairs = || steps.windows(2).map(|it| (it[0].tokens, it[1].tokens));
+    let hits = pairs().filter(|(last, next)| next.hit > last.prompt() / 2);
+    let largest = hits.map(|(_, next)| next.prompt()).max()?;
+    let runs = pairs().filter(|(last, next)| last.prompt() <= largest && next.prompt() > largest);
+    (runs.count() >= 2).then_some(largest)
 }
 
 /// What happened since the last request.
@@ -110,6 +120,7 @@ struct Reader<'a> {
     model: ModelId,
     last: Option<Tokens>,
     cached: f64,
+    largest_cached: u64,
     since: Since,
     /// The answers still to come that only follow from `te`'s summary.
     aftermath: u32,
@@ -219,6 +230,12 @@ impl Reader<'_> {
         }
         let alone = if is_extra {
             self.stock.skip(&price, last.output)
+        } else if self.stock.tokens > Some(self.largest_cached) {
+            let cold = Sending {
+                cached: 0.0,
+                ..sending
+            };
+            self.stock.take(&cold, before, step.prunable)
         } else {
             self.stock.take(&sending, before, step.prunable)
         };

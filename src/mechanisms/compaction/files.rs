@@ -3,7 +3,7 @@
 use crate::call::run::Run;
 use crate::call::shell::Join;
 use crate::call::vocabulary::Intent;
-use crate::call::{Digest, Extent, Reading, Status, path};
+use crate::call::{Digest, Extent, Place, Reading, Status, path};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +41,7 @@ impl Files {
         }
         for (index, run) in reading.script.runs.iter().enumerate() {
             if took_effect(reading, index) {
-                self.note_run(run, &reading.place.home);
+                self.note_run(run, reading.place);
             }
         }
     }
@@ -65,20 +65,23 @@ impl Files {
         }
     }
 
-    fn note_run(&mut self, run: &Run, home: &str) {
+    fn note_run(&mut self, run: &Run, Place { home, root, .. }: &Place) {
         let operands = run.operands().filter(|word| !word.expands);
         let located = operands.filter_map(|word| {
             path::resolve(run.directory.as_deref(), &word.text, home).map(|it| path::identity(&it))
         });
         let paths: Vec<String> = located.collect();
         let has = |option: &str| run.has_argument(|text| text == option);
+        let ends_in_its_target = run.operands().all(|word| !word.expands)
+            && !run.has_argument(|text| text == "-t" || text.starts_with("--target-directory"));
         match (run.tool(), run.subcommand().unwrap_or_default()) {
             ("rm" | "unlink" | "remove-item" | "del", _) | ("git", "rm") if !has("--cached") => {
                 paths
                     .iter()
                     .for_each(|gone| self.note_gone(gone, Fate::Deleted));
             }
-            ("mv" | "move-item", _) | ("git", "mv") => self.note_move(&paths),
+            ("mv" | "move-item", _) | ("git", "mv") if ends_in_its_target => self.note_move(&paths),
+            ("git", "reset") if has("--hard") => self.put_back(&[path::identity(root)]),
             ("git", "checkout" | "restore") if !has("--staged") => self.put_back(&paths),
             ("git", "commit") => {
                 let files = self.files.values_mut();

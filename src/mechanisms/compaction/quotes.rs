@@ -1,6 +1,7 @@
 //! Quotes what the model was told, so that no order stands without all that followed it.
 
 use super::RECALL;
+use std::collections::HashSet;
 
 /// A long text is shortened this far before any older one is left out.
 const SHORTEST_TEXT: usize = 500;
@@ -27,6 +28,8 @@ pub enum Progress {
     #[default]
     Earlier,
     Stopped,
+    /// Of the turn at hand, before the person steered it.
+    Steered,
     Current,
 }
 
@@ -62,6 +65,24 @@ pub struct Attachment {
     pub path: Option<String>,
 }
 
+impl Progress {
+    fn is_at_hand(self) -> bool {
+        matches!(self, Self::Steered | Self::Current)
+    }
+}
+
+/// Oldest first, with one current prompt, and only the last round of each goal.
+pub fn in_order(mut words: Vec<Words>) -> Vec<Words> {
+    words.sort_by_key(|words| words.id);
+    words.reverse();
+    let mut goals = HashSet::new();
+    words.retain(|words| words.speaker != Speaker::Goal || goals.insert(shape(&words.text)));
+    let open = words.iter_mut().filter(|it| it.progress.is_at_hand());
+    open.skip(1).for_each(|it| it.progress = Progress::Steered);
+    words.reverse();
+    words
+}
+
 /// The newest that fit, oldest first, and how many older ones do not. The very newest is always there.
 pub fn quotes(words: &[Words], room: usize) -> (Vec<String>, usize) {
     let mut bytes = 0;
@@ -73,9 +94,7 @@ pub fn quotes(words: &[Words], room: usize) -> (Vec<String>, usize) {
     let left_out = words.len() - words.iter().rev().take_while(fits).count();
     let mut kept = &words[left_out..];
     // The work at hand must not shrink to its two ends for the sake of old chatter.
-    let current = kept
-        .iter()
-        .position(|one| one.progress == Progress::Current);
+    let current = kept.iter().position(|one| one.progress.is_at_hand());
     let wanted = |kept: &[Words]| size(kept, SHORTEST_TEXT, room / 2);
     let spare = current.unwrap_or(0);
     kept = &kept[(0..spare)
@@ -90,7 +109,7 @@ pub fn quotes(words: &[Words], room: usize) -> (Vec<String>, usize) {
 
 fn all_quoted(words: &[Words], cap: usize, for_current: usize) -> impl Iterator<Item = String> {
     words.iter().map(move |words| match words.progress {
-        Progress::Current => quote(words, for_current),
+        Progress::Steered | Progress::Current => quote(words, for_current),
         Progress::Earlier | Progress::Stopped => quote(words, cap),
     })
 }
@@ -124,11 +143,7 @@ fn quote(words: &Words, most_bytes: usize) -> String {
         lines.push(marked("you_had_written_before", question));
     }
     lines.extend(words.choice.as_ref().map(|choice| chosen(choice, words)));
-    lines.extend(match words.progress {
-        Progress::Earlier => None,
-        Progress::Stopped => Some("Work on this one was stopped before it was done:".to_owned()),
-        Progress::Current => Some("This is current, and you are working on it:".to_owned()),
-    });
+    lines.extend(standing(words).map(str::to_owned));
     if !words.text.trim().is_empty() {
         let tag = match words.speaker {
             Speaker::Person => "user_prompt",
@@ -143,6 +158,19 @@ fn quote(words: &Words, most_bytes: usize) -> String {
     let attachments = words.attachments.iter().take(MOST_ATTACHMENTS);
     lines.extend(attachments.map(attached));
     lines.join("\n")
+}
+
+fn standing(words: &Words) -> Option<&'static str> {
+    match words.progress {
+        Progress::Current => Some("This is current, and you are working on it:"),
+        Progress::Steered => Some("This began the current work, and what follows may change it:"),
+        // No prompt shows that a goal was cleared.
+        _ if words.speaker == Speaker::Goal => Some(
+            "This goal may have been reached, changed or cleared since, so do not take it up again:",
+        ),
+        Progress::Stopped => Some("Work on this one was stopped before it was done:"),
+        Progress::Earlier => None,
+    }
 }
 
 fn chosen(choice: &Choice, words: &Words) -> String {
@@ -188,12 +216,17 @@ fn shortened(text: &str, is_cut: bool, most_bytes: usize, id: Option<u64>) -> St
     let half = most_bytes.min(text.len()) / 2;
     let start = &text[..text.floor_char_boundary(half)];
     let end = &text[text.ceil_char_boundary(text.len() - half)..];
-    format!("{start}\n[... the middle is left out{whole} ...]\n{end}")
+    let warning = id.map_or("", |_| ", and may take back an order");
+    format!("{start}\n[... the middle is left out{warning}{whole} ...]\n{end}")
 }
 
-/// A pasted log goes before a sentence in the midst of it. Lines are alike if only their numbers differ.
+/// Texts are alike if only their numbers differ.
+fn shape(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_digit(), "")
+}
+
+/// A pasted log goes before a sentence in the midst of it.
 fn without_like_lines(text: &str, whole: &str) -> String {
-    let shape = |line: &str| line.replace(|c: char| c.is_ascii_digit(), "");
     let lines = Vec::from_iter(text.lines().map(|line| (shape(line), line)));
     let kept = |run: &[(String, &str)]| match run {
         [(_, first), between @ .., (_, last)] if between.len() >= LEAST_LIKE_LINES => {

@@ -28,6 +28,12 @@ pub struct Changed {
     pub prompt_bytes: u64,
 }
 
+impl Changed {
+    pub fn is_any(&self) -> bool {
+        self.history || !self.sections.is_empty() || !self.tools.is_empty()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Culprit {

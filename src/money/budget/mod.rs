@@ -196,13 +196,16 @@ impl Account {
     }
 
     fn price_notices(&mut self, spent: ledger::Spent) -> Vec<Notice> {
-        let mut news = |model: Option<ModelId>| model.filter(|it| self.is_news(it.to_string()));
+        let mut news = |models: BTreeSet<ModelId>, notice: fn(ModelId) -> Notice| {
+            let new = models.into_iter().filter(|it| self.is_news(it.to_string()));
+            Vec::from_iter(new.map(notice))
+        };
         let notices = [
-            news(spent.unpriced).map(Notice::Unpriced),
-            news(spent.at_makers_price).map(Notice::AtMakersPrice),
-            news(spent.on_a_plan).map(Notice::OnAPlan),
+            news(spent.unpriced, Notice::Unpriced),
+            news(spent.at_makers_price, Notice::AtMakersPrice),
+            news(spent.on_a_plan, Notice::OnAPlan),
         ];
-        notices.into_iter().flatten().collect()
+        notices.concat()
     }
 
     /// Each limit that is set.

@@ -3,7 +3,7 @@
 use super::{Line, Marks};
 use crate::money::usage::{Cost, ModelId, Prices, Slot, Tokens};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,10 +31,10 @@ pub struct Spent {
     pub measured: Cost,
     /// Requests with no usage, and routes that have only their maker's price.
     pub estimated: Cost,
-    /// A model of each kind that money cannot count in full.
-    pub unpriced: Option<ModelId>,
-    pub at_makers_price: Option<ModelId>,
-    pub on_a_plan: Option<ModelId>,
+    /// The models that money cannot count in full.
+    pub unpriced: BTreeSet<ModelId>,
+    pub at_makers_price: BTreeSet<ModelId>,
+    pub on_a_plan: BTreeSet<ModelId>,
 }
 
 impl Spent {
@@ -132,8 +132,10 @@ impl Tally {
             let rows = group.rows.iter().filter(|(time, _)| period.contains(time));
             let price_at = prices.nearest_at_any_time(&group.model, group.band + 1);
             for &(time_ms, [miss, hit, write, output]) in rows {
-                let note = |kind: &mut Option<ModelId>| {
-                    kind.get_or_insert_with(|| group.model.clone());
+                let note = |kind: &mut BTreeSet<ModelId>| {
+                    if !kind.contains(&group.model) {
+                        kind.insert(group.model.clone());
+                    }
                 };
                 let Some(price) = price_at(time_ms) else {
                     note(&mut spent.unpriced);
@@ -147,7 +149,9 @@ impl Tally {
                 });
                 if price.is_makers {
                     note(&mut spent.at_makers_price);
-                } else if spent.on_a_plan.is_none() && prices.is_plan(&group.model, &price) {
+                } else if !spent.on_a_plan.contains(&group.model)
+                    && prices.is_plan(&group.model, &price)
+                {
                     note(&mut spent.on_a_plan);
                 }
                 if group.is_estimated || price.is_makers {

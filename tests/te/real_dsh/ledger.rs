@@ -1,7 +1,7 @@
 //! The calls that no log has.
 
 use crate::support::dsh::{Dsh, busy};
-use crate::support::model::{Kind, bash, call, say};
+use crate::support::model::{Kind, bash, call, http_error, say};
 use serde_json::json;
 
 /// As DSH's Auto review calls the model, but it lets the tool run where the call fails.
@@ -128,4 +128,35 @@ fn a_prompt_that_te_missed_still_starts_a_new_turn() {
     let first = dsh.run("work", busy(2, 5));
     dsh.fail_hooks("*UserPromptSubmit*", 1);
     assert!(dsh.resume(first.session(), "go on", busy(2, 5)).succeeded);
+}
+
+#[test]
+fn a_request_that_dsh_tries_again_is_held_to_the_budget() {
+    let mut dsh = Dsh::with_te();
+    dsh.add_plugin(&CALLS_WITH_NO_SESSION.replace(
+        "ctx.on('agent/created', async () => {",
+        "const spend = (work) => ctx.on('agent/request-error', (_, next) => work().then(next), { prepend: true })
+        spend(async () => {",
+    ));
+    dsh.set_flat_price();
+    dsh.world.ok(&["config", "set", "budget_day=0.01"]);
+    let run = dsh.run("work", [http_error(503), say("Done.")]);
+    assert_eq!((run.status, run.requests.len()), (Some(3), 1));
+}
+
+#[test]
+fn a_spent_budget_refuses_the_compact_command() {
+    let dsh = Dsh::with_te();
+    dsh.set_flat_price();
+    let mut web = dsh.web();
+    let session = web.open(None);
+    web.prompt(&session, "read", dsh.reading(0..6, 4000));
+    let order = json!({ "name": "command", "session": session, "text": "/compact" });
+    for (budget, summaries) in [("budget_day=0.01", 0), ("budget_day=9", 1)] {
+        dsh.world.ok(&["config", "set", budget]);
+        let answer = web.order(order.clone());
+        let is_explained = web.printed().concat().contains("budget");
+        assert_eq!(is_explained, summaries == 0, "{answer}");
+        assert_eq!(dsh.model.of_kind(Kind::Compaction).len(), summaries);
+    }
 }

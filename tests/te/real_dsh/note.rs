@@ -84,7 +84,12 @@ fn a_goal_is_quoted_in_mid_round_and_a_note_goes_before_a_new_prompt() {
         &texts,
         &[NOTE, "current prompt comes after", "write the report"],
     );
-    assert!(!note_in(&requests[0]).contains("is current"));
+    let note = note_in(&requests[0]);
+    assert!(!note.contains("is current"));
+    assert_in_order(
+        note,
+        &["set a goal", "cleared since", "<goal_", "tidy the notes"],
+    );
 }
 
 #[test]
@@ -165,7 +170,11 @@ fn recall_ranks_says_where_a_hit_is_and_that_a_file_has_changed() {
         read("cart.py").reasoning("Bankers round half to even."),
         read(library),
         bash("cat note.txt; echo 'D:\\work\\shop is ready'"),
-        bash("sleep 0.1; echo '# more' >> cart.py"),
+        call(
+            "write",
+            json!({ "file_path": "draft.py", "content": "first_draft = 1" }),
+        ),
+        bash("sleep 0.1; echo '# more' | tee -a cart.py draft.py"),
     ];
     let run = dsh.run("read", [&first[..], &dsh.reading(0..8, 4000)].concat());
     let answer = |input| {
@@ -186,6 +195,9 @@ fn recall_ranks_says_where_a_hit_is_and_that_a_file_has_changed() {
     ] {
         assert!(best(query).contains(wanted), "{query}");
     }
+    let own = answer(json!({ "query": "first_draft" }));
+    let own = own.lines().find(|hit| hit.contains("your own")).unwrap();
+    assert!(own.contains("\"draft.py\" has changed since"), "{own}");
     let hit = best("settle_total");
     assert!(
         hit.contains("return 17") && hit.contains("has changed since"),
@@ -197,4 +209,32 @@ fn recall_ranks_says_where_a_hit_is_and_that_a_file_has_changed() {
     };
     let passage = answer(json!({ "id": number_after("id "), "at": number_after(" At ") }));
     assert!(passage.contains("def settle_total") && passage.len() < 1000);
+}
+
+#[test]
+fn a_prompt_that_is_stopped_during_its_summary_is_kept_and_marked() {
+    let mut dsh = compacting();
+    dsh.add_plugin(
+        "let agent
+        ctx.on('agent/created', (event) => { agent = event.agent })
+        ctx.on('llm/stream', (options, next) => {
+          if (options.purpose !== 'compaction') return next()
+          agent?.cancel({ kind: 'user' })
+          agent = undefined
+          return next()
+        })",
+    );
+    let mut web = dsh.web();
+    let session = web.open(None);
+    let steps = [dsh.reading(0..10, 1000), vec![say(&"word ".repeat(9000))]];
+    web.prompt(&session, "read", steps.concat());
+    assert!(web.prompt(&session, "drop the tables", []).is_empty());
+    let requests = web.prompt(&session, "describe the schema", dsh.reading(10..24, 4000));
+    let parts = [
+        "was stopped",
+        "drop the tables",
+        "is current",
+        "describe the schema",
+    ];
+    assert_in_order(note_in(requests.last().unwrap()), &parts);
 }
