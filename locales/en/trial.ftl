@@ -59,7 +59,7 @@ trial-dearer = Measured: { $long ->
     } cost more with { $name }.
 trial-mixed = Measured: { $name } moves the typical session's cost one way, and the mean the other.
 trial-alike = Measured: with { $name }, a typical session costs the same to within { $within }.
-trial-unpriced = No verdict: too many sessions are free or have no price. `{ $te } prices` shows which models.
+trial-unpriced = No verdict: too many sessions are free, have no price or came with no usage. `{ $te } prices` shows which models.
 trial-never-in-play = { $name } never came into play, so these figures say nothing about it.
 trial-idle-facts = No session was taught a fact.
 trial-idle-tools = No tool was hidden.
@@ -133,6 +133,7 @@ trial-setup-failed = the setup of task { $name } failed: { $output }
 trial-no-request = te saw no answered request for task { $name }, so it is not counted. DSH said: { $output }
 trial-outage = the provider failed during task { $name }, so it is not counted, and the same command goes on. DSH said: { $output }
 trial-no-price = the model has no price, so the budget cannot hold
+trial-unmeasured = a request of this run has no price or came with no usage, so its cost cannot be compared. `{ $te } why last` says which
 trial-needs-price = { $cause }; give it one with `{ $te } prices set`, and run this again
 trial-run-gone = the `{ $te } trial run` that started this session has ended, so the session stops too.
 trial-run-untreated = Task { $task } ran without { $name }: a choice in DSH wins, and a model may lack the value.

@@ -47,7 +47,7 @@ trial-dearer = 实测：使用 { $name } 后{ $long ->
     }费用更高。
 trial-mixed = 实测：使用 { $name } 后，典型会话的费用和平均费用变化方向相反。
 trial-alike = 实测：使用 { $name } 后，典型会话的费用变化不超过 { $within }。
-trial-unpriced = 无法下结论：免费或没有价格的会话太多。可用 `{ $te } prices` 查看是哪些模型。
+trial-unpriced = 无法下结论：免费、没有价格或未报告用量的会话太多。可用 `{ $te } prices` 查看是哪些模型。
 trial-never-in-play = { $name } 从未起作用，因此这些数字不能说明它的效果。
 trial-idle-facts = 没有会话用到学到的事实。
 trial-idle-tools = 没有工具被隐藏。
@@ -118,6 +118,7 @@ trial-setup-failed = 任务 { $name } 的 setup 失败：{ $output }
 trial-no-request = te 没有看到任务 { $name } 有任何得到回答的请求，因此不计入。DSH 的输出：{ $output }
 trial-outage = 任务 { $name } 运行期间提供方出错，因此不计入，执行同一条命令即可继续。DSH 的输出：{ $output }
 trial-no-price = 该模型没有价格，预算无法生效
+trial-unmeasured = 本次运行中有请求没有价格或未报告用量，无法比较费用。详见 `{ $te } why last`
 trial-needs-price = { $cause }；请用 `{ $te } prices set` 设置价格后再次运行
 trial-run-gone = 启动本会话的 `{ $te } trial run` 已经结束，因此本会话也停止。
 trial-run-untreated = 任务 { $task } 没有用上 { $name }：DSH 中的选择优先，模型也可能不支持该值。

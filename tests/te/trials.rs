@@ -410,3 +410,34 @@ fn a_start_screen_follows_the_trial_that_runs_at_its_first_prompt() {
     };
     assert_eq!([has_arm("early"), has_arm("late")], [true, false]);
 }
+
+#[test]
+fn a_trial_of_two_settings_is_in_play_where_one_of_them_took_effect() {
+    let world = World::new();
+    world.ok(&["trial", "start", "model=deepseek-flash", "effort=medium"]);
+    for (arm, model) in Arm::BOTH
+        .into_iter()
+        .zip(["deepseek-v4-pro", "deepseek-flash"])
+    {
+        play(&world, arm, 1, MIDNIGHT, |log, _| {
+            log.asking("deepseek-official", model)
+                .billing([9; 3])
+                .turn(&[])
+        });
+    }
+    assert_eq!(first(world.json(&["trial"]))["never_in_play"], false);
+}
+
+#[test]
+fn a_session_with_an_answer_that_had_no_usage_is_left_out() {
+    let world = World::new();
+    world.ok(&["trial", "start", "effort=low"]);
+    let id = ids_in(&world, Arm::Treatment).next().unwrap();
+    let session = world.start_with(&[], json!({ "session_id": id }));
+    let sizes = json!({ "repeated": 0, "new": 40_000, "answer": 400 });
+    let request = json!({ "session_id": id, "seq": 900, "time": MIDNIGHT + 60_000, "model": "deepseek-flash", "sizes": sizes });
+    session.send("PreRequest", json!({ "requests": [request] }));
+    let log = Log::new(&id, world.project.to_str().unwrap(), MIDNIGHT);
+    world.save(&log.billing([9; 3]).turn(&[]));
+    assert_eq!(first(world.json(&["trial"]))["left_out"], 1);
+}

@@ -3,7 +3,7 @@
 use super::copy::ThrowawayCopy;
 use crate::call::digest;
 use crate::cli::context::Context;
-use crate::config::Money;
+use crate::config::{Limit, Money};
 use crate::dsh::headless::is_outage;
 use crate::money::budget::Notice;
 use crate::money::trial::tasks::Task;
@@ -77,9 +77,12 @@ impl Attempt<'_> {
         let output = copy.last_words()?;
         // A hook says this when it stops the run, which may be before the first request.
         let cause = say!("trial-no-price");
-        let is_priced = !output.contains(&cause) && unit.as_ref().is_none_or(|it| it.is_priced);
-        ensure!(is_priced, say!("trial-needs-price", cause = cause));
+        ensure!(
+            !output.contains(&cause),
+            say!("trial-needs-price", cause = cause)
+        );
         let unit = unit.with_context(|| say!("trial-no-request", name = name, output = output))?;
+        ensure!(unit.is_priced, say!("trial-unmeasured"));
         ensure!(
             ended.is_success() || !is_outage(&output),
             say!("trial-outage", name = name, output = output)
@@ -127,6 +130,8 @@ impl Attempt<'_> {
         let mut command = env.dsh.headless_command(self.dsh);
         // A wait would run into the time limit, and count as a failure.
         command.env("TE_OFFPEAK", "off");
+        // DSH's own `.env` could set it, which would lift the budget.
+        command.env("TE_DISABLE", "off");
         command.env("TE_BUDGET_TRIAL", self.allowance.as_setting());
 
         let running = env.store.running_trials();
@@ -155,12 +160,14 @@ impl Attempt<'_> {
             return Ok(false);
         }
         let is_this = |arm: &Enrolment| arm.unit == id;
+        let is_shared =
+            |limit: Limit| limit.is_global() || limit == Limit::Job && context.env.job().is_some();
         let bills = scope.bills().map(|(_, bill)| bill);
         for bill in bills.filter(|bill| bill.arm.as_ref().is_some_and(is_this)) {
             let record = context.env.store.session(&bill.session).load()?;
             for done in record.unwrap_or_default().changes.0 {
                 if let Change::Budget(Notice::Reached(used)) = done.change
-                    && used.limit.is_global()
+                    && is_shared(used.limit)
                 {
                     bail!(say!("trial-own-budget", key = used.limit.key()));
                 }

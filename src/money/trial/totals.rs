@@ -16,6 +16,7 @@ pub struct Unit {
     pub cost: Cost,
     /// With what peak hours added, and the requests that report no usage. A run's budget goes by it.
     pub billed: Cost,
+    /// Each answer came with its usage, and has a price.
     pub is_priced: bool,
     pub prompts: u64,
     pub steps: u64,
@@ -45,6 +46,7 @@ impl Unit {
 
     fn add(&mut self, spent: &Spent) {
         self.billed += spent.billed;
+        self.is_priced &= spent.purpose != Purpose::Unreported;
         if spent.purpose.is_estimated() {
             return;
         }
@@ -118,8 +120,13 @@ impl ArmTotals {
             .map(|acted| acted || is_own_call(label.name, slot));
         in_play.has_acted = in_play.has_acted.max(has_acted);
         if slot.purpose == Purpose::Agent {
-            let here = took_effect(label.name, slot, spender.is_subagent);
-            in_play.took_effect = in_play.took_effect.max(here);
+            let each = took_effect(label.name, slot, spender.is_subagent);
+            in_play.took_effect = in_play.took_effect.max(each.iter().copied().min());
+            // Where only the model or only the effort could be applied, the arms still differ.
+            if gathered.unit.arm == Arm::Treatment && each.contains(&true) && each.contains(&false)
+            {
+                in_play.has_acted = Some(true);
+            }
         }
         if let Some(signs) = label.signs {
             let known = gathered.signs.entry(spender.top.to_owned()).or_default();
@@ -181,8 +188,8 @@ fn is_own_call(name: &str, slot: &Slot) -> bool {
     }
 }
 
-/// Whether these requests had the effort and model that the trial's name gives for them.
-fn took_effect(name: &str, slot: &Slot, is_subagent: bool) -> Option<bool> {
+/// For each effort and model that the trial's name gives for these requests, whether they had it.
+fn took_effect(name: &str, slot: &Slot, is_subagent: bool) -> Vec<bool> {
     let effort = match slot.effort.as_deref() {
         Some("off") => Some("none"),
         other => other,
@@ -197,5 +204,5 @@ fn took_effect(name: &str, slot: &Slot, is_subagent: bool) -> Option<bool> {
         }
         _ => None,
     };
-    name.split(' ').filter_map(has).min()
+    name.split(' ').filter_map(has).collect()
 }

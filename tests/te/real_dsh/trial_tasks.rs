@@ -307,3 +307,17 @@ fn dsh_stops_when_te_is_killed_even_if_the_trial_has_been_taken_up_again() {
     assert!(said.contains("a higher --budget"), "{said}");
     assert_eq!(requests(), 2);
 }
+
+#[test]
+fn a_jobs_budget_leaves_the_run_for_later_and_dshs_own_variables_lift_none() {
+    let mut dsh = with_tasks(ONE_TASK);
+    dsh.model.answer_by(never_ending);
+    write(&dsh.world.dsh_home.join(".env"), "TE_DISABLE=1\n");
+    dsh.world.set("TE_JOB", "build");
+    dsh.world
+        .ok(&["config", "set", "--global", "budget_job=0.001"]);
+    let said = dsh
+        .world
+        .fails(&run(&["--budget", "1", "--yes", "--timeout", "1"]));
+    assert!(said.contains("budget_job is used up"), "{said}");
+}
