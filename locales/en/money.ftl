@@ -136,7 +136,10 @@ column-tokens = tokens
 column-tool = tool
 column-when = when
 row-total = total
-cut-to-costliest = The { $shown } costliest of { $all }. `{ $command }` lists them all.
+cut-to-costliest = The { $shown ->
+        [one] costliest
+       *[other] { $shown } costliest
+    } of { $all }. `{ $command }` lists them all.
 cut-to-latest = The last { $shown } of { $all } { $unit }s. `{ $command }` lists them all.
 cut-curves = Only the { $shown ->
         [one] costliest

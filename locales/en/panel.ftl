@@ -124,7 +124,7 @@ panel-wait-set = { $waits ->
     }
 
 panel-plan = Ways to pay less
-panel-plan-note = A step holds for new sessions in all repositories. Switch it off to undo it.
+panel-plan-note = A step holds for new sessions in all repositories. Switch it off to undo it. Each saving is on top of those above it.
 panel-step-saves = It would have saved an estimated { $amount }.
 panel-step-taken = Done. A model or an effort that you pick in a session still comes first.
 

@@ -10,8 +10,9 @@ plan-total = { $count ->
     } would take an estimated { $saving }, or { $share }, off { $spent }.
 plan-empty = No step would take much off { $spent }.
 plan-no-spending = There is no priced spending to make a plan from yet.
-plan-already = Some of those sessions ran without te's compaction or without your settings of today. These take an estimated { $saving }, or { $share }, off { $spent }, and the steps come on top of that.
-plan-overridden = No step changes { $settings } in { $repository }, which has its own. To let the steps hold there too: `{ $te } config --repo { $repository } unset { $keys }`.
+plan-already = Some of those sessions ran without te's compaction or without your settings of today. With them, an estimated { $saving }, or { $share }, would have come off { $spent }. No step counts that again.
+plan-billed = Of that saving, { $saving } would come off the { $cost } that you were billed. The rest is on a plan, or on a route with no price.
+plan-overridden = No global setting changes { $settings } in { $name }, which has its own. To let the steps hold there too: `{ $te } config --repo { $repository } unset { $keys }`.
 plan-from-exports = An export does not show which turns ran unattended, how long a session grew or how much reasoning was read again, so each person's own `{ $te } save` is closer.
 save-in-trial = a trial of { $key } is running, and this would give both its arms the same, so nothing was changed. End it first with `{ $te } trial stop`
 plan-unpriced = Requests with no price are left out. `{ $te } prices` says how to set one.
@@ -21,12 +22,13 @@ plan-advice = { $title }: about { $saving } less. { $basis } What you give up: {
 title-advice = What to change (estimated, each on top of those above it)
 the-provider = the provider
 why-see-plan = They are listed at the end{ $can_take ->
-        [true] , and `{ $te } save` takes them
+        [true] , and `{ $te } save` takes those that are settings
        *[false] {""}
     }.
 
 step-hours = Unattended runs wait for off-peak
 step-compaction = Long sessions are compacted
+step-compaction-in = Long sessions are compacted in { $name }
 step-effort = Effort { $to }, not { $from }
 step-subagent-model = Subagents on { $to }, not { $from }
 step-model = { $to }, not { $from }
@@ -41,6 +43,7 @@ taken-model = New sessions use { $to }
 
 risk-hours = a wait until peak hours end
 risk-compaction = old detail, unless the model recalls it
+risk-compaction-and-rest = old detail; it also turns the rest of te on
 risk-effort-max = little, by DeepSeek's own figures
 risk-unknown = unknown on your work: { $te } trial start { $setting }
 risk-cache = a change of route, or long pauses
@@ -78,6 +81,10 @@ save-bases = Each saving is on top of those above it, if the model took the same
 save-basis-by-hand = { $basis } te cannot do this one for you; start with: { $command }
 save-detail = What you give up: { $risk }. { $basis }
 save-how = Take some by number, as in `{ $te } save 1`, or `{ $te } save all`. `{ $te } save undo` puts everything back.
+save-left-out = The Cost tab also has { $count ->
+        [one] 1 step that is
+       *[other] { $count } steps that are
+    } done by hand.
 save-pick = Which steps? Type their numbers or all, or just Enter for none:
 save-ask = Set { $settings } for new sessions in all repositories?
 save-is-global = the plan covers all repositories, so leave out --repo. For one, see `{ $te } why --repo NAME`
@@ -123,6 +130,8 @@ compactions-latest = These are the latest { $shown } of { $all }; `{ $command }`
 status-saved = Saved
 status-route = Requests
 status-route-set = new sessions get { $settings }, as you set in te, unless you pick otherwise in one
+status-hours = Peak hours
+status-hours-wait = unattended runs wait until they end
 status-budget-unenforced = { $used }; not enforced, since DSH runs without te
 uninstall-budgets = Your budgets no longer hold.
 

@@ -118,7 +118,7 @@ panel-wait-set = { $waits ->
     }
 
 panel-plan = 省钱方案
-panel-plan-note = 每一项都对所有仓库的新会话生效。关闭即可撤销。
+panel-plan-note = 每一项都对所有仓库的新会话生效。关闭即可撤销。每项节省都在前几项的基础上另算。
 panel-step-saves = 估计本可节省 { $amount }。
 panel-step-taken = 已完成。你在会话中另选的模型或推理等级仍然优先。
 

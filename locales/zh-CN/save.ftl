@@ -8,7 +8,8 @@ plan-total = { $spent }：{ $count } 项措施估计可节省 { $saving }，即 
 plan-empty = { $spent }：没有能明显省钱的措施。
 plan-no-spending = 还没有带价格的费用记录，无法给出方案。
 plan-already = { $spent }，其中有些会话运行时还没有 te 的压缩或你现在的设置。这些估计能节省其中的 { $saving }，即 { $share }；各项措施的节省在此之外另算。
-plan-overridden = 仓库 { $repository } 自己设置了 { $settings }，各项措施不会改变它。要让措施在那里也生效：`{ $te } config --repo { $repository } unset { $keys }`。
+plan-billed = 其中 { $saving } 会从你实际支付的 { $cost } 中省下；其余属于订阅套餐或没有价格的线路。
+plan-overridden = 仓库 { $name } 自己设置了 { $settings }，全局设置不会改变它。要让措施在那里也生效：`{ $te } config --repo { $repository } unset { $keys }`。
 plan-from-exports = 导出文件看不出哪些轮次无人值守、会话有多长、推理被重读了多少，所以每个人自己运行 `{ $te } save` 得到的结果更准。
 save-in-trial = { $key } 的试验正在进行，这样做会使两组相同，因此未做任何更改。请先用 `{ $te } trial stop` 结束试验
 plan-unpriced = 没有价格的请求未计入。设置方法见 `{ $te } prices`。
@@ -18,12 +19,13 @@ plan-advice = { $title }：约省 { $saving }。{ $basis }代价：{ $risk }
 title-advice = 可以改什么（估算，每项都在前几项的基础上另算）
 the-provider = 提供商
 why-see-plan = 各项措施列在最后{ $can_take ->
-        [true] ，用 `{ $te } save` 即可采用
+        [true] ，用 `{ $te } save` 即可采用其中的设置项
        *[false] {""}
     }。
 
 step-hours = 无人值守的任务等到空闲时段
 step-compaction = 压缩长会话
+step-compaction-in = 在 { $name } 中压缩长会话
 step-effort = 推理等级用 { $to }，不用 { $from }
 step-subagent-model = 子智能体用 { $to }，不用 { $from }
 step-model = 用 { $to }，不用 { $from }
@@ -38,6 +40,7 @@ taken-model = 新会话用 { $to }
 
 risk-hours = 要等到高峰时段结束
 risk-compaction = 较早的细节，除非模型主动找回
+risk-compaction-and-rest = 较早的细节；te 的其他功能也会一并开启
 risk-effort-max = 很小（据 DeepSeek 自己的数据）
 risk-unknown = 对你的工作影响未知：{ $te } trial start { $setting }
 risk-cache = 换一条线路，或避免长时间停顿
@@ -69,6 +72,7 @@ save-bases = 假设模型的步骤不变，每项节省都在前几项的基础�
 save-basis-by-hand = { $basis }这一项 te 无法代劳，可以先运行：{ $command }
 save-detail = 代价：{ $risk }。{ $basis }
 save-how = 按编号采用，如 `{ $te } save 1`；或用 `{ $te } save all` 全部采用。`{ $te } save undo` 可全部恢复。
+save-left-out = “费用”标签页里还有 { $count } 项需要手动完成的措施。
 save-pick = 采用哪几项？输入编号或 all，直接回车则不采用：
 save-ask = 为所有仓库的新会话设置 { $settings }？
 save-is-global = 方案涵盖所有仓库，请去掉 --repo。只看一个仓库请用 `{ $te } why --repo NAME`
@@ -114,6 +118,8 @@ compactions-latest = 以上是 { $all } 次中最近的 { $shown } 次；`{ $com
 status-saved = 节省
 status-route = 请求
 status-route-set = 按你在 te 中的设置，新会话使用 { $settings }，除非你在会话中另选
+status-hours = 高峰时段
+status-hours-wait = 无人值守的运行会等到高峰结束
 status-budget-unenforced = { $used }；未生效，因为 DSH 没有运行 te
 uninstall-budgets = 你的预算不再生效。
 

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::learning::tools;
 use super::money::figures::list;
 use super::output::Output;
-use crate::config::{CompactAt, Loopguard, Microskills, Settings, Value as _};
+use crate::config::{CompactAt, Loopguard, Microskills, Offpeak, Settings, Value as _};
 use crate::dsh::plugin::Installation;
 use crate::mechanisms::compaction::Obstacle;
 use crate::mechanisms::tools::State;
@@ -80,6 +80,7 @@ impl NextSession {
                 "envelope": known.envelope().map(|envelope| envelope.length),
             },
             "compact_at": settings.compact_at.show(),
+            "offpeak": settings.offpeak.show(),
             "route": BTreeMap::from_iter(route(&settings)),
             "not_seen_in_logs": host.missed,
         });
@@ -119,7 +120,11 @@ impl NextSession {
         let route = route(&settings).into_iter();
         let route = Vec::from_iter(route.map(|(key, value)| format!("{key}={value}")));
         let loads = context.env.dsh.installation() == Installation::Loads;
-        if !route.is_empty() && loads && Gate::of(&settings).applies(Mechanism::Routing) {
+        let is_applied = |mechanism| loads && Gate::of(&settings).applies(mechanism);
+        if settings.offpeak == Offpeak::Wait && is_applied(Mechanism::Waiting) {
+            lines.insert(0, (say!("status-hours"), say!("status-hours-wait")));
+        }
+        if !route.is_empty() && is_applied(Mechanism::Routing) {
             let text = say!("status-route-set", settings = list(route));
             lines.insert(0, (say!("status-route"), text));
         }

@@ -33,8 +33,6 @@ pub struct Scope {
     pub until: Option<NaiveDate>,
     pub prices: Prices,
     pub currency: Currency,
-    /// Unattended turns wait for off-peak already.
-    pub waits: bool,
     pub now_ms: i64,
 }
 
@@ -75,7 +73,6 @@ impl Scope {
             until: None,
             prices,
             currency: Currency::Usd,
-            waits: false,
             now_ms,
         }
     }

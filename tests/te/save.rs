@@ -590,4 +590,79 @@ fn a_step_that_would_make_a_trials_arms_alike_is_refused() {
     );
     assert_eq!(setting(&world, "model"), before);
     world.ok(&["save", "effort", "--yes"]);
+    world.ok(&["trial", "stop"]);
+    world.ok(&["trial", "start", "effort=off"]);
+    assert!(world.fails(&["save", "undo"]).contains("trial stop"));
+    assert_eq!(setting(&world, "effort"), "high");
+}
+
+fn on(provider: &str, world: &World, model: &str, effort: &str) -> Log {
+    let mut log = world.log_at(at(NOON));
+    log.provider = provider.into();
+    thinking(log, model, effort)
+}
+
+#[test]
+fn a_step_goes_one_notch_down_from_what_costs_most_and_never_up() {
+    let world = World::new();
+    let models = ["claude-opus-4-5", "claude-opus-4-5", "claude-sonnet-4-5"];
+    world.fold(&models.map(|model| on("anthropic", &world, model, "max")));
+    let names = || Vec::from_iter(steps(&world).into_iter().map(|step| step.0));
+    assert_eq!(names(), ["effort=high", "model=claude-sonnet-4-5"]);
+    assert!(!world.ok(&["save"]).contains("DeepSeek's own figures"));
+    world.ok(&["config", "set", "--global", "effort=medium"]);
+    assert_eq!(names(), ["model=claude-sonnet-4-5"]);
+}
+
+#[test]
+fn beside_a_subscription_the_plan_says_what_comes_off_the_bill() {
+    let world = heavy_user();
+    world.fold([&on("opencode-go", &world, PRO, "max")]);
+    world.ok(&["config", "set", "--global", &format!("model={PRO}")]);
+    let said = world.ok(&["save"]);
+    assert!(
+        said.contains("would come off the $1.98 that you were billed"),
+        "{said}"
+    );
+}
+
+#[test]
+fn compaction_that_is_off_in_one_repository_is_a_step_by_hand() {
+    let world = World::new();
+    world.fold([&long(world.log_at(at(NOON)))]);
+    let saving = steps(&world)[0].1;
+    world.ok(&["install"]);
+    world.ok(&["config", "set", "compact_at=off"]);
+    assert_steps(&world, &[("repository_compaction", saving)]);
+    let in_chat = world.ok(&["slash", "--session=s", "--", "save"]);
+    assert!(in_chat.contains("1 step that is done by hand") && !in_chat.contains("No step"));
+    let plan = world.json(&["save"]);
+    let command = plan["steps"][0]["command"].as_str().unwrap();
+    world.ok(&Vec::from_iter(command.split(' ').skip(1)));
+    assert_steps(&world, &[]);
+}
+
+#[test]
+fn resuming_an_old_session_does_not_move_the_day_of_installing() {
+    let world = World::new();
+    let old = world.log_at(at(NOON)).billing([1000, 0, 10]).turn(&[]);
+    world.fold([&old]);
+    world.ok(&["install"]);
+    let since = || world.json(&["status"])["saved_by_te"]["since_ms"].clone();
+    let installed = since();
+    let mut session = world.start();
+    session.id = old.id().to_owned();
+    let title = json!({ "seq": now_ms(), "time": now_ms(), "unlogged": true, "model": FLASH, "usage": { "inputTokens": 9 } });
+    session.send("Usage", json!({ "requests": [title] }));
+    assert_eq!(world.total("requests"), 2.0);
+    assert_eq!(since(), installed);
+}
+
+#[test]
+fn status_says_that_unattended_runs_wait() {
+    let world = heavy_user();
+    world.ok(&["install"]);
+    assert!(!world.ok(&["status"]).contains("Peak hours"));
+    world.ok(&["config", "set", "offpeak=wait"]);
+    assert!(world.ok(&["status"]).contains("unattended runs wait"));
 }

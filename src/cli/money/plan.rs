@@ -43,9 +43,12 @@ impl StepWords {
                 ),
                 take,
             ),
-            Change::Compaction { sessions, .. } => (
+            Change::Compaction { sessions, also } => (
                 say!("step-compaction"),
-                say!("risk-compaction"),
+                match also.is_empty() {
+                    true => say!("risk-compaction"),
+                    false => say!("risk-compaction-and-rest"),
+                },
                 say!("basis-compaction", sessions = sessions),
                 take,
             ),
@@ -54,9 +57,10 @@ impl StepWords {
                 to,
                 spared,
                 is_own_figure,
+                is_on_deepseek,
             } => (
                 say!("step-effort", from = from, to = to),
-                if *from == "max" {
+                if *from == "max" && *is_on_deepseek {
                     say!("risk-effort-max")
                 } else {
                     trial()
@@ -106,6 +110,15 @@ impl StepWords {
                 changing_part(culprit),
                 scope.command("why"),
             ),
+            Change::CompactIn {
+                repository,
+                sessions,
+            } => (
+                say!("step-compaction-in", name = label_of(repository, scope)),
+                say!("risk-compaction"),
+                say!("basis-compaction", sessions = sessions),
+                te(format!("config --repo {repository} set compact_at=auto")),
+            ),
             Change::HideServers {
                 repository,
                 names,
@@ -146,6 +159,11 @@ impl StepWords {
             command,
         }
     }
+}
+
+fn label_of<'a>(key: &'a str, scope: &'a Scope) -> &'a str {
+    let known = scope.index.repositories.get(key);
+    known.map_or(key, |repository| &repository.label)
 }
 
 /// Names it, and says what to do.
@@ -214,7 +232,16 @@ pub fn notes(plan: &Plan, scope: &Scope) -> Vec<String> {
         spent = spent(plan, scope)
     );
     let obstacle = plan.obstacle.filter(|_| plan.has_settings());
+    let (billed, saving) = plan.billed;
+    let is_mixed = plan.is_worth && billed.usd > 0.0 && !plan.steps.is_empty();
     let notes = [
+        is_mixed.then(|| {
+            say!(
+                "plan-billed",
+                saving = scope.money(saving),
+                cost = scope.money(billed)
+            )
+        }),
         (plan.already.usd > 0.0).then_some(already),
         plan.has_unpriced.then(|| say!("plan-unpriced")),
         obstacle.map(obstacle_note),
@@ -223,6 +250,7 @@ pub fn notes(plan: &Plan, scope: &Scope) -> Vec<String> {
     let overridden = |(repository, own): (&String, &BTreeMap<&str, String>)| {
         say!(
             "plan-overridden",
+            name = label_of(repository, scope),
             repository = repository,
             settings = list(own.iter().map(|(key, value)| format!("{key}={value}"))),
             keys = Vec::from_iter(own.keys().copied()).join(" ")

@@ -1,7 +1,7 @@
 //! The flags that say which spending a report covers, and the opening of it.
 
 use crate::cli::context::Context;
-use crate::config::{Currency, Offpeak, Value};
+use crate::config::{Currency, Value};
 use crate::environment::local_day;
 use crate::fold::{Exports, Ledger};
 use crate::report::Scope;
@@ -97,7 +97,6 @@ impl Scope {
         let known = scope.repository.as_ref().filter(|one| !one.key.is_empty());
         let settings = context.settings(known);
         scope.currency = args.currency.unwrap_or(settings.currency);
-        scope.waits = settings.offpeak == Offpeak::Wait;
         Ok(scope)
     }
 

@@ -35,10 +35,7 @@ pub fn run(request: &str, values: &[String], context: &mut Context) -> Result<()
         ("budget", [key, typed]) if let Some(limit) = budgets::limit_of(key) => {
             set_budget(limit, typed, context)?
         }
-        ("step", [id, "on"]) => {
-            cli::save::take(id, context)?;
-            say!("panel-step-taken")
-        }
+        ("step", [id, "on"]) => cli::save::take(id, context)?,
         ("step", [id, "off"]) => cli::save::undo(Some(id), context)?,
         _ => bail!(say!("command-for-dsh")),
     };

@@ -14,6 +14,7 @@ pub fn view(context: &mut Context) -> Result<Value> {
     if offer.rows.iter().any(|step| step.has_switch) {
         notes.push(say!("panel-plan-note"));
     }
+    notes.extend(offer.notes);
     let mut rows = Vec::new();
     for step in offer.rows {
         let saving = step.saving.map(|it| say!("panel-step-saves", amount = it));

@@ -4,6 +4,7 @@ use crate::cli::context::Context;
 use crate::cli::money::figures::list;
 use crate::cli::money::plan::obstacle_note;
 use crate::cli::setup::config::change;
+use crate::environment::Environment;
 use crate::report::plan::{Edit, Obstacle, Step, Taken, TakenSteps};
 use crate::say;
 use crate::wording::window;
@@ -27,14 +28,7 @@ pub fn take(steps: &[&Step], context: &mut Context) -> Result<String> {
         })
     };
     let new = Vec::from_iter(steps.iter().filter_map(as_taken));
-    if let Some(trial) = env.store.running_trials().load_or_default()?.trial {
-        for Edit { key, .. } in new.iter().flat_map(|step| &step.edits) {
-            ensure!(
-                !trial.changes.0.contains_key(key),
-                say!("save-in-trial", key = key)
-            );
-        }
-    }
+    ensure_in_no_trial(new.iter().flat_map(|step| &step.edits), env)?;
     let mut all = document.load_or_default()?;
     for step in &new {
         let mut step = step.clone();
@@ -49,15 +43,34 @@ pub fn take(steps: &[&Step], context: &mut Context) -> Result<String> {
     let edits = || new.iter().flat_map(|step| &step.edits);
     file.update(|object| edits().for_each(|edit| change(object, &edit.key, Some(&edit.value))))?;
 
-    let obstacle = Obstacle::of(env.dsh.installation(), &env.settings(None).settings);
     let done = match new.is_empty() {
         true => say!("save-nothing-to-take"),
         false => say!("save-taken", settings = list(edits().map(as_setting))),
     };
-    Ok(match obstacle {
+    Ok(with_obstacle(done, env))
+}
+
+/// Adds what keeps a step from acting, if anything does.
+pub fn with_obstacle(done: String, env: &Environment) -> String {
+    match Obstacle::of(env.dsh.installation(), &env.settings(None).settings) {
         Some(obstacle) => say!("save-and", first = done, second = obstacle_note(obstacle)),
         None => done,
-    })
+    }
+}
+
+fn ensure_in_no_trial<'a>(
+    edits: impl IntoIterator<Item = &'a Edit>,
+    env: &Environment,
+) -> Result<()> {
+    if let Some(trial) = env.store.running_trials().load_or_default()?.trial {
+        for Edit { key, .. } in edits {
+            ensure!(
+                !trial.changes.0.contains_key(key),
+                say!("save-in-trial", key = key)
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Undoes the steps with these topics, or all where none is named.
@@ -89,6 +102,7 @@ pub fn undo(topics: &[String], context: &mut Context) -> Result<String> {
             .extract_if(.., |step| is_all || topics.contains(&step.topic));
         let edits = undone.flat_map(|step| step.edits);
         let (held, changed): (Vec<Edit>, Vec<Edit>) = edits.partition(|edit| edit.holds(env));
+        ensure_in_no_trial(&held, env)?;
         if !held.is_empty() {
             file.update(|object| {
                 held.iter()

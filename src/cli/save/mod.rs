@@ -42,6 +42,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return context.done(&done);
     }
     let mut situation = Situation::of(context)?;
+    let all_steps = situation.plan.steps.len();
     if context.session.is_some() {
         // DSH uploads what `/te` prints, and a step by hand can name what another repository holds.
         let steps = &mut situation.plan.steps;
@@ -49,7 +50,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         situation.plan.overrides.clear();
     }
     let chosen = if typed.is_empty() {
-        show(&situation, context)?;
+        show(&situation, all_steps - situation.plan.steps.len(), context)?;
         pick(&situation, context)?
     } else {
         let chosen = situation.choose(&typed)?;
@@ -101,7 +102,7 @@ fn pick<'a>(situation: &'a Situation, context: &mut Context) -> Result<Vec<&'a S
     }
 }
 
-fn show(situation: &Situation, context: &mut Context) -> Result<()> {
+fn show(situation: &Situation, left_out: usize, context: &mut Context) -> Result<()> {
     let Situation { scope, plan, logs } = situation;
     let savings = Savings::of(scope, &context.env);
     let since = since::Since::of(&plan.taken, scope, logs);
@@ -112,7 +113,12 @@ fn show(situation: &Situation, context: &mut Context) -> Result<()> {
         json["taken"] = json!(since.as_ref().map(since::Since::to_json));
         return out.json(&json);
     }
-    out.heading(words::headline(plan, scope));
+    if left_out == 0 || !plan.steps.is_empty() {
+        out.heading(words::headline(plan, scope));
+    }
+    if left_out > 0 {
+        out.line(say!("save-left-out", count = left_out));
+    }
     savings
         .iter()
         .for_each(|savings| out.line(saved(savings, scope)));

@@ -27,6 +27,7 @@ pub struct Offer {
     pub headline: String,
     /// What `te` has saved since it was installed.
     pub saved: Option<String>,
+    pub notes: Vec<String>,
     pub rows: Vec<OfferRow>,
     /// How sessions have gone since a step was taken.
     pub since: Vec<String>,
@@ -85,6 +86,7 @@ pub fn offer(context: &mut Context) -> Result<Offer> {
     Ok(Offer {
         headline: printable(&words::headline(plan, scope)),
         saved: Savings::of(scope, &context.env).map(|savings| saved(&savings, scope)),
+        notes: Vec::from_iter(words::notes(plan, scope).iter().map(|note| printable(note))),
         rows,
         since: since.map(|since| since.lines(scope)).unwrap_or_default(),
     })
@@ -103,7 +105,8 @@ fn title_of(step: &Taken) -> String {
 
 pub fn take(id: &str, context: &mut Context) -> Result<String> {
     let situation = Situation::of(context)?;
-    edits::take(&situation.choose(&[id.to_owned()])?, context)
+    edits::take(&situation.choose(&[id.to_owned()])?, context)?;
+    Ok(edits::with_obstacle(say!("panel-step-taken"), &context.env))
 }
 
 /// `None` undoes every step.

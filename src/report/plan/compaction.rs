@@ -61,25 +61,55 @@ impl Possible {
     }
 
     pub fn offer(&self, draft: &mut Draft, global: &Settings) {
-        let touched = |piece: &Piece| {
-            let session = self.sessions.get(&piece.session)?;
-            let is_touched =
-                piece.follows_global("compact_at") && !self.is_compacted_now(piece, session);
-            is_touched.then_some(session)
-        };
-        let pieces = draft.work.pieces().filter(|piece| touched(piece).is_some());
-        let sessions = BTreeSet::from_iter(pieces.map(|piece| &piece.session)).len();
         let also = [
             (!global.enabled).then_some(("enabled", "on")),
             global.shadow.then_some(("shadow", "off")),
         ];
         let also = also.into_iter().flatten().collect();
+        let follows = |piece: &Piece| piece.follows_global("compact_at");
+        self.offer_for(draft, follows, |sessions| Change::Compaction {
+            sessions,
+            also,
+        });
+    }
+
+    pub fn offer_by_hand(&self, draft: &mut Draft) {
+        let has_own = |piece: &&Piece| {
+            piece
+                .overrides()
+                .map(|(key, _)| key)
+                .any(|key| key == "compact_at")
+        };
+        let is_acted_in =
+            |piece: &&Piece| Obstacle::of(self.installation, &piece.resolved.settings).is_none();
+        let pieces = draft.work.pieces().filter(has_own).filter(is_acted_in);
+        for repository in BTreeSet::from_iter(pieces.map(|piece| piece.repository.clone())) {
+            let change = |sessions| Change::CompactIn {
+                repository: repository.clone(),
+                sessions,
+            };
+            self.offer_for(draft, |piece| piece.repository == repository, change);
+        }
+    }
+
+    fn offer_for(
+        &self,
+        draft: &mut Draft,
+        is_reached: impl Fn(&Piece) -> bool,
+        change: impl FnOnce(usize) -> Change,
+    ) {
+        let touched = |piece: &Piece| {
+            let session = self.sessions.get(&piece.session)?;
+            (is_reached(piece) && !self.is_compacted_now(piece, session)).then_some(session)
+        };
+        let pieces = draft.work.pieces().filter(|piece| touched(piece).is_some());
+        let sessions = BTreeSet::from_iter(pieces.map(|piece| &piece.session)).len();
         let rule = |piece: &Piece, billing: &mut Billing| {
             if let Some(session) = touched(piece) {
                 billing.input_left = session.input_left;
             }
         };
-        draft.offer(Change::Compaction { sessions, also }, &rule);
+        draft.offer(change(sessions), &rule);
     }
 
     fn is_compacted_now(&self, piece: &Piece, session: &LongSession) -> bool {

@@ -74,7 +74,10 @@ impl Efforts {
         let is_touched = |piece: &Piece| {
             let has_own =
                 piece.is_subagent && piece.resolved.settings.subagent_effort.show() != "off";
-            piece.follows_global("effort") && !has_own
+            // Nothing says how much such an effort as `medium` reasons, so a step could raise it.
+            let set = piece.resolved.settings.effort.show();
+            let is_comparable = set == "off" || self.weight(&set).is_some();
+            piece.follows_global("effort") && !has_own && is_comparable
         };
         for (from, to, own) in [("max", "high", self.own_max), ("high", "low", self.own_low)] {
             let is_used = |piece: &Piece| is_touched(piece) && effort_of(piece) == Some(from);
@@ -86,6 +89,8 @@ impl Efforts {
                 to,
                 spared: 1.0 - after / before,
                 is_own_figure: own.is_some(),
+                is_on_deepseek: (draft.work.pieces().filter(|piece| is_used(piece)))
+                    .all(|piece| piece.slot.model.name.to_lowercase().contains("deepseek")),
             };
             // The setting also raises a session that ran lower, and that counts against it.
             let rule = |piece: &Piece, billing: &mut Billing| {

@@ -48,6 +48,8 @@ pub enum Change {
         spared: f64,
         /// The user's own sessions show that share. Otherwise it is a published one.
         is_own_figure: bool,
+        /// DeepSeek has published what its models lose at a lower effort.
+        is_on_deepseek: bool,
     },
     SubagentModel {
         from: String,
@@ -63,6 +65,11 @@ pub enum Change {
         share_lost: f64,
     },
     SteadyPrefix(Culprit),
+    /// The repository has its own `compact_at`, which no global setting changes.
+    CompactIn {
+        repository: String,
+        sessions: usize,
+    },
     HideServers {
         repository: String,
         names: BTreeSet<String>,
@@ -110,6 +117,7 @@ impl Change {
             Self::Model { .. } => "model",
             Self::SteadyCache { .. } => "cache",
             Self::SteadyPrefix(_) => "changing_prefix",
+            Self::CompactIn { .. } => "repository_compaction",
             Self::HideServers { .. } => "unused_servers",
             Self::FixFailures { .. } => "recurring_failures",
             Self::StepLimit { .. } => "runaway_turns",
@@ -126,6 +134,7 @@ impl Change {
             Self::Model { to, .. } => vec![("model", to)],
             Self::SteadyCache { .. }
             | Self::SteadyPrefix(_)
+            | Self::CompactIn { .. }
             | Self::HideServers { .. }
             | Self::FixFailures { .. }
             | Self::StepLimit { .. } => Vec::new(),
@@ -154,6 +163,8 @@ pub struct Plan {
     pub cost: Cost,
     /// Some of that is what a plan's or a gateway's requests are worth at their makers' prices.
     pub is_worth: bool,
+    /// The rest of it, and what the steps would take off that.
+    pub billed: (Cost, Cost),
     /// Some requests have no price at all, and are left out.
     pub has_unpriced: bool,
     /// What today's settings would have taken off, where the requests were made without them. No step counts it.
@@ -217,7 +228,7 @@ impl Plan {
             installation: env.dsh.installation(),
         };
         let mut work = Work::of(scope, env, &covers)?;
-        let cost = work.cost();
+        let (cost, billed) = (work.cost(), work.billed_cost());
         let turns = hours::Turns::of(evidence);
         let compactions = compaction::Possible::of(evidence, &work);
         let efforts = effort::Efforts::of(&work);
@@ -226,6 +237,7 @@ impl Plan {
         efforts.apply_settings(&mut work);
         model::apply_settings(&mut work, &scope.prices);
         let already = cost - work.cost();
+        let billed_before_steps = work.billed_cost();
 
         let taken = match scope.is_from_exports() {
             true => Vec::new(),
@@ -243,6 +255,7 @@ impl Plan {
         compactions.offer(&mut draft, &global);
         efforts.offer(&mut draft);
         model::offer(&mut draft, &scope.prices);
+        compactions.offer_by_hand(&mut draft);
         by_hand::offer(&mut draft, evidence);
         let mut overrides = BTreeMap::new();
         for piece in draft.work.pieces() {
@@ -257,7 +270,8 @@ impl Plan {
             days,
             is_whole: days.is_some() && scope.repository.is_none() && !scope.is_from_exports(),
             cost,
-            is_worth: draft.work.is_worth,
+            is_worth: draft.work.pieces().any(|piece| !piece.is_billed),
+            billed: (billed, billed_before_steps - draft.work.billed_cost()),
             has_unpriced: draft.work.has_unpriced,
             already: if already.usd >= draft.least_usd {
                 already

@@ -47,10 +47,14 @@ pub fn offer(draft: &mut Draft, prices: &Prices) {
                 }
             }
         };
+        // One notch below the model that costs most. The largest saving could lie two notches down.
+        let cost_on = |model: &ModelId| {
+            let pieces = draft.work.pieces().filter(|it| it.slot.model == *model);
+            let touched = pieces.filter(|piece| is_touched(piece, &piece.billed()));
+            touched.map(|it| it.cost(&it.billed()).usd).sum::<f64>()
+        };
         let swaps = swaps(&draft.work, prices).into_iter();
-        let savings =
-            swaps.map(|(from, to)| (draft.work.saving(&rule_for(to.clone())).usd, from, to));
-        let Some((_, from, to)) = savings.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        let Some((from, to)) = swaps.max_by(|a, b| cost_on(&a.0).total_cmp(&cost_on(&b.0))) else {
             return;
         };
         let rule = rule_for(to.clone());

@@ -12,6 +12,8 @@ pub struct Piece {
     pub slot: Slot,
     /// Its own route's, or else its maker's.
     pub price: Price,
+    /// Otherwise it is counted at its maker's price, and was not billed so.
+    pub is_billed: bool,
     pub session: String,
     pub top: String,
     pub repository: String,
@@ -44,8 +46,6 @@ impl<F: Fn(&Piece, &mut Billing)> Rule for F {}
 #[derive(Default)]
 pub struct Work {
     pieces: Vec<(Piece, Billing)>,
-    /// Some of it is counted at its maker's price, and was not billed so.
-    pub is_worth: bool,
     pub has_unpriced: bool,
 }
 
@@ -148,7 +148,6 @@ impl Work {
                 work.has_unpriced |= entry.price.is_none();
                 return;
             };
-            work.is_worth |= billed.is_none();
             let key = entry.repository_key;
             // What this machine has set says nothing of a team's sessions.
             let resolve = || match scope.is_from_exports() {
@@ -158,6 +157,7 @@ impl Work {
             let piece = Piece {
                 slot: slot.clone(),
                 price,
+                is_billed: billed.is_some(),
                 session: entry
                     .bill
                     .map_or(entry.top, |bill| &bill.session)
@@ -194,6 +194,12 @@ impl Work {
     pub fn cost(&self) -> Cost {
         let costs = self.pieces.iter();
         costs.map(|(piece, billing)| piece.cost(billing)).sum()
+    }
+
+    /// The part of that which is money, and no plan's worth.
+    pub fn billed_cost(&self) -> Cost {
+        let billed = self.pieces.iter().filter(|(piece, _)| piece.is_billed);
+        billed.map(|(piece, billing)| piece.cost(billing)).sum()
     }
 
     /// On top of the steps taken so far.

@@ -6,8 +6,8 @@ pub use compactions::{Compactions, is_more_than_billed};
 
 use super::Scope;
 use crate::environment::Environment;
-use crate::money::usage::{Cost, Totals};
-use crate::store::Stored;
+use crate::money::usage::{Cost, Slot, Totals};
+use crate::store::{Bill, Stored};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -39,6 +39,33 @@ pub fn note_installed(env: &Environment) -> Result<()> {
     document.adjust(|installed| installed.first_ms = installed.first_ms.or(Some(env.now_ms)))
 }
 
+/// A package, or an earlier version, was installed with no note of it. Its first session then tells.
+fn installed_ms(
+    slots: &[(&Bill, &Slot)],
+    compactions: &Compactions,
+    scope: &Scope,
+    env: &Environment,
+) -> Option<i64> {
+    let noted = env.store.installed::<Installed>().load_or_default();
+    let noted_ms = noted.ok().and_then(|installed| installed.first_ms);
+    let is_earlier = |time_ms: i64| noted_ms.is_none_or(|noted_ms| time_ms < noted_ms);
+    let seen = scope.index.logs.values().filter(|it| !it.seen.is_empty());
+    let mut with_te = HashSet::<_>::from_iter(seen.map(|entry| &entry.session));
+    let reported = slots
+        .iter()
+        .filter(|it| it.0.reported != Default::default());
+    with_te.extend(reported.map(|(bill, _)| &bill.session));
+    // An old session that was resumed since shows only that `te` is there now.
+    for (bill, _) in slots.iter().filter(|it| !is_earlier(it.1.first_ms())) {
+        with_te.remove(&bill.session);
+    }
+    let made = compactions.made.iter();
+    let own = made.filter(|(_, made)| made.is_own && is_earlier(made.time_ms));
+    with_te.extend(own.map(|(session, _)| session));
+    let slots = slots.iter().filter(|it| with_te.contains(&it.0.session));
+    slots.map(|(_, slot)| slot.first_ms()).chain(noted_ms).min()
+}
+
 impl Savings {
     /// Of every repository and day, whatever the scope is narrowed to. `None` until `te` has been installed.
     pub fn of(scope: &Scope, env: &Environment) -> Option<Self> {
@@ -50,27 +77,7 @@ impl Savings {
         let mut slots = Vec::from_iter(slots.filter(|(_, slot)| !slot.purpose.is_estimated()));
         let compactions = Compactions::among(&slots, &|_| true, scope, env);
 
-        // A package, or an earlier version, was installed with no note of it. Its first session then tells.
-        let own = compactions.made.iter().filter(|(_, made)| made.is_own);
-        let seen = scope
-            .index
-            .logs
-            .values()
-            .filter(|entry| !entry.seen.is_empty());
-        let sessions = own
-            .map(|(session, _)| session)
-            .chain(seen.map(|entry| &entry.session));
-        let sessions = HashSet::<_>::from_iter(sessions);
-        let with_te = slots.iter().filter(|(bill, _)| {
-            sessions.contains(&bill.session) || bill.reported != Default::default()
-        });
-        let noted = env.store.installed::<Installed>().load_or_default();
-        let noted_ms = noted.ok().and_then(|installed| installed.first_ms);
-        let since_ms = with_te
-            .map(|(_, slot)| slot.first_ms())
-            .chain(noted_ms)
-            .min()?;
-
+        let since_ms = installed_ms(&slots, &compactions, scope, env)?;
         slots.retain(|(_, slot)| slot.first_ms() >= since_ms);
         let slots = || slots.iter().map(|(_, slot)| *slot);
         let prices = &scope.prices;

@@ -124,7 +124,7 @@ impl<'a> Page<'a> {
         sections.extend([
             section(say!("title-days"), self.day_chart(days)),
             blocks(why::advice(analysis, scope)),
-            blocks(self.trials.in_full()),
+            with_every_figure(&blocks(self.trials.in_full())),
         ]);
         for (title, split) in sections::splits(analysis) {
             sections.push(section(title, charts::split(split, scope)));
@@ -146,7 +146,7 @@ impl<'a> Page<'a> {
                 self.costliest(&self.sessions, By::Session, SESSIONS_SHOWN),
             ),
             section(say!("title-context"), self.curves()),
-            blocks(why::compactions(analysis, scope)),
+            with_every_figure(&blocks(why::compactions(analysis, scope))),
             blocks(sections::misses(analysis, scope)),
         ]);
         sections
@@ -300,6 +300,11 @@ fn section(title: String, body: String) -> String {
         "<section>{}{body}</section>\n",
         Block::Heading(title).html()
     )
+}
+
+/// On a phone, other tables keep only their last two figures.
+fn with_every_figure(html: &str) -> String {
+    format!("<div class=\"every-figure\">{html}</div>")
 }
 
 fn blocks(blocks: Vec<Block>) -> String {
