@@ -203,6 +203,10 @@ fn unquoted(text: &str) -> &str {
 /// The key's own spelling. `budgetDay`, `budget.day` and `day_budget` can each mean only one thing.
 pub fn known_key(typed: &str) -> Result<String, Problem> {
     let key = normal_key(typed);
+    // Every hook comes here for each setting, and is spared the list below.
+    if KEYS.iter().any(|known| known.name == key) {
+        return Ok(key);
+    }
     let thresholds = THRESHOLDS
         .iter()
         .map(|known| format!("{THRESHOLD_PREFIX}{}", known.name));

@@ -21,7 +21,7 @@ use lookup::Lists;
 use route::Route;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use table::Table;
 
 const DEEPSEEK: &str = include_str!("deepseek.json");
@@ -34,7 +34,7 @@ const DAYS_AHEAD: i64 = 21;
 
 #[derive(Debug)]
 pub struct Prices {
-    built_in: Table,
+    built_in: &'static Table,
     user: Table,
     /// Converts a price that is given in one currency only.
     cny_per_usd: f64,
@@ -62,8 +62,11 @@ impl Memo {
 
 impl Prices {
     pub fn built_in() -> Self {
-        let table = serde_json::from_str(DEEPSEEK).expect("the built-in table is JSON");
-        let table = Table::read(&table).expect("the built-in table is valid");
+        static TABLE: LazyLock<Table> = LazyLock::new(|| {
+            let table = serde_json::from_str(DEEPSEEK).expect("the built-in table is JSON");
+            Table::read(&table).expect("the built-in table is valid")
+        });
+        let table = &*TABLE;
         Self {
             cny_per_usd: table.cny_per_usd.expect("the built-in table has a rate"),
             holidays: table.holidays.clone(),
