@@ -168,7 +168,8 @@ impl Environment {
 
     /// A copy has its original's history. The mark is the original's for as long as that is there.
     fn own_history(&self, location: &Location) -> Option<Digest> {
-        let mark = location.mark_in_history()?;
+        // A remote is the better sign, and clones that were made together have one history.
+        let mark = (!location.has_remote()).then(|| location.mark_in_history())??;
         let holder = self.store.checkout(mark).load().ok().flatten();
         let is_a_copy = holder.is_some_and(|KnownCheckout { folder, .. }| {
             folder != location.folder && self.locate(&folder).mark_in_history() == Some(mark)
@@ -181,7 +182,13 @@ impl Environment {
             key: location.repository.key.clone(),
             folder: location.folder.clone(),
         };
-        for mark in location.marks().take(1).chain(self.own_history(location)) {
+        // An original that has left may yet turn up, so its copy does not take its mark.
+        let is_free = |mark: &Digest| {
+            let holder = self.store.checkout(*mark).load().ok().flatten();
+            holder.is_none() || holder == self.as_last_seen(location)
+        };
+        let in_history = self.own_history(location).filter(is_free);
+        for mark in in_history.into_iter().chain(location.marks().take(1)) {
             let document = self.store.checkout(mark);
             if document.load_unless_damaged()?.as_ref() != Some(&known) {
                 document.save(&known)?;

@@ -81,10 +81,9 @@ impl Location {
         folders.filter_map(|folder| mark_of(folder))
     }
 
-    /// What stands for a checkout with no remote on any disk: the first thing that git did in it. Its copies have
-    /// the same.
+    /// What stands for this checkout on any disk: the first thing that git did in it. Its copies have the same.
     pub fn mark_in_history(&self) -> Option<Digest> {
-        let git_folder = self.git_folder.as_ref().filter(|_| !self.has_remote())?;
+        let git_folder = self.git_folder.as_ref()?;
         let log = BufReader::new(File::open(git_folder.join("logs/HEAD")).ok()?);
         // The message after the tab can hold a URL with its password.
         Some(digest([log.split(b'\t').next()?.ok()?]))

@@ -500,8 +500,10 @@ fn a_checkout_with_no_remote_keeps_its_budget_on_another_disk_and_a_copy_starts_
     let original = enter_with_history(&mut world, "copy");
     assert_eq!(budget(&world), "off");
     world.ok(&["config", "set", "budget_turn=9"]);
-    enter_with_history(&mut world, "disk/notes");
+    world.settle();
     fs::remove_dir_all(original).unwrap();
+    world.ok(&["config", "set", "budget_turn=8"]);
+    enter_with_history(&mut world, "disk/notes");
     assert_eq!(budget(&world), "2usd");
     assert_eq!(world.errors(), "");
 }
