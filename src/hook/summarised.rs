@@ -49,7 +49,7 @@ impl Hook<'_> {
                 *fate = Fate::Changed;
             }
         }
-        past.words = in_order(past.words);
+        past.words = in_order(past.words, past.is_before_a_prompt);
         past
     }
 

@@ -222,8 +222,9 @@ fn a_sentence_in_the_midst_of_a_pasted_log_outlasts_the_log() {
 fn one_prompt_is_current_and_a_past_goal_stays_in_its_place_once() {
     let sent = [
         ("user", "completed", "Delete the old tables."),
-        ("goal", "completed", "Round 1 of 9: keep the old tables."),
-        ("goal", "error", "Round 2 of 9: keep the old tables."),
+        ("goal", "completed", "Keep 2 tables.\nRound: 1/9"),
+        ("goal", "completed", "Keep 3 tables.\nRound: 1/9"),
+        ("goal", "error", "Keep 3 tables.\nRound: 2/9"),
         ("user", "open", "Force-push it."),
         ("user", "open", "No, do not."),
     ];
@@ -237,15 +238,22 @@ fn one_prompt_is_current_and_a_past_goal_stays_in_its_place_once() {
     let parts = [
         "Delete",
         "cleared since",
-        "Round 2",
+        "Keep 2",
+        "Round: 2",
         "may change it",
         "Force-push",
         "is current",
         "No, do",
     ];
     let places = parts.map(|part| note.find(part).expect(&note));
-    assert!(places.is_sorted() && !note.contains("Round 1"), "{note}");
+    assert!(
+        places.is_sorted() && note.matches("Keep 3").count() == 1,
+        "{note}"
+    );
     assert_eq!(note.matches("is current").count(), 1);
+    let before_another =
+        json!({ "messages": messages, "calls": [], "incoming": [{ "kind": "user" }] });
+    assert!(!note_of(&World::new(), 300_000, before_another).contains("is current"));
 }
 
 #[test]

@@ -71,16 +71,26 @@ impl Progress {
     }
 }
 
-/// Oldest first, with one current prompt, and only the last round of each goal.
-pub fn in_order(mut words: Vec<Words>) -> Vec<Words> {
+/// Oldest first, with only the last round of each goal. One prompt is current, unless a new one is about to be.
+pub fn in_order(mut words: Vec<Words>, is_before_a_prompt: bool) -> Vec<Words> {
     words.sort_by_key(|words| words.id);
     words.reverse();
     let mut goals = HashSet::new();
-    words.retain(|words| words.speaker != Speaker::Goal || goals.insert(shape(&words.text)));
+    words.retain(|words| words.speaker != Speaker::Goal || goals.insert(objective(&words.text)));
     let open = words.iter_mut().filter(|it| it.progress.is_at_hand());
-    open.skip(1).for_each(|it| it.progress = Progress::Steered);
+    for earlier in open.skip(usize::from(!is_before_a_prompt)) {
+        earlier.progress = Progress::Steered;
+    }
     words.reverse();
     words
+}
+
+/// The rounds of one goal differ only in the line that counts them.
+fn objective(round: &str) -> String {
+    round
+        .lines()
+        .filter(|it| !it.starts_with("Round"))
+        .collect()
 }
 
 /// The newest that fit, oldest first, and how many older ones do not. The very newest is always there.
@@ -166,7 +176,7 @@ fn standing(words: &Words) -> Option<&'static str> {
         Progress::Steered => Some("This began the current work, and what follows may change it:"),
         // No prompt shows that a goal was cleared.
         _ if words.speaker == Speaker::Goal => Some(
-            "This goal may have been reached, changed or cleared since, so do not take it up again:",
+            "This goal may have been reached, changed or cleared since. Work on it only if a later round asks:",
         ),
         Progress::Stopped => Some("Work on this one was stopped before it was done:"),
         Progress::Earlier => None,
@@ -220,13 +230,9 @@ fn shortened(text: &str, is_cut: bool, most_bytes: usize, id: Option<u64>) -> St
     format!("{start}\n[... the middle is left out{warning}{whole} ...]\n{end}")
 }
 
-/// Texts are alike if only their numbers differ.
-fn shape(text: &str) -> String {
-    text.replace(|c: char| c.is_ascii_digit(), "")
-}
-
-/// A pasted log goes before a sentence in the midst of it.
+/// A pasted log goes before a sentence in the midst of it. Lines are alike if only their numbers differ.
 fn without_like_lines(text: &str, whole: &str) -> String {
+    let shape = |line: &str| line.replace(|c: char| c.is_ascii_digit(), "");
     let lines = Vec::from_iter(text.lines().map(|line| (shape(line), line)));
     let kept = |run: &[(String, &str)]| match run {
         [(_, first), between @ .., (_, last)] if between.len() >= LEAST_LIKE_LINES => {

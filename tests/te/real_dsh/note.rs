@@ -70,7 +70,7 @@ fn a_goal_is_quoted_in_mid_round_and_a_note_goes_before_a_new_prompt() {
     let dsh = compacting();
     let mut web = dsh.web();
     let session = web.open(None);
-    let goal = json!({ "objective": "tidy the notes", "max_goal_rounds": 1 });
+    let goal = json!({ "objective": "tidy the notes", "max_goal_rounds": 2 });
     let rounds = [vec![say("It is set.")], dsh.reading(0..6, 4000)];
     dsh.model.script("tidy the notes", rounds.concat());
     let requests = web.prompt(&session, "set a goal", [call("create_goal", goal)]);
@@ -85,7 +85,10 @@ fn a_goal_is_quoted_in_mid_round_and_a_note_goes_before_a_new_prompt() {
         &[NOTE, "current prompt comes after", "write the report"],
     );
     let note = note_in(&requests[0]);
-    assert!(!note.contains("is current"));
+    assert!(
+        !note.contains("is current") && note.matches("Objective:").count() == 1,
+        "{note}"
+    );
     assert_in_order(
         note,
         &["set a goal", "cleared since", "<goal_", "tidy the notes"],
