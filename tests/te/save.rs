@@ -636,6 +636,11 @@ fn compaction_that_is_off_in_one_repository_is_a_step_by_hand() {
     assert_steps(&world, &[("repository_compaction", saving)]);
     let in_chat = world.ok(&["slash", "--session=s", "--", "save"]);
     assert!(in_chat.contains("1 step that is done by hand") && !in_chat.contains("No step"));
+    let in_tab = world.ok(&["panel", "--session", &world.start().id, "plan"]);
+    assert!(
+        in_tab.contains("/te config --repo") && !in_tab.contains("unset"),
+        "{in_tab}"
+    );
     let plan = world.json(&["save"]);
     let command = plan["steps"][0]["command"].as_str().unwrap();
     world.ok(&Vec::from_iter(command.split(' ').skip(1)));

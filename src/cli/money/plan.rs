@@ -232,7 +232,8 @@ pub fn notes(plan: &Plan, scope: &Scope) -> Vec<String> {
         spent = spent(plan, scope)
     );
     let obstacle = plan.obstacle.filter(|_| plan.has_settings());
-    let (billed, saving) = plan.billed;
+    let billed = plan.billed;
+    let saving = plan.steps.iter().map(|step| step.billed_saving).sum();
     let is_mixed = plan.is_worth && billed.usd > 0.0 && !plan.steps.is_empty();
     let notes = [
         is_mixed.then(|| {

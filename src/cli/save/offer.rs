@@ -11,13 +11,15 @@ use crate::environment::local_day;
 use crate::report::plan::{Step, Taken};
 use crate::report::savings::Savings;
 use crate::say;
+use crate::wording::window;
 use anyhow::Result;
 use serde::Serialize;
 
 /// In order of risk.
-const SWITCHES: [&str; 5] = [
+const ORDER: [&str; 6] = [
     "peak_hours",
     "compaction",
+    "repository_compaction",
     "effort",
     "subagent_model",
     "model",
@@ -67,7 +69,7 @@ pub fn offer(context: &mut Context) -> Result<Offer> {
             id: step.change.topic().to_owned(),
             title: printable(&words.title),
             saving: Some(scope.money(step.saving).to_string()),
-            detail: printable(&say!("save-detail", risk = words.risk, basis = basis)),
+            detail: in_window(&say!("save-detail", risk = words.risk, basis = basis)),
             is_taken: false,
             has_switch: step.has_settings(),
         }
@@ -77,19 +79,23 @@ pub fn offer(context: &mut Context) -> Result<Offer> {
     rows.extend(plan.steps.iter().map(open));
     // A row must stay in its place when its switch is moved.
     rows.sort_by_key(|row| {
-        SWITCHES
+        ORDER
             .iter()
             .position(|id| *id == row.id)
-            .unwrap_or(SWITCHES.len())
+            .unwrap_or(ORDER.len())
     });
     let since = Since::of(&plan.taken, scope, logs);
     Ok(Offer {
         headline: printable(&words::headline(plan, scope)),
         saved: Savings::of(scope, &context.env).map(|savings| saved(&savings, scope)),
-        notes: Vec::from_iter(words::notes(plan, scope).iter().map(|note| printable(note))),
+        notes: Vec::from_iter(words::notes(plan, scope).iter().map(|note| in_window(note))),
         rows,
         since: since.map(|since| since.lines(scope)).unwrap_or_default(),
     })
+}
+
+fn in_window(text: &str) -> String {
+    printable(&window::plain(text))
 }
 
 fn title_of(step: &Taken) -> String {
@@ -106,7 +112,8 @@ fn title_of(step: &Taken) -> String {
 pub fn take(id: &str, context: &mut Context) -> Result<String> {
     let situation = Situation::of(context)?;
     edits::take(&situation.choose(&[id.to_owned()])?, context)?;
-    Ok(edits::with_obstacle(say!("panel-step-taken"), &context.env))
+    let done = edits::with_obstacle(say!("panel-step-taken"), &context.env);
+    Ok(in_window(&done))
 }
 
 /// `None` undoes every step.

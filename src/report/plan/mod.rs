@@ -146,6 +146,8 @@ impl Change {
 pub struct Step {
     pub change: Change,
     pub saving: Cost,
+    /// The part of it that comes off a bill.
+    pub billed_saving: Cost,
 }
 
 impl Step {
@@ -163,8 +165,8 @@ pub struct Plan {
     pub cost: Cost,
     /// Some of that is what a plan's or a gateway's requests are worth at their makers' prices.
     pub is_worth: bool,
-    /// The rest of it, and what the steps would take off that.
-    pub billed: (Cost, Cost),
+    /// The rest of it.
+    pub billed: Cost,
     /// Some requests have no price at all, and are left out.
     pub has_unpriced: bool,
     /// What today's settings would have taken off, where the requests were made without them. No step counts it.
@@ -205,8 +207,14 @@ impl Draft<'_> {
         let is_taken = self.taken.iter().any(|taken| taken.topic == change.topic());
         let is_offered = saving.usd >= self.least_usd && !(has_notches && is_taken);
         if is_offered {
+            let billed = self.work.billed_cost();
             self.work.apply(rule);
-            self.steps.push(Step { change, saving });
+            let billed_saving = billed - self.work.billed_cost();
+            self.steps.push(Step {
+                change,
+                saving,
+                billed_saving,
+            });
         }
         is_offered
     }
@@ -237,7 +245,6 @@ impl Plan {
         efforts.apply_settings(&mut work);
         model::apply_settings(&mut work, &scope.prices);
         let already = cost - work.cost();
-        let billed_before_steps = work.billed_cost();
 
         let taken = match scope.is_from_exports() {
             true => Vec::new(),
@@ -253,15 +260,22 @@ impl Plan {
         let global = env.settings(None).settings;
         turns.offer(&mut draft);
         compactions.offer(&mut draft, &global);
+        compactions.offer_by_hand(&mut draft);
         efforts.offer(&mut draft);
         model::offer(&mut draft, &scope.prices);
-        compactions.offer_by_hand(&mut draft);
         by_hand::offer(&mut draft, evidence);
         let mut overrides = BTreeMap::new();
         for piece in draft.work.pieces() {
             if !overrides.contains_key(&piece.repository) {
                 let own = BTreeMap::from_iter(piece.overrides());
                 overrides.insert(piece.repository.clone(), own);
+            }
+        }
+        for step in &draft.steps {
+            if let Change::CompactIn { repository, .. } = &step.change
+                && let Some(own) = overrides.get_mut(repository)
+            {
+                own.remove("compact_at");
             }
         }
         overrides.retain(|_, own| !own.is_empty());
@@ -271,7 +285,7 @@ impl Plan {
             is_whole: days.is_some() && scope.repository.is_none() && !scope.is_from_exports(),
             cost,
             is_worth: draft.work.pieces().any(|piece| !piece.is_billed),
-            billed: (billed, billed_before_steps - draft.work.billed_cost()),
+            billed,
             has_unpriced: draft.work.has_unpriced,
             already: if already.usd >= draft.least_usd {
                 already

@@ -146,7 +146,7 @@ impl<'a> Page<'a> {
                 self.costliest(&self.sessions, By::Session, SESSIONS_SHOWN),
             ),
             section(say!("title-context"), self.curves()),
-            with_every_figure(&blocks(why::compactions(analysis, scope))),
+            blocks(why::compactions(analysis, scope)),
             blocks(sections::misses(analysis, scope)),
         ]);
         sections
