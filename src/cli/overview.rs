@@ -27,13 +27,7 @@ pub fn run(context: &mut Context) -> Result<()> {
 
 /// Also what `te install` ends with.
 pub fn next_thing(Situation { plan, scope, .. }: &Situation, context: &Context) -> String {
-    let has_budget = context
-        .env
-        .settings(None)
-        .settings
-        .money_budgets()
-        .next()
-        .is_some();
+    let has_budget = context.env.settings(None).settings.has_money_budget();
     match plan.obstacle {
         Some(Obstacle::NotInstalled) => say!("next-install"),
         Some(Obstacle::NotLoaded) => say!("next-doctor"),

@@ -11,6 +11,7 @@ use crate::environment::Environment;
 use crate::fold;
 use crate::money::budget::{Account, Spent, Used};
 use crate::money::usage::Totals;
+use crate::money::usage::prices::DAY_MS;
 use crate::report::Scope;
 use crate::report::savings::{Compactions, Savings};
 use crate::say;
@@ -20,7 +21,6 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 const ROWS_SHOWN: usize = 8;
-const DAY_MS: i64 = 24 * 3_600_000;
 
 pub fn run(context: &mut Context) -> Result<()> {
     let scope = Scope::for_report(&scope::Args::default(), context)?;

@@ -204,7 +204,7 @@ fn unquoted(text: &str) -> &str {
 pub fn known_key(typed: &str) -> Result<String, Problem> {
     let key = normal_key(typed);
     // Every hook comes here for each setting, and is spared the list below.
-    if KEYS.iter().any(|known| known.name == key) {
+    if Key::named(&key).is_some() {
         return Ok(key);
     }
     let thresholds = THRESHOLDS

@@ -158,23 +158,18 @@ impl Environment {
     fn as_last_seen(&self, location: &Location) -> Option<KnownCheckout> {
         let mut documents = location.marks().map(|mark| self.store.checkout(mark));
         let on_this_disk = documents.find_map(|document: Document<_>| document.load().ok()?);
-        on_this_disk.or_else(|| {
-            self.store
-                .checkout(self.own_history(location)?)
-                .load()
-                .ok()?
-        })
+        on_this_disk.or_else(|| self.own_history(location)?.1)
     }
 
-    /// A copy has its original's history. The mark is the original's for as long as that is there.
-    fn own_history(&self, location: &Location) -> Option<Digest> {
+    /// The mark in its history, and who holds it. A copy has none for as long as its original is there.
+    fn own_history(&self, location: &Location) -> Option<(Digest, Option<KnownCheckout>)> {
         // A remote is the better sign, and clones that were made together have one history.
         let mark = (!location.has_remote()).then(|| location.mark_in_history())??;
         let holder = self.store.checkout(mark).load().ok().flatten();
-        let is_a_copy = holder.is_some_and(|KnownCheckout { folder, .. }| {
-            folder != location.folder && self.locate(&folder).mark_in_history() == Some(mark)
+        let is_a_copy = holder.as_ref().is_some_and(|KnownCheckout { folder, .. }| {
+            *folder != location.folder && self.locate(folder).mark_in_history() == Some(mark)
         });
-        (!is_a_copy).then_some(mark)
+        (!is_a_copy).then_some((mark, holder))
     }
 
     fn mark(&self, location: &Location) -> Result<()> {
@@ -183,11 +178,9 @@ impl Environment {
             folder: location.folder.clone(),
         };
         // An original that has left may yet turn up, so its copy does not take its mark.
-        let is_free = |mark: &Digest| {
-            let holder = self.store.checkout(*mark).load().ok().flatten();
-            holder.is_none() || holder == self.as_last_seen(location)
-        };
-        let in_history = self.own_history(location).filter(is_free);
+        let in_history = self.own_history(location).and_then(|(mark, holder)| {
+            (holder.is_none() || holder == self.as_last_seen(location)).then_some(mark)
+        });
         for mark in in_history.into_iter().chain(location.marks().take(1)) {
             let document = self.store.checkout(mark);
             if document.load_unless_damaged()?.as_ref() != Some(&known) {
@@ -210,7 +203,7 @@ impl Environment {
 }
 
 /// A log from another system has a folder that is not absolute here.
-fn is_here(folder: &Path) -> bool {
+pub fn is_here(folder: &Path) -> bool {
     folder.is_absolute() && folder.exists()
 }
 

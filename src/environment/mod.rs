@@ -7,6 +7,7 @@ mod identity;
 mod memory;
 
 pub use budgets::span_at;
+pub use identity::is_here;
 pub use memory::Memory;
 
 use crate::call::{Place, path};

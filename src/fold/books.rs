@@ -48,7 +48,12 @@ pub fn enter<'a>(
     };
     let mut job = Tally::default();
     for session in &in_job {
-        job.extend(total_of(session)?);
+        let is_own = session == top;
+        job.extend(if is_own {
+            team.clone()
+        } else {
+            total_of(session)?
+        });
     }
     let new = lines.iter().filter(|line| team.is_new(line));
     is_fold_due |= tail.append(&Vec::from_iter(new.cloned().map(Item::Request)))?;

@@ -4,7 +4,7 @@ use super::answers::{answers, late_answers, plan_review};
 use super::events::call_of;
 use super::run::Hook;
 use super::wire::{self, text};
-use crate::call::{Reading, path};
+use crate::call::{Place, Reading, path};
 use crate::dsh::prompts;
 use crate::mechanisms::compaction::files::{Fate, Files};
 use crate::mechanisms::compaction::note::Past;
@@ -39,8 +39,9 @@ impl Hook<'_> {
             }
         }
         let mut files = Files::default();
+        let place = self.env.place(&self.record.repository);
         for result in &sent.calls {
-            self.read_call(result, &mut past, &mut files);
+            self.read_call(result, &place, &mut past, &mut files);
         }
         past.files = files.list(&path::clean(self.sender.cwd));
         for (name, fate) in &mut past.files {
@@ -66,7 +67,13 @@ impl Hook<'_> {
         })
     }
 
-    fn read_call(&self, result: &wire::ToolResult, past: &mut Past, files: &mut Files) {
+    fn read_call(
+        &self,
+        result: &wire::ToolResult,
+        place: &Place,
+        past: &mut Past,
+        files: &mut Files,
+    ) {
         let input = result.tool_input.map_or("", |input| input.get());
         let input: Value = serde_json::from_str(input).unwrap_or_default();
         let id = result.id.unwrap_or_default();
@@ -78,8 +85,7 @@ impl Hook<'_> {
             Some("skill") => past.skills.extend(input["name"].as_str().map(Into::into)),
             name => {
                 let call = call_of(result, self.sender.cwd, &mut None);
-                let place = self.env.place(&self.record.repository);
-                files.observe(&Reading::of(&call, &place));
+                files.observe(&Reading::of(&call, place));
                 if let Some(patch) = input["input"]
                     .as_str()
                     .filter(|_| name == Some("apply_patch"))

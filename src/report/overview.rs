@@ -66,9 +66,7 @@ impl Overview {
         }
         self.total.add_at(slot, price);
         if price.is_some_and(|price| scope.prices.is_plan(&slot.model, price)) {
-            let worth = scope
-                .prices
-                .worth(&slot.model, slot.first_ms(), slot.mean_prompt());
+            let worth = scope.prices.worth_of_slot(slot);
             self.on_plans.add_at(slot, worth.as_ref());
         }
         if self.peak_model.is_none() && price.is_some_and(|price| price.surge > 1.0) {

@@ -157,12 +157,20 @@ fn flawed(flaw: Option<Flaw>) -> String {
     }
 }
 
-fn culprit(loss: &CacheLoss) -> String {
-    match &loss.culprit {
+pub fn culprit(culprit: &Culprit) -> String {
+    match culprit {
         Culprit::Section(name) if name.is_empty() => say!("cache-prompt"),
         Culprit::Section(name) => say!("cache-section", name = name),
         Culprit::Tool(name) => say!("cache-tool", name = name),
         Culprit::Provider => say!("cache-provider"),
+    }
+}
+
+pub fn remedy(culprit: &Culprit) -> String {
+    match culprit {
+        Culprit::Section(_) => say!("cache-mend-section"),
+        Culprit::Tool(_) => say!("cache-mend-tool"),
+        Culprit::Provider => say!("cache-mend-provider"),
     }
 }
 
@@ -171,18 +179,13 @@ fn cache_loss(loss: &CacheLoss, currency: Currency) -> String {
         Some(cost) => cost.money(currency).to_string(),
         None => say!("cache-tokens", tokens = tokens(loss.tokens)),
     };
-    let remedy = match loss.culprit {
-        Culprit::Section(_) => say!("cache-mend-section"),
-        Culprit::Tool(_) => say!("cache-mend-tool"),
-        Culprit::Provider => say!("cache-mend-provider"),
-    };
     say!(
         "cache-loss",
         times = loss.times,
         amount = amount,
         share = format!("{:.0}%", 100.0 * loss.share),
-        cause = culprit(loss),
-        remedy = remedy
+        cause = culprit(&loss.culprit),
+        remedy = remedy(&loss.culprit)
     )
 }
 
@@ -241,7 +244,11 @@ fn in_brief(change: &Change) -> String {
             say!("change-compaction", tokens = tokens(*size))
         }
         Change::FailedSummary(flaw) => say!("change-failed-summary", cause = flawed(*flaw)),
-        Change::CacheLoss(loss) => say!("change-cache", times = loss.times, cause = culprit(loss)),
+        Change::CacheLoss(loss) => say!(
+            "change-cache",
+            times = loss.times,
+            cause = culprit(&loss.culprit)
+        ),
         Change::Wait { until_ms } => say!("change-wait", until = clock(*until_ms)),
         Change::Cut { tokens: size } => say!("change-cut", tokens = tokens(*size)),
         Change::Budget(notice) => budgets::notice(notice),

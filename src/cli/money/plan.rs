@@ -7,6 +7,7 @@ use crate::money::usage::STEP_LIMIT;
 use crate::report::Scope;
 use crate::report::plan::{Change, Obstacle, Plan, Step};
 use crate::say;
+use crate::wording::effects;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -159,6 +160,18 @@ impl StepWords {
             command,
         }
     }
+
+    /// With where to start, for a step that is done by hand.
+    pub fn basis_of(&self, step: &Step) -> String {
+        match step.has_settings() {
+            true => self.basis.clone(),
+            false => say!(
+                "save-basis-by-hand",
+                basis = self.basis,
+                command = self.command
+            ),
+        }
+    }
 }
 
 fn label_of<'a>(key: &'a str, scope: &'a Scope) -> &'a str {
@@ -168,17 +181,7 @@ fn label_of<'a>(key: &'a str, scope: &'a Scope) -> &'a str {
 
 /// Names it, and says what to do.
 pub fn changing_part(culprit: &Culprit) -> String {
-    let (cause, remedy) = match culprit {
-        Culprit::Section(name) if name.is_empty() => {
-            (say!("cache-prompt"), say!("cache-mend-section"))
-        }
-        Culprit::Section(name) => (
-            say!("cache-section", name = name),
-            say!("cache-mend-section"),
-        ),
-        Culprit::Tool(name) => (say!("cache-tool", name = name), say!("cache-mend-tool")),
-        Culprit::Provider => (say!("cache-provider"), say!("cache-mend-provider")),
-    };
+    let (cause, remedy) = (effects::culprit(culprit), effects::remedy(culprit));
     say!("basis-prefix", cause = cause, remedy = remedy)
 }
 

@@ -43,11 +43,10 @@ pub fn take(steps: &[&Step], context: &mut Context) -> Result<String> {
     let edits = || new.iter().flat_map(|step| &step.edits);
     file.update(|object| edits().for_each(|edit| change(object, &edit.key, Some(&edit.value))))?;
 
-    let done = match new.is_empty() {
+    Ok(match new.is_empty() {
         true => say!("save-nothing-to-take"),
         false => say!("save-taken", settings = list(edits().map(as_setting))),
-    };
-    Ok(with_obstacle(done, env))
+    })
 }
 
 /// Adds what keeps a step from acting, if anything does.

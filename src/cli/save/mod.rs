@@ -65,7 +65,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     if chosen.is_empty() {
         return Ok(());
     }
-    let done = edits::take(&chosen, context)?;
+    let done = edits::with_obstacle(edits::take(&chosen, context)?, &context.env);
     context.done(&done)
 }
 
@@ -128,6 +128,7 @@ fn show(situation: &Situation, left_out: usize, context: &mut Context) -> Result
     for (number, step) in (1..).zip(&plan.steps) {
         let words = StepWords::of(&step.change, plan, scope);
         in_all += step.saving;
+        bases.push(format!("{number}  {}", words.basis_of(step)));
         rows.push(vec![
             number.to_string(),
             words.title,
@@ -135,17 +136,6 @@ fn show(situation: &Situation, left_out: usize, context: &mut Context) -> Result
             percent(plan.share(in_all)),
             words.risk,
         ]);
-        bases.push(match step.has_settings() {
-            true => format!("{number}  {}", words.basis),
-            false => format!(
-                "{number}  {}",
-                say!(
-                    "save-basis-by-hand",
-                    basis = words.basis,
-                    command = words.command
-                )
-            ),
-        });
     }
     if !rows.is_empty() {
         let columns = [

@@ -57,14 +57,7 @@ pub fn offer(context: &mut Context) -> Result<Offer> {
     };
     let open = |step: &Step| {
         let words = StepWords::of(&step.change, plan, scope);
-        let basis = match step.has_settings() {
-            true => words.basis,
-            false => say!(
-                "save-basis-by-hand",
-                basis = words.basis,
-                command = words.command
-            ),
-        };
+        let basis = words.basis_of(step);
         OfferRow {
             id: step.change.topic().to_owned(),
             title: printable(&words.title),

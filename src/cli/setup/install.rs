@@ -141,12 +141,7 @@ pub fn uninstall(args: &Uninstall, context: &mut Context) -> Result<()> {
     } else {
         say!("uninstall-done")
     };
-    let has_budget = |key: Option<&str>| {
-        let given = context.env.stored_settings(key).given;
-        given
-            .iter()
-            .any(|(key, (value, _))| key.starts_with("budget_") && value != "off")
-    };
+    let has_budget = |key: Option<&str>| context.env.stored_settings(key).settings.has_budget();
     let repositories = store.repository_keys();
     let had_budget = has_budget(None) || repositories.iter().any(|key| has_budget(Some(key)));
     let done = match had_budget && dsh.installation() == Installation::Absent {

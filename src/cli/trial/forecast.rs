@@ -2,14 +2,14 @@
 
 use super::tables::percent;
 use crate::config::CompactAt;
+use crate::mechanisms::compaction::least_context;
 use crate::money::trial::Forecast;
-use crate::money::usage::cost_model::floor;
+use crate::money::usage::prices::DAY_MS;
 use crate::money::usage::{Prices, Purpose, Slot};
 use crate::report::Scope;
 use crate::say;
 use std::collections::BTreeMap;
 
-const DAY_MS: i64 = 24 * 3_600_000;
 const PAST_DAYS: i64 = 30;
 /// Past this, a task list is suggested.
 const PATIENCE_DAYS: u64 = 60;
@@ -60,11 +60,7 @@ fn counted_cost(
 }
 
 fn could_compact(compact_at: CompactAt, slot: &Slot, prices: &Prices) -> bool {
-    let least = match compact_at {
-        CompactAt::Off => None,
-        CompactAt::Auto => prices.of_slot(slot).and_then(|price| floor(&price, 1.0)),
-        CompactAt::Tokens(tokens) => Some(tokens.into()),
-    };
+    let least = least_context(compact_at, prices.of_slot(slot).as_ref(), 1.0);
     slot.purpose == Purpose::Compaction || least.is_some_and(|least| slot.mean_prompt() >= least)
 }
 

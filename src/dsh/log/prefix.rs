@@ -3,16 +3,13 @@
 use super::wire;
 use crate::call::{Digest, digest, safe};
 use crate::dsh::tools;
-use crate::mechanisms::compaction::Culprit;
+use crate::mechanisms::compaction::{Culprit, MOST_CULPRITS};
 use crate::session::Record;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::{BTreeMap, BTreeSet};
 
 type Sizes = BTreeMap<String, u32>;
-
-const MOST_CULPRITS: usize = 16;
-const LONGEST_NAME: usize = 80;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prefix {
@@ -64,8 +61,7 @@ impl Prefix {
                 None => self.sections.remove(&key),
             };
             if !before.is_empty() && before.get(&key) != self.sections.get(&key) {
-                let name = safe::printable(&name[..name.floor_char_boundary(LONGEST_NAME)]);
-                self.note_change(Culprit::Section(name));
+                self.note_change(Culprit::section(&name));
             }
         }
         self.prompt_records()

@@ -1,7 +1,7 @@
 //! Up to format 2, a checkout kept its key when its remote changed, and a Windows folder had one for each spelling.
 //! Each session was labelled as its checkout was called at the time, which shows where it belongs.
 
-use crate::environment::Environment;
+use crate::environment::{Environment, is_here};
 use crate::fold::foreign::UNKNOWN_PLACE;
 use crate::fold::index::Index;
 use crate::store::{KnownCheckout, Origins, Repository, is_on_windows, slug};
@@ -21,7 +21,7 @@ impl<'a> Parting<'a> {
         let marked = marked.iter().filter_map(|it| Some(it.load().ok()??.folder));
         let roots = index.repositories.values().map(|it| it.root.clone());
         for folder in marked.chain(roots) {
-            if folder.is_absolute() && folder.exists() {
+            if is_here(&folder) {
                 results.push(name_heir(env, &env.repository_at(&folder)));
             }
         }

@@ -16,9 +16,9 @@ mod watch;
 pub use context::{KEPT_STEPS, KEPT_TOKENS, SessionContext};
 pub use estimate::{Compaction, Estimate, Possible};
 pub use habits::{Habits, RouteHabits};
-pub use rule::{Moment, Obstacle, Plan};
+pub use rule::{Moment, Obstacle, Plan, least_context};
 pub use trace::Trace;
-pub use watch::{CacheLoss, CacheWatch, Changed, Culprit};
+pub use watch::{CacheLoss, CacheWatch, Changed, Culprit, MOST_CULPRITS};
 
 /// The tool that returns what was summarised away.
 pub const RECALL: &str = "te_recall";

@@ -107,16 +107,19 @@ pub enum Plan {
     },
 }
 
+/// The smallest context that this setting could compact, where the cache serves that share of a history.
+pub fn least_context(compact_at: CompactAt, price: Option<&Price>, cached: f64) -> Option<u64> {
+    match compact_at {
+        CompactAt::Off => None,
+        CompactAt::Tokens(tokens) => Some(tokens.into()),
+        CompactAt::Auto => cost_model::floor(price?, cached),
+    }
+}
+
 impl SessionContext {
     /// Whether the context is so large that this setting could compact it. Until then the setting changes nothing.
     pub fn is_large_enough(&self, compact_at: CompactAt, price: Option<&Price>) -> bool {
-        let least = match compact_at {
-            CompactAt::Off => None,
-            CompactAt::Tokens(tokens) => Some(tokens.into()),
-            CompactAt::Auto => {
-                price.and_then(|price| cost_model::floor(price, self.usually_cached()))
-            }
-        };
+        let least = least_context(compact_at, price, self.usually_cached());
         least.is_some_and(|least| self.tokens >= least)
     }
 

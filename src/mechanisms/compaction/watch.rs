@@ -12,7 +12,7 @@ const FEWEST_LOSSES: u32 = 5;
 /// Of the session's cost. A part that keeps changing can be mended, so it is worth naming sooner.
 const LEAST_SHARE_OF_PART: f64 = 0.05;
 const LEAST_SHARE_OF_PROVIDER: f64 = 0.15;
-const MOST_CULPRITS: usize = 16;
+pub const MOST_CULPRITS: usize = 16;
 const LONGEST_NAME: usize = 80;
 
 /// How a request differed from the one before it, apart from what was added at its end.
@@ -40,6 +40,17 @@ pub enum Culprit {
     Section(String),
     Tool(String),
     Provider,
+}
+
+impl Culprit {
+    pub fn section(name: &str) -> Self {
+        Self::Section(shown(name))
+    }
+}
+
+/// A name is a session's text.
+fn shown(name: &str) -> String {
+    safe::printable(&name[..name.floor_char_boundary(LONGEST_NAME)])
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,9 +89,8 @@ impl CacheWatch {
         if lost == 0 {
             return;
         }
-        let name = |name: &String| safe::printable(&name[..name.floor_char_boundary(LONGEST_NAME)]);
-        let sections = changed.sections.iter().map(name).map(Culprit::Section);
-        let tools = changed.tools.iter().map(name).map(Culprit::Tool);
+        let sections = changed.sections.iter().map(|name| Culprit::section(name));
+        let tools = changed.tools.iter().map(|name| Culprit::Tool(shown(name)));
         let mut culprits = Vec::from_iter(sections.chain(tools).take(MOST_CULPRITS));
         if culprits.is_empty() {
             culprits.push(Culprit::Provider);

@@ -148,7 +148,7 @@ pub fn losing_cache(price: &Price, tokens: u64) -> Cost {
 
 /// How long an unused cache is taken to last, until the route has shown otherwise.
 pub fn cache_life_ms(model: &ModelId) -> i64 {
-    if model.name.to_lowercase().contains("deepseek") {
+    if model.is_deepseeks() {
         DEEPSEEK_CACHE_LIFE_MS
     } else {
         SHORT_CACHE_LIFE_MS

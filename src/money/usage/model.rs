@@ -23,6 +23,11 @@ impl ModelId {
             name: clean(if name.is_empty() { "unknown" } else { name }),
         }
     }
+
+    /// On any route.
+    pub fn is_deepseeks(&self) -> bool {
+        self.name.to_lowercase().contains("deepseek")
+    }
 }
 
 impl fmt::Display for ModelId {

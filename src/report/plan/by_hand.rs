@@ -1,4 +1,4 @@
-//! The steps that `te` cannot take for the user. They come last, so that no other step's saving rests on them.
+//! The steps that only the user can take, apart from compacting. They come last, so that no other saving rests on them.
 
 use super::work::{Billing, Piece};
 use super::{Change, Draft, Evidence, Obstacle};

@@ -90,7 +90,7 @@ impl Efforts {
                 spared: 1.0 - after / before,
                 is_own_figure: own.is_some(),
                 is_on_deepseek: (draft.work.pieces().filter(|piece| is_used(piece)))
-                    .all(|piece| piece.slot.model.name.to_lowercase().contains("deepseek")),
+                    .all(|piece| piece.slot.model.is_deepseeks()),
             };
             // The setting also raises a session that ran lower, and that counts against it.
             let rule = |piece: &Piece, billing: &mut Billing| {

@@ -1,6 +1,6 @@
 //! The steps that `te save` has taken, each with what it replaced.
 
-use crate::config::{Settings, entries_of, known_key};
+use crate::config::{Key, Settings, entries_of, known_key};
 use crate::environment::Environment;
 use crate::store::{Document, Stored};
 use anyhow::Result;
@@ -51,7 +51,7 @@ impl Edit {
             value: value.to_owned(),
             before: stored(key, env),
         };
-        let default = crate::config::KEYS.iter().find(|known| known.name == key);
+        let default = Key::named(key);
         let is_default = edit.before.is_none() && default.is_some_and(|it| it.default == value);
         (!is_default && !edit.holds(env)).then_some(edit)
     }

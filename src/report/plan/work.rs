@@ -143,7 +143,7 @@ impl Work {
                 return;
             }
             let billed = entry.price.filter(|price| !price.is_free());
-            let worth = || (scope.prices).worth(&slot.model, slot.first_ms(), slot.mean_prompt());
+            let worth = || scope.prices.worth_of_slot(slot);
             let Some(price) = billed.or_else(worth) else {
                 work.has_unpriced |= entry.price.is_none();
                 return;

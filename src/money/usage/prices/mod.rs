@@ -162,11 +162,12 @@ impl Prices {
         self.nearest(&slot.model, slot.first_ms(), slot.mean_prompt())
     }
 
+    pub fn worth_of_slot(&self, slot: &Slot) -> Option<Price> {
+        self.worth(&slot.model, slot.first_ms(), slot.mean_prompt())
+    }
+
     pub fn worth_of<'a>(&self, slots: impl IntoIterator<Item = &'a Slot>) -> Cost {
-        let worth = |slot: &Slot| {
-            let price = self.worth(&slot.model, slot.first_ms(), slot.mean_prompt())?;
-            Some(price.cost(&slot.tokens))
-        };
+        let worth = |slot: &Slot| Some(self.worth_of_slot(slot)?.cost(&slot.tokens));
         slots.into_iter().filter_map(worth).sum()
     }
 
