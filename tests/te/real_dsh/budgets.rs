@@ -1,10 +1,5 @@
 use crate::support::dsh::{Dsh, busy};
-use crate::support::model::{Kind, Request, Step, bash, call};
-use serde_json::json;
-
-fn delegate(tool: &str, job: &str) -> Step {
-    call(tool, json!({ "description": "help", "prompt": job }))
-}
+use crate::support::model::{Kind, Request, Step, bash, delegate};
 
 fn start_team(dsh: &Dsh) -> Vec<Step> {
     dsh.model.script("first helper's job", busy(40, 50));

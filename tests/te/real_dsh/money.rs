@@ -1,11 +1,7 @@
 use crate::support::dsh::{Dsh, busy};
-use crate::support::model::{Kind, Step, bash, call, http_error};
+use crate::support::model::{Kind, bash, delegate, http_error};
 use crate::usage::assert_close;
 use serde_json::json;
-
-fn delegate(tool: &str, job: &str) -> Step {
-    call(tool, json!({ "description": "help", "prompt": job }))
-}
 
 #[test]
 fn usage_equals_the_bill_over_a_subagent_a_fork_a_resume_a_retry_and_a_compaction() {

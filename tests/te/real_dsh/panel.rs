@@ -30,9 +30,7 @@ struct Window<'a> {
 
 /// At a price that is the same at every hour, and high enough for each request to move the figure.
 fn dsh_with_a_window() -> Dsh {
-    let mut dsh = Dsh::with_te();
-    let mend = checkout().join("tests/te/support/mend-ui.mjs");
-    dsh.patch(json!({ "insert": [{ "id": "mend-ui", "name": mend }] }));
+    let dsh = Dsh::with_a_window();
     let price = json!({ "usd": { "hit": 20, "miss": 20, "output": 20 } });
     let table = json!({ "models": { "deepseek-flash": price } });
     write(&dsh.world.state.join("prices.json"), table.to_string());

@@ -2,7 +2,7 @@
 
 use super::{FACT, give_history};
 use crate::support::dsh::{Dsh, assert_only_appends, looping};
-use crate::support::model::{Kind, Request, Step, bash, call};
+use crate::support::model::{Kind, Request, bash, delegate};
 use crate::support::web::Web;
 use crate::trials::ids_in;
 use regex::Regex;
@@ -11,13 +11,7 @@ use te::money::trial::Arm;
 
 const FLASH: &str = "deepseek-flash";
 const PRO: &str = "deepseek-v4-pro";
-
-fn delegate(tool: &str) -> Step {
-    call(
-        tool,
-        json!({ "description": "help", "prompt": "look around" }),
-    )
-}
+const JOB: &str = "look around";
 
 fn route(request: &Request) -> [&str; 2] {
     let body = &request.body;
@@ -65,7 +59,7 @@ fn the_arms_differ_in_just_the_setting_and_resumes_forks_and_subagents_keep_it()
     drop(web);
     let mut web = dsh.web();
     for (session, effort) in sessions.iter().zip(["high", "low"]) {
-        let steps = [delegate("subagent"), delegate("subagent_fork")];
+        let steps = [delegate("subagent", JOB), delegate("subagent_fork", JOB)];
         let (own, subagents) = split(web.prompt(session, "go on", steps), session);
         let fork = web.fork(session);
         let forked = web.prompt(&fork, "in the fork", [bash("ls")]);
@@ -148,7 +142,10 @@ fn a_held_out_sessions_requests_are_stock_byte_for_byte() {
         let mut requests = web.prompt(session, "deploy", looping(5));
         let fork = web.fork(session);
         requests.extend(web.prompt(&fork, "deploy again", looping(5)));
-        let (_, subagent) = split(web.prompt(session, "ask", [delegate("subagent")]), session);
+        let (_, subagent) = split(
+            web.prompt(session, "ask", [delegate("subagent", JOB)]),
+            session,
+        );
         let text = |request| masked(request, session);
         Vec::from_iter(requests.iter().chain(&subagent).map(text))
     };
@@ -200,7 +197,7 @@ fn a_route_is_fixed_for_a_session_and_a_forked_child_keeps_its_parents() {
         &flash,
     ]);
     dsh.model.script("look around", [bash("ls")]);
-    let run = dsh.run("begin", [delegate("subagent")]);
+    let run = dsh.run("begin", [delegate("subagent", JOB)]);
     let session = run.session().to_owned();
     let (own, subagent) = split(run.requests, &session);
     assert_routes(&own, [PRO, "low"]);
@@ -209,7 +206,7 @@ fn a_route_is_fixed_for_a_session_and_a_forked_child_keeps_its_parents() {
     assert!(subagent[0].system().contains(FLASH) && !subagent[0].system().contains(PRO));
 
     dsh.world.ok(&["config", "set", "effort=max"]);
-    let resumed = dsh.resume(&session, "go on", [delegate("subagent_fork")]);
+    let resumed = dsh.resume(&session, "go on", [delegate("subagent_fork", JOB)]);
     assert!(resumed.requests.iter().any(|it| it.session != session));
     assert_routes(&resumed.requests, [PRO, "low"]);
 }
@@ -223,7 +220,10 @@ fn what_the_model_lacks_is_said_once_and_ignored() {
         "effort=medium",
         "subagent_model=deepseek-flsh",
     ]);
-    let run = dsh.run("begin", [delegate("subagent"), delegate("subagent")]);
+    let run = dsh.run(
+        "begin",
+        [delegate("subagent", JOB), delegate("subagent", JOB)],
+    );
     assert!(run.succeeded);
     assert_routes(&run.requests, [FLASH, "high"]);
     for notice in [

@@ -129,6 +129,14 @@ impl Dsh {
         dsh
     }
 
+    /// With `te`, for a test that opens the web UI in a browser.
+    pub fn with_a_window() -> Self {
+        let mut dsh = Self::with_te();
+        let mend = checkout().join("tests/te/support/mend-ui.mjs");
+        dsh.patch(json!({ "insert": [{ "id": "mend-ui", "name": mend }] }));
+        dsh
+    }
+
     /// Adds a row to the patch that each later run is started with.
     pub fn patch(&mut self, row: Value) {
         self.patch.push(row);

@@ -46,6 +46,10 @@ pub fn code(program: &str) -> Step {
     call("run_code", json!({ "description": "run", "code": program }))
 }
 
+pub fn delegate(tool: &str, job: &str) -> Step {
+    call(tool, json!({ "description": "help", "prompt": job }))
+}
+
 pub fn http_error(status: u16) -> Step {
     Step {
         status: Some(status),

@@ -1,7 +1,7 @@
 //! The settings `model` and `effort`, against what DSH has saved and what the person picks.
 
 use crate::support::dsh::{Dsh, assert_only_appends};
-use crate::support::model::{Request, Step, bash, call};
+use crate::support::model::{Request, bash, delegate};
 use serde_json::json;
 
 const FLASH: &str = "deepseek-flash";
@@ -13,11 +13,6 @@ fn flash_over_a_saved_pro() -> Dsh {
     let model = format!("model={FLASH}");
     dsh.world.ok(&["config", "set", &model, "effort=low"]);
     dsh
-}
-
-fn delegate() -> Step {
-    let task = json!({ "description": "help", "prompt": "look around" });
-    call("subagent", task)
 }
 
 #[track_caller]
@@ -44,7 +39,11 @@ fn the_settings_beat_the_saved_default_in_a_headless_run_its_resume_and_its_suba
     let dsh = flash_over_a_saved_pro();
     let run = dsh.run("begin", [bash("ls"), bash("pwd")]);
     dsh.world.ok(&["config", "unset", "model", "effort"]);
-    let resumed = dsh.resume(run.session(), "go on", [delegate()]);
+    let resumed = dsh.resume(
+        run.session(),
+        "go on",
+        [delegate("subagent", "look around")],
+    );
     assert!(
         resumed
             .requests
@@ -62,7 +61,11 @@ fn in_the_window_the_picker_shows_what_is_sent_and_a_pick_wins() {
     let dsh = flash_over_a_saved_pro();
     let mut web = dsh.web();
     let [routed, picked] = [(); 2].map(|()| web.open(None));
-    assert_all_flash(&web.prompt(&routed, "begin", [bash("ls"), delegate()]));
+    assert_all_flash(&web.prompt(
+        &routed,
+        "begin",
+        [bash("ls"), delegate("subagent", "look around")],
+    ));
     let route = |model, effort| json!({ "provider": "deepseek-official", "model": model, "reasoningEffort": effort });
     assert_eq!(
         web.order(json!({ "name": "picker", "session": routed })),

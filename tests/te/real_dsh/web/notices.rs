@@ -4,7 +4,7 @@ use crate::real_dsh::offpeak::end_peak_at;
 use crate::real_dsh::{FACT, give_history};
 use crate::support::HOUR_MS;
 use crate::support::browser::Browser;
-use crate::support::dsh::{Dsh, checkout};
+use crate::support::dsh::Dsh;
 use crate::support::model::{Kind, bash, say};
 use crate::support::web::Web;
 use crate::support::world::{files_in, now_ms};
@@ -12,13 +12,6 @@ use serde_json::json;
 
 const PROMPT_BOX: &str = "[data-composer-input]";
 const HELD: &str = "Prompt held";
-
-fn dsh_with_a_window() -> Dsh {
-    let mut dsh = Dsh::with_te();
-    let mend = checkout().join("tests/te/support/mend-ui.mjs");
-    dsh.patch(json!({ "insert": [{ "id": "mend-ui", "name": mend }] }));
-    dsh
-}
 
 fn spend_the_days_budget(dsh: &Dsh) {
     let elsewhere = dsh.world.log_at(now_ms()).billing([9_000_000, 0, 0]);
@@ -45,7 +38,7 @@ fn count(printed: &[String], lead: &str) -> usize {
 
 #[test]
 fn prompts_that_a_budget_holds_outlast_a_restart_and_reach_the_model() {
-    let dsh = dsh_with_a_window();
+    let dsh = Dsh::with_a_window();
     let typed = ["mend the basket", "then the till"];
     let mut web = dsh.web();
     let address = web.address();
@@ -147,7 +140,7 @@ fn assert_is_decided_anew(dsh: &Dsh) {
 
 #[test]
 fn a_blank_session_gets_a_change_made_after_it_was_opened() {
-    let dsh = dsh_with_a_window();
+    let dsh = Dsh::with_a_window();
     give_history(&dsh, &[]);
     let mut web = dsh.web();
     let address = web.address();
